@@ -1,0 +1,119 @@
+"""The public face of a bundle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .bundle import Bundle, Model, load_bundle
+from .engine import OUTPUTS, Engine, Provider
+from .errors import InputError
+from .preprocess import DIGITS, Array, Digits, Floats, as_batch, prepare
+
+_CHUNKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The results of the four methods of `Classifier`, from one pass."""
+
+    digits: Digits
+    probabilities: Floats
+    scores: Floats
+    shares: dict[str, Floats]
+
+
+class Classifier:
+    """Names digits with a shipped model or with the bundle at a path.
+
+    `threads` share the chunks of a batch. `providers` are onnxruntime's, the CPU by default.
+    `scale`, 1 or 255, states the input's range in place of inferring it for each image.
+    """
+
+    def __init__(
+        self,
+        model: Model | Bundle = None,
+        *,
+        threads: int = 1,
+        providers: Sequence[Provider] | None = None,
+        scale: int | None = None,
+    ) -> None:
+        if not isinstance(threads, int | np.integer) or threads < 1:
+            raise InputError(f"threads must be a whole number from 1, not {threads!r}")
+        if scale not in (None, 1, 255):
+            raise InputError(f"scale must be 1 or 255, not {scale!r}")
+        self.bundle = model if isinstance(model, Bundle) else load_bundle(model)
+        self.threads = threads
+        self.scale = scale
+        chosen = [providers] if isinstance(providers, str) else providers
+        self._providers = list(chosen or ["CPUExecutionProvider"])
+        self._engine = Engine(self.bundle, self._providers)
+
+    @property
+    def providers(self) -> list[str]:
+        """The providers that onnxruntime has started, in order of preference."""
+        return list(self._engine.providers)
+
+    def predict(self, images: Any) -> Digits:
+        """The digits, (N,). A lone image is a batch of one."""
+        return self._collect(images, "digits")[0]
+
+    def predict_proba(self, images: Any) -> Floats:
+        """Calibrated probabilities, (N, 10)."""
+        return self._collect(images, "probabilities")[0]
+
+    def decision_function(self, images: Any) -> Floats:
+        """The scores whose largest entry is the digit, (N, 10)."""
+        return self._collect(images, "scores")[0]
+
+    def explain(self, images: Any) -> dict[str, Floats]:
+        """Each member's share of the scores, (N, 10), by name. The shares sum to the scores."""
+        return self._by_member(self._collect(images, "shares")[0])
+
+    def classify(self, images: Any) -> Prediction:
+        """All of the above for the price of one."""
+        digits, scores, probabilities, shares = self._collect(images, "digits", *OUTPUTS)
+        return Prediction(digits, probabilities, scores, self._by_member(shares))
+
+    def __repr__(self) -> str:
+        return f"<Classifier {self.bundle}>"
+
+    def _by_member(self, shares: Floats) -> dict[str, Floats]:
+        return dict(zip(self.bundle.members, shares.swapaxes(0, 1), strict=True))
+
+    def _collect(self, images: Any, *names: str) -> list[Array]:
+        """Run the batch a chunk at a time, so that only the named results grow with it."""
+        batch = as_batch(images)
+        size = self.bundle.manifest["chunk_size"]
+        results = [self._empty_result(name, len(batch)) for name in names]
+
+        def run_chunk(start: int) -> None:
+            rows = slice(start, start + size)
+            tensors: dict[str, Array] = self._engine.run(prepare(batch[rows], self.scale, start))
+            tensors["digits"] = tensors["scores"].argmax(axis=1)
+            for name, result in zip(names, results, strict=True):
+                result[rows] = tensors[name]
+
+        _for_each(run_chunk, range(0, len(batch), size), self.threads)
+        return results
+
+    def _empty_result(self, name: str, count: int) -> Array:
+        if name == "digits":
+            return np.empty(count, np.int64)
+        members = (len(self.bundle.members),) if name == "shares" else ()
+        return np.empty((count, *members, DIGITS), np.float32)
+
+
+def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
+    if threads == 1 or len(starts) <= 1:
+        for start in starts:
+            work(start)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    # The pool lives for one call, so that nothing is left to idle, or to be inherited by a fork.
+    with ThreadPoolExecutor(threads) as pool:
+        wave = _CHUNKS_IN_FLIGHT * threads
+        for first in range(0, len(starts), wave):
+            list(pool.map(work, starts[first : first + wave]))

@@ -1,0 +1,46 @@
+"""Write files whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import InputError
+
+PARTIAL_PREFIX = ".tenpixels-"
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work is done, outputs that would replace an input or each other."""
+    sources = [Path(source) for source in inputs if source and Path(source).exists()]
+    targets = [output for output in outputs if output]
+    for index, output in enumerate(targets):
+        if output.is_dir():
+            raise InputError(f"{output} is a folder; name a file to write")
+        if output.resolve() in [earlier.resolve() for earlier in targets[:index]]:
+            raise InputError(f"{output} is named for two outputs")
+        if output.exists() and any(map(output.samefile, sources)):
+            raise InputError(f"{output} is an input; write to another file")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends without an error."""
+    if path.exists() and not path.is_file():  # A device or a pipe must stay what it is.
+        with path.open("wb") as device:
+            yield device
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(PARTIAL_PREFIX + os.urandom(6).hex())
+    try:
+        with partial.open("xb") as file:
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

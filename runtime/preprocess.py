@@ -1,0 +1,132 @@
+"""Turn whatever a caller holds into checked float32 images, N×1×28×28, from 0 to 1."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import ImageError, InputError
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Digits = NDArray[np.int64]
+
+SIDE = 28
+PIXELS = SIDE * SIDE
+DIGITS = 10
+IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), (1, SIDE, SIDE), (SIDE, SIDE, 1)})
+
+_ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
+_GREY_LEVEL = 1 / 255
+_FAINTEST_BYTES = 8  # Fractions that peak between 1 and this fit neither range.
+
+
+def as_batch(images: Any) -> Array:
+    """View `images` as an array with one image in each row. An array is not copied."""
+    batch = images if type(images) is np.ndarray else _as_array(images)
+    if batch.dtype.kind not in "buifO":
+        raise InputError(f"images must hold real numbers, not {batch.dtype.name}")
+    if batch.shape[1:] in IMAGE_SHAPES:
+        return batch
+    if batch.shape in IMAGE_SHAPES:
+        return batch[np.newaxis]
+    if batch.shape == (0,):
+        return batch.reshape(0, PIXELS)
+    raise InputError(
+        f"images have the wrong shape, {batch.shape}: "
+        "each image must be 28×28, 784, 1×28×28 or 28×28×1"
+    )
+
+
+def _as_array(images: Any) -> Array:
+    if isinstance(images, np.ma.MaskedArray):
+        return np.asarray(images.filled(0))
+    try:
+        return np.asarray(images.detach() if hasattr(images, "detach") else images)
+    except ValueError as error:
+        for index, image in enumerate(images):
+            if (shape := np.asarray(image, dtype=object).shape) != np.shape(images[0]):
+                cause = f"its shape, {shape}, is not that of image 0"
+                raise ImageError(index, cause) from error
+        raise InputError(f"images have no regular shape: {error}") from error
+    except (TypeError, RuntimeError) as error:
+        raise InputError(f"images cannot be read as an array: {error}") from error
+
+
+def prepare(
+    batch: Array, scale: int | None, first: int = 0, *, any_picture: bool = False
+) -> Floats:
+    """Copy a batch into the graphs' form, or raise for its first unusable image.
+
+    Each image's range is inferred from that image alone, unless `scale` states it. Errors count
+    images from `first`. With `any_picture`, blank images and lit backgrounds pass.
+    """
+    pixels = _as_floats(batch, first)
+    peaks = pixels.max(axis=1)
+    lit = (pixels != 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
+    is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
+    ranges = np.where(is_bytes, np.float32(255), np.float32(1))
+
+    # A cheap screen, so that only an unusual image is looked at closely. NaN fails it.
+    brightness = peaks / ranges
+    ordinary = (brightness >= _FAINTEST_BYTES / 255) & (brightness <= 1) & (lit <= PIXELS // 2)
+    if not (ordinary.all() and pixels.min(initial=0) == 0):
+        for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)):
+            cause = _range_fault(pixels[row], scale)
+            if cause := cause or (None if any_picture else _picture_fault(lit[row])):
+                raise ImageError(first + int(row), cause)
+
+    if is_bytes.any():
+        pixels /= ranges[:, np.newaxis]
+    return pixels.reshape(-1, 1, SIDE, SIDE)
+
+
+def to_bytes(images: Floats) -> NDArray[np.uint8]:
+    """Prepared images as grey levels, N×784. Truncating would corrupt half of float16's levels."""
+    return np.rint(images.reshape(-1, PIXELS) * 255).astype(np.uint8)
+
+
+def _as_floats(batch: Array, first: int) -> Floats:
+    try:
+        with np.errstate(over="ignore"):
+            return batch.astype(np.float32, order="C").reshape(-1, PIXELS)
+    except (TypeError, ValueError, OverflowError) as error:
+        if len(batch) > 1:
+            for row in range(len(batch)):
+                _as_floats(batch[row : row + 1], first + row)
+        raise ImageError(first, f"holds a value that is not a number ({error})") from error
+
+
+def _range_fault(image: Floats, scale: int | None) -> str | None:
+    low, peak = image.min(), image.max()
+    top = scale or (255 if peak > _ROUNDING else 1)
+    whole_numbers = np.array_equal(image, np.rint(image))
+    if np.isnan(peak):
+        return "holds NaN"
+    if np.isinf(low) or np.isinf(peak):
+        return "holds infinity"
+    if low < 0:
+        return f"has negative values (down to {low:.3g}), so it looks already normalised"
+    if peak > top * _ROUNDING:
+        return f"has values that are too large (up to {peak:.6g}) for the range 0 to {top}"
+    if scale is None and _ROUNDING < peak < _FAINTEST_BYTES and not whole_numbers:
+        return (
+            f"peaks at {peak:.4g}, too large for 0 to 1 and too faint for 0 to 255: "
+            "clip it, or state the scale"
+        )
+    # A mask may show nothing but grey level 1. Only a stated scale tells that from the mistake.
+    only_level_one = scale and np.allclose(image[image > 0] / top, _GREY_LEVEL, rtol=1e-3)
+    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not only_level_one:
+        return f"peaks at {peak:.3g} of {top}, so it looks divided by 255 twice"
+    return None
+
+
+def _picture_fault(lit: int) -> str | None:
+    if lit == 0:
+        return "is blank: it has no visible pixel"
+    if lit > PIXELS // 2:
+        return (
+            f"has a lit background ({lit} of {PIXELS} pixels are nonzero): "
+            "the digit must be light on a background of zeros, not dark on light"
+        )
+    return None

@@ -1,0 +1,81 @@
+"""IDX, the format of the MNIST download."""
+
+import re
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from ..errors import InputError
+from ..preprocess import SIDE, Digits
+from .examples import Examples, as_labels, check_label_count, check_size, read_rows
+from .opening import blaming, open_unpacked
+
+_IMAGES, _LABELS = b"\0\0\x08\x03", b"\0\0\x08\x01"
+_BYTE = np.dtype(np.uint8)
+
+
+def is_idx(start: bytes) -> bool:
+    """Whether a file starts as IDX does, in the right byte order or the wrong one."""
+    return re.match(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0", start) is not None
+
+
+def stream_idx(file: IO[bytes], path: Path) -> Iterator[Examples]:
+    count, height, width = _read_header(file, _IMAGES)
+    check_size(count * height * width)
+    if (height, width) != (SIDE, SIDE):
+        raise InputError(f"its images are {height}×{width}, not 28×28")
+    labels = _labels_beside(path)
+    if labels is not None:
+        check_label_count(len(labels), count)
+    transposed = any("emnist" in name.lower() for name in (path.name, path.resolve().name))
+    start = 0
+    for pixels in read_rows(file, _BYTE, count):
+        rows = slice(start, start := start + len(pixels))
+        images = pixels.reshape(-1, SIDE, SIDE)
+        upright = images.swapaxes(1, 2) if transposed else images
+        yield Examples(upright, None if labels is None else labels[rows])
+
+
+def idx_splits(folder: Path) -> dict[str, Path]:
+    """The image files of a downloaded data set, by split. MNIST's `t10k` is its `test`."""
+    splits: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        found = re.fullmatch(r"(.+)[-_.]images[-_.]idx3[-_.]ubyte(\.gz)?", path.name.lower())
+        if found and path.is_file() and not path.name.startswith("."):
+            splits.setdefault(found[1].replace("t10k", "test"), path)
+    return dict(sorted(splits.items(), key=lambda split: "train" not in split[0]))
+
+
+def _read_header(file: IO[bytes], expected: bytes) -> tuple[int, ...]:
+    magic = file.read(4)
+    if magic == expected[::-1]:
+        raise InputError("its IDX header is byte-swapped: IDX numbers must be big-endian")
+    if magic == _LABELS != expected:
+        raise InputError("is an IDX labels file: name the images file, and its labels are found")
+    if magic != expected:
+        kind = "images" if expected == _IMAGES else "labels"
+        raise InputError(f"is not an IDX file of {kind} in unsigned bytes")
+    sizes = struct.Struct(f">{magic[3]}I")
+    content = file.read(sizes.size)
+    if len(content) < sizes.size:
+        raise InputError("is truncated inside its header")
+    return sizes.unpack(content)
+
+
+def _labels_beside(path: Path) -> Digits | None:
+    def plain(name: str) -> str:  # Unpacking tools drop .gz, and some turn a dash into a dot.
+        return re.sub(r"[-_.]", "", name.lower().removesuffix(".gz"))
+
+    wanted = plain(path.name).replace("images", "labels").replace("idx3", "idx1")
+    if wanted == plain(path.name):
+        return None
+    for candidate in sorted(path.parent.iterdir()):
+        if plain(candidate.name) == wanted and candidate.is_file():
+            with blaming(f"its labels file {candidate.name}"), open_unpacked(candidate) as file:
+                (count,) = _read_header(file, _LABELS)
+                chunks = [np.empty((0, 1), _BYTE), *read_rows(file, _BYTE, count, width=1)]
+                return as_labels(np.concatenate(chunks))
+    return None
