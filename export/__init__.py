@@ -1,0 +1,1 @@
+"""Fit, convert, verify and write the bundles that `runtime` runs."""

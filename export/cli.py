@@ -1,0 +1,83 @@
+"""The arguments of `python -m export`. Each command's module loads only when it runs."""
+
+import argparse
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from runtime import __version__, console
+from runtime.console import add_reading_options, add_scale_option, whole_number
+from runtime.errors import needs_extra
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = console.Parser(prog="python -m export", description="Make tenpixels bundles.")
+    parser.add_argument("--version", action="version", version=f"tenpixels {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary, add_arguments in [
+        ("build", "fit the ensemble, then write, verify and score its bundle", _build),
+        ("mask", "hide all but a few pixels of each image", _mask),
+        ("train-cnn", "train the ensemble's CNN on whole digits", _train_cnn),
+    ]:
+        add_arguments(commands.add_parser(name, help=summary, description=summary))
+    return console.run(parser, _dispatch, arguments)
+
+
+def _dispatch(options: argparse.Namespace) -> int:
+    with needs_extra("export"):
+        command = import_module(f"{__package__}.commands.{options.command.replace('-', '_')}")
+        return int(command.run(options))
+
+
+def _build(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--data", type=Path, metavar="DIR", help="holds mnist_classifier.pth, train.npz, val.npz")
+    add("--train", type=Path, metavar="F", help="masked examples to fit on")
+    add("--val", type=Path, metavar="F", help="masked examples to score on")
+    add("--checkpoint", type=Path, metavar="F", help="the CNN's state dict")
+    add("--recipe", type=Path, metavar="F.toml", help="overrides the sigmas, Cs and weights")
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="needed with any of the above; else artifacts/ensemble",
+    )
+    add("--train-split", metavar="NAME", help="the split of --train, if it has several")
+    add("--val-split", metavar="NAME", help="the split of --val, if it has several")
+    add_scale_option(parser)
+
+
+def _mask(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="whole digits")
+    add("--out", type=Path, required=True, metavar="F.npz", help="in the olympiad's layout")
+    add("--pixels", type=whole_number(1, 784), default=10, help="how many stay (default: 10)")
+    add("--min-ink", type=float, default=0.5, help="draw from pixels above this (default: 0.5)")
+    add(
+        "--count",
+        type=whole_number(1),
+        metavar="N",
+        help="a random sample (default: all, in order)",
+    )
+    _add_seed(parser)
+    add_reading_options(parser)
+
+
+def _train_cnn(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="F.pth", help="the state dict")
+    parser.add_argument("--epochs", type=whole_number(1), default=6, help="default: 6")
+    _add_training_data(parser)
+
+
+def _add_training_data(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--mnist", type=Path, metavar="DIR", help="MNIST's IDX files (default: download)"
+    )
+    source.add_argument("--train", metavar="F", help="whole, labelled digits of your own")
+    _add_seed(parser)
+    add_reading_options(parser)
+
+
+def _add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=whole_number(0), default=0, metavar="S", help="default: 0")

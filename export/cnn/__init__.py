@@ -1,0 +1,1 @@
+"""The olympiad's CNN: its layers, its checkpoint file and its training."""

@@ -1,0 +1,1 @@
+"""Turn torch modules and scikit-learn models into portable ONNX graphs."""

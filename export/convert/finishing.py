@@ -1,0 +1,27 @@
+"""What every graph gets before it is written."""
+
+from typing import Any
+
+import onnx
+
+OPSET = 18
+IR_VERSION = 8  # The one that came with opset 18, so the oldest engines that know it can read it.
+
+
+def finish(model: onnx.ModelProto, name: str) -> bytes:
+    """Check a model and serialise it, with nothing that depends on where it was made."""
+    graph = model.graph
+    graph.name = name
+    del graph.value_info[:]
+    # torch records source paths here.
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
+        part.ClearField("metadata_props")
+        part.ClearField("doc_string")
+    for tensor in (*graph.input, *graph.output):
+        tensor.type.tensor_type.shape.dim[0].dim_param = "batch"
+    model.ir_version = IR_VERSION
+    del model.opset_import[:]
+    model.opset_import.append(onnx.helper.make_opsetid("", OPSET))
+    onnx.checker.check_model(model, full_check=True)  # Also refuses any other operator domain.
+    return bytes(model.SerializeToString(deterministic=True))

@@ -1,0 +1,32 @@
+"""Trace a torch module with torch.onnx."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+
+import onnx
+import torch
+
+from .finishing import OPSET
+
+
+def trace(
+    module: torch.nn.Module, inputs: Mapping[str, Sequence[int]], outputs: Sequence[str]
+) -> onnx.ModelProto:
+    """`inputs` maps each input's name to its shape after the batch axis, which stays free."""
+    examples = tuple(torch.zeros(2, *shape) for shape in inputs.values())
+    batch = torch.export.Dim("batch")
+    # The exporter talks of optional packages and of its own deprecations, which no user can act on.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            module,
+            examples,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=[{0: batch}] * len(inputs),
+            opset_version=OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    return program.model_proto

@@ -1,0 +1,1 @@
+"""The ensemble: its recipe, its members, its calibration and its graphs."""

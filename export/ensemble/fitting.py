@@ -1,0 +1,48 @@
+"""Fit the ensemble, with a temperature from out-of-fold predictions."""
+
+import numpy as np
+import torch
+
+from runtime.errors import InputError
+from runtime.preprocess import DIGITS
+
+from ..calibration import fit_temperature
+from ..cnn.network import Cnn
+from ..datasets import Dataset
+from .model import Ensemble, extract_features
+from .networks import Trunk, is_whole
+from .recipe import Recipe
+
+_FOLDS = 10
+_ENOUGH_HELD_OUT = 1000  # One number needs no more, and each fold costs a fit.
+MAX_EXAMPLES = 20_000  # An SVC's fitting time grows faster than the square of this.
+
+
+def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
+    train.require_each_digit(at_least=2)  # So that every fold is fitted on all ten.
+    images, labels = train.images, train.labels
+    if len(labels) > MAX_EXAMPLES:
+        raise InputError(
+            f"{train.source}: has {len(labels):,} examples, over the limit of {MAX_EXAMPLES:,}: "
+            "take a sample with `python -m export mask --count`"
+        )
+    sparse = is_whole(torch.from_numpy(images).flatten(1)).numpy() == 0
+    if sparse.mean() < 0.5:
+        raise InputError(
+            f"{train.source}: holds mostly whole digits, and the ensemble learns from sparse ones: "
+            "run `python -m export mask` first"
+        )
+    features = extract_features(Trunk(cnn), images)
+
+    # Dealing each digit's examples out in turn keeps all ten in every fold's training part.
+    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
+    scores = np.empty((len(labels), DIGITS), np.float32)
+    for fold in range(_FOLDS):
+        held = folds == fold
+        partial = Ensemble.fit(cnn, images[~held], features[~held], labels[~held], recipe)
+        scores[held] = partial.run(images[held], features[held])[0]
+        scored = sparse & (folds <= fold)
+        if scored.sum() >= _ENOUGH_HELD_OUT:
+            break
+    temperature = fit_temperature(scores[scored], labels[scored])
+    return Ensemble.fit(cnn, images, features, labels, recipe, temperature)

@@ -1,0 +1,32 @@
+"""The ensemble's four graphs."""
+
+from runtime.engine import OUTPUTS
+from runtime.preprocess import DIGITS, SIDE
+
+from ..cnn.network import FEATURES
+from ..convert.finishing import finish
+from ..convert.svc import convert_svc
+from ..convert.tracing import trace
+from .model import Ensemble
+from .networks import VIEWS
+
+IMAGE, JOINED_FEATURES = (1, SIDE, SIDE), (VIEWS * FEATURES,)
+HEAD_INPUTS = {
+    "images": IMAGE,
+    "features": JOINED_FEATURES,
+    "blur_scores": (DIGITS,),
+    "feature_scores": (DIGITS,),
+}
+
+
+def convert_ensemble(ensemble: Ensemble) -> dict[str, bytes]:
+    """The graphs by file name, in running order."""
+    models = {
+        "trunk": trace(ensemble.trunk, {"images": IMAGE}, ["features"]),
+        "blur_svc": convert_svc(ensemble.blur_svc, "images", IMAGE, "blur_scores"),
+        "feature_svc": convert_svc(
+            ensemble.feature_svc, "features", JOINED_FEATURES, "feature_scores"
+        ),
+        "head": trace(ensemble.head, HEAD_INPUTS, OUTPUTS),
+    }
+    return {f"{name}.onnx": finish(model, name) for name, model in models.items()}

@@ -1,0 +1,62 @@
+"""Find MNIST: a local copy that the user names, or one download into their cache."""
+
+import gzip
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from runtime.console import note
+from runtime.errors import InputError, needs_extra
+
+SETTING = "TENPIXELS_MNIST"
+CACHE_SETTING = "TENPIXELS_CACHE"
+MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
+# SHA-256 of the unpacked files, since mirrors compress them differently.
+CHECKSUMS = {
+    "train-labels-idx1-ubyte": "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
+    "train-images-idx3-ubyte": "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
+    "t10k-labels-idx1-ubyte": "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
+    "t10k-images-idx3-ubyte": "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
+}
+
+
+def find_mnist() -> Path:
+    """A folder with the four IDX files."""
+    source = os.environ.get(SETTING) or MIRROR
+    if source.startswith(("http://", "https://")):
+        return _download(source.rstrip("/") + "/")
+    folder = Path(source).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"{SETTING} is {source}, which is neither a folder nor an http(s) address")
+    return folder
+
+
+def _download(mirror: str) -> Path:
+    with needs_extra("cli"):
+        import pooch
+
+    def fetch_unpacked(url: str, destination: str, cache: Any) -> None:
+        note(f"Downloading {url}.gz")
+        with tempfile.TemporaryFile() as packed, Path(destination).open("wb") as unpacked:
+            pooch.HTTPDownloader(progressbar=sys.stderr.isatty())(f"{url}.gz", packed, cache)
+            packed.seek(0)
+            shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), unpacked)
+
+    folder = Path(os.environ.get(CACHE_SETTING) or pooch.os_cache("tenpixels")) / "mnist"
+    pooch.get_logger().setLevel("WARNING")
+    cache = pooch.create(folder, mirror, registry=CHECKSUMS)
+    for name in CHECKSUMS:
+        try:
+            cache.fetch(name, downloader=fetch_unpacked)
+        except (OSError, ValueError, EOFError, zlib.error) as error:
+            damaged = isinstance(error, gzip.BadGzipFile) or not isinstance(error, OSError)
+            cause = "it fails its checksum" if damaged else type(error).__name__
+            raise InputError(
+                f"cannot download {name}.gz from {mirror} into {folder} ({cause}). Set {SETTING} "
+                "to a folder with MNIST's four IDX files, or to the address of another mirror"
+            ) from error
+    return folder
