@@ -1,0 +1,43 @@
+"""The plain ensemble with its CNN and SVCs converted by torch.onnx and skl2onnx as they come."""
+
+import warnings
+from typing import Any
+
+from onnx import ModelProto
+from skl2onnx import to_onnx
+from sklearn.svm import SVC
+
+from export.convert.tracing import trace
+from runtime.engine import import_onnxruntime
+
+from .plain import Array, PlainEnsemble
+
+
+def open_session(model: ModelProto) -> Any:
+    onnxruntime = import_onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def stock_svc(svc: SVC) -> Any:
+    """A session whose output `probabilities` is, in spite of its name, `decision_function`."""
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        example = svc.support_vectors_[:1].astype("float32")
+        return open_session(to_onnx(svc, example, options={"zipmap": False}, target_opset=18))
+
+
+class StockEnsemble(PlainEnsemble):
+    def __init__(self, fitted: PlainEnsemble) -> None:
+        vars(self).update(vars(fitted))
+        self._cnn = open_session(trace(self.cnn, {"images": (1, 28, 28)}, ["features", "logits"]))
+        self._svcs = stock_svc(self.blur_svc), stock_svc(self.feature_svc)
+
+    def run_cnn(self, images: Array) -> list[Array]:
+        return list(self._cnn.run(None, {"images": images}))
+
+    def run_svcs(self, blurred: Array, features: Array) -> list[Array]:
+        return [
+            session.run(["probabilities"], {"X": rows})[0]
+            for session, rows in zip(self._svcs, (blurred, features), strict=True)
+        ]

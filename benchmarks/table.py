@@ -1,0 +1,86 @@
+"""`python -m benchmarks.table`: the seven rows of the published table, measured again."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC
+from tqdm import tqdm
+
+from export import inputs
+from export.cnn.checkpoint import Checkpoint
+from export.cnn.network import Cnn
+from export.datasets import Dataset
+from export.ensemble.model import Ensemble, extract_features
+from export.ensemble.networks import Trunk
+from export.ensemble.recipe import MEMBERS, Recipe
+from runtime import console
+from runtime.preprocess import PIXELS
+
+from .workload import masks
+
+PUBLISHED = {
+    "RBF SVC on raw pixels": 36.7,
+    "Multinomial naive Bayes on raw pixels": 40.9,
+    "Density": 56.6,
+    "CNN on the raw image": 19.3,
+    "CNN on the 5×5 view": 44.9,
+    "Feature SVC": 59.7,
+    "Blend": 63.45,
+}
+
+
+def score_methods(cnn: Cnn, train: Dataset, validation: Dataset) -> list[float]:
+    """Accuracy in percent, in the order of `PUBLISHED`."""
+    train.require_each_digit()
+    known, unseen = (extract_features(Trunk(cnn), part.images) for part in (train, validation))
+    ensemble = Ensemble.fit(cnn, train.images, known, train.labels, Recipe())
+    blend, _, shares = ensemble.run(validation.images, unseen)
+    members = dict(zip(MEMBERS, shares.argmax(axis=2).T, strict=True))
+    raw_train, raw = train.images.reshape(-1, PIXELS), validation.images.reshape(-1, PIXELS)
+    answers = [
+        SVC(C=10).fit(raw_train, train.labels).predict(raw),
+        MultinomialNB().fit(raw_train, train.labels).predict(raw),
+        members["density"],
+        cnn(torch.from_numpy(validation.images)).argmax(1).numpy(),
+        members["cnn"],
+        members["feature_svc"],
+        blend.argmax(axis=1),
+    ]
+    return [100 * float(np.mean(digits == validation.labels)) for digits in answers]
+
+
+def draws(count: int) -> Iterator[tuple[Dataset, Dataset]]:
+    """500 masks of MNIST train to fit on, and 2,000 of MNIST test to score on."""
+    for seed in tqdm(range(1, count + 1), "Draws", disable=None):
+        train, validation = masks("train", 500, seed), masks("test", 2000, seed)
+        yield Dataset(*train, "train", "mnist-train"), Dataset(*validation, "test", "mnist-test")
+
+
+def run(options: Namespace) -> int:
+    folder = options.data or inputs.default_folder()
+    cnn = Checkpoint.load(folder / inputs.CHECKPOINT).cnn
+    if options.data:
+        files = (Dataset.read(folder / name) for name in (inputs.TRAIN, inputs.VALIDATION))
+        title, cells = str(folder), [f"{value:.2f}" for value in score_methods(cnn, *files)]
+    else:
+        results = np.array([score_methods(cnn, *pair) for pair in draws(options.draws)])
+        title = f"Our CNN and masks, {options.draws} draws"
+        cells = [f"{column.mean():.1f} ± {column.std(ddof=1):.1f}" for column in results.T]
+    print(f"| Method | Published, official files | {title} |\n|---|--:|--:|")
+    for (method, published), cell in zip(PUBLISHED.items(), cells, strict=True):
+        print(f"| {method} | {published} | {cell} |")
+    return console.SUCCESS
+
+
+if __name__ == "__main__":
+    parser = console.Parser(prog="python -m benchmarks.table", description=__doc__)
+    parser.add_argument(
+        "--data", type=Path, metavar="DIR", help="a folder in the olympiad's layout"
+    )
+    parser.add_argument("--draws", type=console.whole_number(2), default=10, help="default: 10")
+    sys.exit(console.run(parser, run))
