@@ -13,7 +13,6 @@ from .model import Ensemble, extract_features
 from .networks import Trunk, is_whole
 from .recipe import Recipe
 
-_FOLDS = 10
 _ENOUGH_HELD_OUT = 1000  # One number needs no more, and each fold costs a fit.
 MAX_EXAMPLES = 20_000  # An SVC's fitting time grows faster than the square of this.
 
@@ -34,10 +33,12 @@ def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
         )
     features = extract_features(Trunk(cnn), images)
 
+    # The fewer the examples, the more a fold's model is weakened by those that it is denied.
+    fold_count = 20 if len(labels) <= _ENOUGH_HELD_OUT else 5
     # Dealing each digit's examples out in turn keeps all ten in every fold's training part.
-    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
+    folds = np.argsort(np.argsort(labels, kind="stable")) % fold_count
     scores = np.empty((len(labels), DIGITS), np.float32)
-    for fold in range(_FOLDS):
+    for fold in range(fold_count):
         held = folds == fold
         partial = Ensemble.fit(cnn, images[~held], features[~held], labels[~held], recipe)
         scores[held] = partial.run(images[held], features[held])[0]

@@ -1,0 +1,59 @@
+"""Build or test from a checkout, with nothing installed but Python.
+
+    python run.py build [options of `python -m export build`]
+    python run.py test [options of tox]
+
+Both work in `.venv`, which they make and fill on first use.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+CONSTRAINTS = ROOT / "constraints.txt"
+# For each task: what pip installs, and what Python then runs.
+TASKS = {
+    "build": (["--editable", ".[export]"], ["-m", "export", "build"]),
+    "test": (["tox>=4.22"], ["-m", "tox", "run", "--conf", str(ROOT / "tox.ini")]),
+}
+
+
+def set_up(task: str, requirements: list[str]) -> None:
+    """Install a task's requirements, unless they are there and have not changed."""
+    settings = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
+    state, stamp = hashlib.sha256(settings).hexdigest(), VENV / f"{task}.installed"
+    if stamp.exists() and stamp.read_text() == state:
+        return
+    print(f"Installing what `{task}` needs into .venv; this can take minutes", file=sys.stderr)
+    if not any(VENV.glob("*.installed")):
+        venv.create(VENV, with_pip=True)
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS.name]
+    subprocess.run([*install, *requirements], cwd=ROOT, stdout=sys.stderr, check=True)
+    stamp.write_text(state)
+
+
+def main(task: str = "", *options: str) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what runs on an older one.
+        sys.exit("tenpixels needs Python 3.11 or newer")
+    if task not in TASKS:
+        print(__doc__, file=sys.stderr)
+        return 0 if task in ("-h", "--help") else 2
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    requirements, command = TASKS[task]
+    try:
+        set_up(task, requirements)
+        return subprocess.call([PYTHON, *command, *options])
+    except subprocess.CalledProcessError:
+        sys.exit("The set-up failed; pip's reason is above")
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

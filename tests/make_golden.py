@@ -1,0 +1,36 @@
+"""Rewrite data/golden.json from the oracles: `PYTHONPATH=. python tests/make_golden.py`."""
+
+import json
+
+import numpy as np
+from scipy.special import softmax
+
+from benchmarks.plain import PlainEnsemble
+from support import DATA, ENSEMBLE, SOURCE, masks_of, unit, whole_digits
+
+digits, labels = whole_digits(40)
+sparse = np.concatenate(
+    [masks_of(digits[:28]), masks_of(digits[28:31], 4, min_level=0), masks_of(digits[31:34], 20)]
+)
+whole = digits[34:]
+
+train = np.load(SOURCE / "train.npz")
+oracle = PlainEnsemble(
+    SOURCE / "mnist_classifier.pth", train["images"].astype(np.float32), train["labels"]
+)
+temperature = json.loads((ENSEMBLE / "manifest.json").read_text())["recipe"]["temperature"]
+blend, logits = oracle.shares(unit(sparse)).sum(axis=1), oracle.run_cnn(unit(whole))[1]
+models = {"ensemble": (np.vstack([blend, logits]), np.vstack([blend / temperature, logits]))}
+
+cases = []
+for row, image in enumerate(np.concatenate([sparse, whole]).reshape(-1, 784)):
+    case = {"label": int(labels[row]), "pixels": np.flatnonzero(image).tolist()}
+    case["levels"] = image[image > 0].tolist()
+    for name, (scores, tempered) in models.items():
+        case[name] = {
+            "scores": scores[row].astype(float).round(5).tolist(),
+            "probabilities": softmax(tempered[row].astype(float)).round(6).tolist(),
+        }
+    cases.append(json.dumps(case, separators=(",", ":")))
+rows = ",\n".join(cases)
+(DATA / "golden.json").write_text(f'{{"models":{json.dumps(list(models))},"cases":[\n{rows}\n]}}\n')
