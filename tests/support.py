@@ -76,3 +76,10 @@ def write_mnist(folder, train=800):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def write_kaggle(path, images, labels=None):
+    names = ["label"] * (labels is not None) + [f"pixel{index}" for index in range(784)]
+    rows = np.column_stack([*([] if labels is None else [labels]), images.reshape(-1, 784)])
+    np.savetxt(path, rows, "%d", ",", header=",".join(names), comments="")
+    return path

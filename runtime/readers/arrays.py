@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..preprocess import IMAGE_SHAPES, PIXELS, SIDE, Array
 from .examples import (
     CHUNK_ROWS,
+    SPLIT_WORDS,
     Examples,
     as_labels,
     check_label_count,
@@ -23,7 +24,6 @@ from .examples import (
 
 _IMAGE_WORDS = ("images", "image", "x", "data", "pixels", "0")
 _LABEL_WORDS = ("labels", "label", "y", "targets", "target", "1")
-_SPLIT_WORDS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 Header = tuple[tuple[int, ...], bool, np.dtype[Any]]
 
@@ -65,8 +65,8 @@ def _find_splits(archive: zipfile.ZipFile) -> dict[str, tuple[str, str | None]]:
     roles: dict[str, dict[str, str]] = {}
     for name in names:
         words = set(re.split(r"[_\W]", name.lower().removesuffix(".npy"))) - {"arr"}
-        role = "_".join(sorted(words - _SPLIT_WORDS))
-        roles.setdefault("_".join(sorted(words & _SPLIT_WORDS)), {})[role] = name
+        role = "_".join(sorted(words - SPLIT_WORDS))
+        roles.setdefault("_".join(sorted(words & SPLIT_WORDS)), {})[role] = name
     splits = {}
     for split, entries in roles.items():
         images, labels = (

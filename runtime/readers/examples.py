@@ -11,6 +11,7 @@ from ..preprocess import DIGITS, PIXELS, SIDE, Array, Digits, Floats, prepare
 
 CHUNK_ROWS = 2048
 MAX_BYTES = 2**32  # Of pixels in one file, once unpacked.
+SPLIT_WORDS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Examples:
     source: str = ""
     first_row: int = 0
     origin: str | None = None  # The data set that `export mask` drew them from.
+    files: tuple[str, ...] = ()  # Each image's own file, for a folder of pictures.
 
     def __len__(self) -> int:
         return len(self.images)
@@ -37,13 +39,20 @@ class Examples:
             raise self.locate(error) from error
         return prepared
 
+    def place(self, index: int) -> str:
+        """Where one of these images is: its file, and its row from 0."""
+        return self.files[index] if self.files else f"{self.source}: row {self.first_row + index}"
+
     def locate(self, error: ImageError) -> InputError:
         """An error about one of these images, restated with its file and row."""
-        return InputError(f"{self.source}: row {self.first_row + error.index}: {error.cause}")
+        return InputError(f"{self.place(error.index)}: {error.cause}")
 
     def require_labels(self) -> Digits:
         if self.labels is None:
-            raise InputError(f"{self.source}: has no labels, and they are needed here")
+            raise InputError(
+                f"{self.source}: has no labels (an array or column named label, an IDX labels file "
+                "beside it, or subfolders named 0 to 9)"
+            )
         return self.labels
 
 
@@ -87,7 +96,7 @@ def choose_split(available: Collection[str], wanted: str | None) -> str:
     names = ", ".join(filter(None, available))
     if wanted is None:
         raise InputError(f"has several splits ({names}): name the split to read")
-    raise InputError(f"has no split named {wanted}" + (f", only {names}" if names else ""))
+    raise InputError(f"has no split named {wanted}" + (f", only {names}" if names else ", or any"))
 
 
 def read_rows(

@@ -27,7 +27,7 @@ def stream_idx(file: IO[bytes], path: Path) -> Iterator[Examples]:
     check_size(count * height * width)
     if (height, width) != (SIDE, SIDE):
         raise InputError(f"its images are {height}×{width}, not 28×28")
-    labels = _labels_beside(path)
+    labels = _read_labels(beside) if (beside := labels_file(path)) else None
     if labels is not None:
         check_label_count(len(labels), count)
     transposed = any("emnist" in name.lower() for name in (path.name, path.resolve().name))
@@ -65,17 +65,22 @@ def _read_header(file: IO[bytes], expected: bytes) -> tuple[int, ...]:
     return sizes.unpack(content)
 
 
-def _labels_beside(path: Path) -> Digits | None:
+def labels_file(images_file: Path) -> Path | None:
+    """The file beside an IDX images file whose name says `labels` in place of `images`."""
+
     def plain(name: str) -> str:  # Unpacking tools drop .gz, and some turn a dash into a dot.
         return re.sub(r"[-_.]", "", name.lower().removesuffix(".gz"))
 
-    wanted = plain(path.name).replace("images", "labels").replace("idx3", "idx1")
-    if wanted == plain(path.name):
+    name = plain(images_file.name)
+    if "images" not in name:
         return None
-    for candidate in sorted(path.parent.iterdir()):
-        if plain(candidate.name) == wanted and candidate.is_file():
-            with blaming(f"its labels file {candidate.name}"), open_unpacked(candidate) as file:
-                (count,) = _read_header(file, _LABELS)
-                chunks = [np.empty((0, 1), _BYTE), *read_rows(file, _BYTE, count, width=1)]
-                return as_labels(np.concatenate(chunks))
-    return None
+    wanted = name.replace("images", "labels").replace("idx3", "idx1")
+    beside = sorted(images_file.parent.iterdir())
+    return next((path for path in beside if plain(path.name) == wanted and path.is_file()), None)
+
+
+def _read_labels(path: Path) -> Digits | None:
+    with blaming(f"its labels file {path.name}"), open_unpacked(path) as file:
+        (count,) = _read_header(file, _LABELS)
+        chunks = [np.empty((0, 1), _BYTE), *read_rows(file, _BYTE, count, width=1)]
+        return as_labels(np.concatenate(chunks))
