@@ -9,7 +9,7 @@ from pathlib import Path
 from runtime import console
 from runtime.errors import InputError
 
-SECTIONS = ("peers", "memory", "building")
+SECTIONS = ("peers", "memory", "reading", "building")
 
 
 def run(options: Namespace) -> int:

@@ -13,13 +13,11 @@ from runtime.errors import needs_extra
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = console.Parser(prog="python -m export", description="Make tenpixels bundles.")
     parser.add_argument("--version", action="version", version=f"tenpixels {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True)
-    for name, summary, add_arguments in [
+    parser.add_commands(
         ("build", "fit the ensemble, then write, verify and score its bundle", _build),
         ("mask", "hide all but a few pixels of each image", _mask),
         ("train-cnn", "train the ensemble's CNN on whole digits", _train_cnn),
-    ]:
-        add_arguments(commands.add_parser(name, help=summary, description=summary))
+    )
     return console.run(parser, _dispatch, arguments)
 
 
@@ -45,6 +43,7 @@ def _build(parser: argparse.ArgumentParser) -> None:
     add("--train-split", metavar="NAME", help="the split of --train, if it has several")
     add("--val-split", metavar="NAME", help="the split of --val, if it has several")
     add_scale_option(parser)
+    console.add_plot_option(parser, "the ten density maps")
 
 
 def _mask(parser: argparse.ArgumentParser) -> None:

@@ -27,10 +27,17 @@ class Bundle:
     name: str
     manifest: Manifest = field(repr=False)
     graphs: dict[str, bytes] = field(repr=False)
+    files: tuple[str, ...] = field(default=(), repr=False)  # The paths that it was read from.
 
     @property
     def members(self) -> list[str]:
         return list(self.manifest["members"])
+
+    @property
+    def origins(self) -> set[str]:
+        """The data sets that it learned from."""
+        sources = self.manifest.get("learned_from", {}).values()
+        return {source.get("origin", "unknown") for source in sources} or {"unknown"}
 
     @property
     def fingerprint(self) -> str:
@@ -63,7 +70,8 @@ def load_bundle(model: Model = None) -> Bundle:
                 f"{name}: the graph {entry['file']} has changed: its SHA-256 is not the manifest's"
             )
         graphs[entry["file"]] = content
-    return Bundle(name, manifest, graphs)
+    paths = tuple(str(folder.joinpath(file)) for file in (MANIFEST, *graphs))
+    return Bundle(name, manifest, graphs, paths)
 
 
 def read_manifest(folder: Traversable, name: str) -> Manifest:

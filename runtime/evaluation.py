@@ -1,5 +1,6 @@
 """Tally a classifier's answers on labelled examples, a chunk at a time."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,17 @@ from .classifier import Prediction
 from .metrics import Accuracy, Reliability
 from .preprocess import DIGITS, PIXELS, Array, Digits
 
+KEPT_MISTAKES = 8
 _OLYMPIAD_PIXELS = 10
+
+
+@dataclass(frozen=True)
+class Mistake:
+    row: int
+    image: Array
+    label: int
+    answer: int
+    confidence: float
 
 
 class Evaluation:
@@ -20,11 +31,20 @@ class Evaluation:
         self.confusion = np.zeros((DIGITS, DIGITS), np.int64)  # Rows are the true digits.
         self.reliability = Reliability()
         self.members = dict.fromkeys(bundle.members, Accuracy(0, 0))
+        self.mistakes: list[Mistake] = []  # The most confident, in that order.
         self._images_by_pixel_count = np.zeros(PIXELS + 1, np.int64)
 
     def add(self, images: Array, labels: Digits, prediction: Prediction) -> None:
-        np.add.at(self.confusion, (labels, prediction.digits), 1)
-        self.reliability.add(prediction.probabilities.max(axis=1), prediction.digits == labels)
+        answers, confidence = prediction.digits, prediction.probabilities.max(axis=1)
+        wrong = np.flatnonzero(answers != labels)
+        first_row = self.accuracy.total
+        self.mistakes += [
+            Mistake(first_row + row, images[row].copy(), labels[row], answers[row], confidence[row])
+            for row in wrong[np.argsort(-confidence[wrong], kind="stable")[:KEPT_MISTAKES]]
+        ]
+        self.mistakes = sorted(self.mistakes, key=lambda kept: -kept.confidence)[:KEPT_MISTAKES]
+        np.add.at(self.confusion, (labels, answers), 1)
+        self.reliability.add(confidence, answers == labels)
         visible = np.count_nonzero(images.reshape(-1, PIXELS), axis=1)
         self._images_by_pixel_count += np.bincount(visible, minlength=PIXELS + 1)
         for name, share in prediction.shares.items():
@@ -36,6 +56,13 @@ class Evaluation:
     @property
     def accuracy(self) -> Accuracy:
         return Accuracy(int(self.confusion.trace()), int(self.confusion.sum()))
+
+    @property
+    def digits(self) -> list[Accuracy]:
+        """Accuracy for each true digit."""
+        return [
+            Accuracy(int(row[digit]), int(row.sum())) for digit, row in enumerate(self.confusion)
+        ]
 
     @property
     def visible_pixels(self) -> dict[int, int]:

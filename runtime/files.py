@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .errors import InputError
+from .readers import files_behind
 
 PARTIAL_PREFIX = ".tenpixels-"
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any work is done, outputs that would replace an input or each other."""
-    sources = [Path(source) for source in inputs if source and Path(source).exists()]
     targets = [output for output in outputs if output]
+    at_risk = any(output.exists() for output in targets)
+    sources = [file for source in inputs if source and at_risk for file in files_behind(source)]
     for index, output in enumerate(targets):
         if output.is_dir():
             raise InputError(f"{output} is a folder; name a file to write")
         if output.resolve() in [earlier.resolve() for earlier in targets[:index]]:
             raise InputError(f"{output} is named for two outputs")
-        if output.exists() and any(map(output.samefile, sources)):
+        if output.is_file() and any(file.exists() and output.samefile(file) for file in sources):
             raise InputError(f"{output} is an input; write to another file")
 
 

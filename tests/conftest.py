@@ -77,6 +77,13 @@ def command(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def runtime(command):
+    from runtime.cli import main
+
+    return lambda *arguments: command(main, *arguments)
+
+
+@pytest.fixture
 def export(command):
     from export.cli import main
 

@@ -10,6 +10,7 @@ from runtime import Classifier
 from runtime.console import SUCCESS, note
 from runtime.errors import InputError
 from runtime.evaluation import Evaluation
+from runtime.files import check_outputs
 
 from .. import inputs
 from ..cnn.checkpoint import Checkpoint
@@ -30,6 +31,7 @@ _VERIFIED_MASKS = 2000
 
 def run(options: Namespace) -> int:
     out = _choose_destination(options)
+    check_outputs([options.plot], [options.train, options.val])
     folder = options.data or inputs.default_folder()
     recipe = Recipe.read(options.recipe) if options.recipe else Recipe()
     checkpoint = Checkpoint.load(options.checkpoint or folder / inputs.CHECKPOINT)
@@ -55,6 +57,10 @@ def run(options: Namespace) -> int:
     evaluation.add(validation.images, validation.labels, classifier.classify(validation.images))
     bundle.manifest["measured"] = {"validation": {**validation.describe(), **evaluation.summary()}}
     publish(bundle, out)
+    if options.plot:
+        from ..ensemble.density_plot import plot_density
+
+        plot_density(options.plot, ensemble.head.log_density.numpy(), bundle)
 
     print(f"Built {bundle}")
     print(f"Verified against torch and scikit-learn on {len(probes):,} images, to {gap:.0e}\n")

@@ -1,0 +1,95 @@
+"""Each reader, and the runtime's commands as whole processes."""
+
+import gzip
+import io
+import struct
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from PIL import Image
+
+from runtime.preprocess import PIXELS, SIDE, Array, to_bytes
+from runtime.readers import read
+
+from .measuring import Cost, heading, race, row, run_python
+from .workload import mnist
+
+_ROWS, _PICTURES = 28_000, 2_000
+
+
+def run(scratch: Path) -> None:
+    digits = mnist("train")
+    images = to_bytes(digits.images[:_ROWS]).reshape(-1, SIDE, SIDE)
+    _write_files(scratch, images, digits.labels[:_ROWS])
+    _time_readers(scratch)
+    _time_commands(scratch)
+
+
+def _write_files(folder: Path, images: Array, labels: Array) -> None:
+    names = ",".join(f"pixel{index}" for index in range(PIXELS))
+    np.savetxt(body := io.BytesIO(), images.reshape(-1, PIXELS), "%d", ",")
+    for name, copies in [("digits", 1), ("tenfold", 10)]:
+        (folder / f"{name}.csv").write_bytes(f"{names}\n".encode() + body.getvalue() * copies)
+        header = struct.pack(">4I", 0x803, len(images) * copies, SIDE, SIDE)
+        (folder / f"{name}.idx").write_bytes(header + images.tobytes() * copies)
+    (folder / "digits.idx.gz").write_bytes(gzip.compress((folder / "digits.idx").read_bytes(), 6))
+    np.savez_compressed(folder / "digits.npz", images=images, labels=labels)
+    np.save(folder / "digits.npy", images)
+    (folder / "pictures").mkdir()
+    for index, image in enumerate(images[:_PICTURES]):
+        Image.fromarray(image).save(folder / f"pictures/{index}.png")
+    cells = [{"bytes": path.read_bytes(), "path": path.name} for path in folder.glob("pictures/*")]
+    pq.write_table(pa.table({"image": cells}), folder / "digits.parquet")
+
+
+def _time_readers(folder: Path) -> None:
+    def open_pictures(pictures: Path) -> object:
+        return [np.asarray(Image.open(path)) for path in pictures.iterdir()]
+
+    def open_parquet(path: Path) -> object:
+        cells = pq.read_table(path)["image"].to_pylist()
+        return [np.asarray(Image.open(io.BytesIO(cell["bytes"]))) for cell in cells]
+
+    heading("Readers")
+    for name, count, peer_name, peer in [
+        ("digits.csv", _ROWS, "pandas.read_csv", pd.read_csv),
+        (
+            "digits.idx.gz",
+            _ROWS,
+            "gzip.decompress",
+            lambda path: gzip.decompress(path.read_bytes()),
+        ),
+        ("digits.npz", _ROWS, "numpy.load", lambda path: dict(np.load(path))),
+        ("digits.npy", _ROWS, "numpy.load", np.load),
+        ("digits.parquet", _PICTURES, "pyarrow + Pillow", open_parquet),
+        ("pictures", _PICTURES, "Pillow", open_pictures),
+    ]:
+        path = folder / name
+        times = race({"ours": partial(read, path), "peer": partial(peer, path)}, rounds=3)
+        against = f"{times['ours'] / times['peer']:.2f} of {peer_name}'s time"
+        row(f"{name}, {count:,} images", Cost(times["ours"]), against)
+
+
+def _time_commands(folder: Path) -> None:
+    heading("python -m runtime, on all cores")
+    predict = "-m", "runtime", "predict", "--format", "csv"
+    floor = run_python("-c", "import numpy, onnxruntime, PIL.Image", rounds=15)
+    png = run_python(*predict, folder / "pictures/0.png", rounds=15)
+    row("predict one PNG", png, f"{png.seconds / floor.seconds:.2f} of a bare import's time")
+    row(f"predict {_PICTURES:,} PNGs", run_python(*predict, folder / "pictures"))
+    for suffix in ("csv", "idx"):
+        small, large = (
+            run_python(*predict, folder / f"{name}.{suffix}") for name in ("digits", "tenfold")
+        )
+        growth = (large.peak_bytes or 0) / (small.peak_bytes or 1)
+        row(f"predict {suffix.upper()}, {_ROWS:,} rows", small)
+        row(f"predict {suffix.upper()}, {10 * _ROWS:,} rows", large, f"{growth:.2f} of that memory")
+    row(
+        f"evaluate NPZ, {_ROWS:,} rows",
+        run_python("-m", "runtime", "evaluate", folder / "digits.npz"),
+    )
+    row("info", run_python("-m", "runtime", "info", rounds=3))

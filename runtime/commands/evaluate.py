@@ -1,0 +1,72 @@
+"""`python -m runtime evaluate`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from ..classifying import classify_file, open_classifier
+from ..console import SUCCESS, note, printable
+from ..evaluation import Evaluation
+from ..preprocess import DIGITS
+from ..progress import Progress
+
+
+def run(options: Namespace) -> int:
+    classifier = open_classifier(options, [options.file], [options.plot])
+    evaluation = Evaluation(classifier.bundle)
+    with Progress() as progress:
+        for examples, prediction in classify_file(
+            classifier, options.file, options.split, progress
+        ):
+            evaluation.add(examples.images, examples.require_labels(), prediction)
+    if examples.origin in classifier.bundle.origins - {"user", "unknown"}:
+        note(f"These are masks of {examples.origin}, which the model learned from: not held out")
+    if options.json:
+        print(json.dumps(_as_json(evaluation, examples.source)))
+    else:
+        print(_as_text(evaluation, examples.source))
+    if options.plot:
+        from ..plots.evaluation import plot_evaluation
+
+        plot_evaluation(options.plot, evaluation, examples.source)
+    return SUCCESS
+
+
+def _as_json(evaluation: Evaluation, source: str) -> dict[str, Any]:
+    return {
+        "model": str(evaluation.bundle),
+        "source": source,
+        **evaluation.summary(),
+        "visible_pixels": evaluation.visible_pixels,
+        "digits": [digit.value if digit.total else None for digit in evaluation.digits],
+        "confusion": evaluation.confusion.tolist(),
+    }
+
+
+def _as_text(evaluation: Evaluation, source: str) -> str:
+    points = evaluation.olympiad_points
+    width = max(len(str(evaluation.confusion.max())) + 2, 4)
+    lines = [
+        f"Model              {evaluation.bundle}",
+        f"Images             {evaluation.accuracy.total:,} from {printable(source)}",
+        f"Visible pixels     {_describe_counts(evaluation.visible_pixels)}",
+        f"Accuracy           {str(evaluation.accuracy).strip()}",
+        *([] if points is None else [f"Olympiad points    {points} of 100"]),
+        f"Calibration error  {evaluation.reliability.error:.3f}",
+        "\nEach member alone, where it has a share",
+        *(f"  {name:<12}{accuracy}" for name, accuracy in evaluation.members.items()),
+        "\nTrue digit (down) by answer (across)",
+        "   " + "".join(f"{digit:{width}}" for digit in range(DIGITS)) + "  accuracy",
+    ]
+    for digit, accuracy in enumerate(evaluation.digits):
+        counts = "".join(f"{count or '.':>{width}}" for count in evaluation.confusion[digit])
+        lines.append(f"  {digit}{counts}  " + (f"{accuracy.value:8.1%}" if accuracy.total else ""))
+    return "\n".join(lines)
+
+
+def _describe_counts(images_by_count: dict[int, int]) -> str:
+    if len(images_by_count) <= 4:
+        return ", ".join(f"{pixels} in {images:,}" for pixels, images in images_by_count.items())
+    total = sum(pixels * images for pixels, images in images_by_count.items())
+    mean = total / sum(images_by_count.values())
+    return f"{min(images_by_count)} to {max(images_by_count)}, {mean:.1f} on average"
