@@ -49,7 +49,7 @@ def _build(parser: argparse.ArgumentParser) -> None:
 def _mask(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="whole digits")
-    add("--out", type=Path, required=True, metavar="F.npz", help="in the olympiad's layout")
+    add("--out", type=_npz_path, required=True, metavar="F.npz", help="in the olympiad's layout")
     add("--pixels", type=whole_number(1, 784), default=10, help="how many stay (default: 10)")
     add("--min-ink", type=float, default=0.5, help="draw from pixels above this (default: 0.5)")
     add(
@@ -80,3 +80,9 @@ def _add_training_data(parser: argparse.ArgumentParser) -> None:
 
 def _add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0), default=0, metavar="S", help="default: 0")
+
+
+def _npz_path(text: str) -> Path:
+    if not text.lower().endswith(".npz"):
+        raise argparse.ArgumentTypeError("must end in .npz")
+    return Path(text)

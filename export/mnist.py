@@ -12,8 +12,8 @@ from typing import Any
 from runtime.console import note
 from runtime.errors import InputError, needs_extra
 
-SETTING = "TENPIXELS_MNIST"
-CACHE_SETTING = "TENPIXELS_CACHE"
+SOURCE_VARIABLE = "TENPIXELS_MNIST"
+CACHE_VARIABLE = "TENPIXELS_CACHE"
 MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
 # SHA-256 of the unpacked files, since mirrors compress them differently.
 CHECKSUMS = {
@@ -26,12 +26,14 @@ CHECKSUMS = {
 
 def find_mnist() -> Path:
     """A folder with the four IDX files."""
-    source = os.environ.get(SETTING) or MIRROR
+    source = os.environ.get(SOURCE_VARIABLE) or MIRROR
     if source.startswith(("http://", "https://")):
         return _download(source.rstrip("/") + "/")
     folder = Path(source).expanduser()
     if not folder.is_dir():
-        raise InputError(f"{SETTING} is {source}, which is neither a folder nor an http(s) address")
+        raise InputError(
+            f"{SOURCE_VARIABLE} is {source}, which is neither a folder nor an http(s) address"
+        )
     return folder
 
 
@@ -46,7 +48,7 @@ def _download(mirror: str) -> Path:
             packed.seek(0)
             shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), unpacked)
 
-    folder = Path(os.environ.get(CACHE_SETTING) or pooch.os_cache("tenpixels")) / "mnist"
+    folder = Path(os.environ.get(CACHE_VARIABLE) or pooch.os_cache("tenpixels")) / "mnist"
     pooch.get_logger().setLevel("WARNING")
     cache = pooch.create(folder, mirror, registry=CHECKSUMS)
     for name in CHECKSUMS:
@@ -56,7 +58,7 @@ def _download(mirror: str) -> Path:
             damaged = isinstance(error, gzip.BadGzipFile) or not isinstance(error, OSError)
             cause = "it fails its checksum" if damaged else type(error).__name__
             raise InputError(
-                f"cannot download {name}.gz from {mirror} into {folder} ({cause}). Set {SETTING} "
-                "to a folder with MNIST's four IDX files, or to the address of another mirror"
+                f"cannot download {name}.gz from {mirror} into {folder} ({cause}). Set "
+                f"{SOURCE_VARIABLE} to a folder with MNIST's four IDX files, or to another mirror"
             ) from error
     return folder

@@ -17,7 +17,7 @@ MANIFEST = "manifest.json"
 SHIPPED = ("ensemble",)
 
 Manifest = dict[str, Any]
-Model = str | os.PathLike[str] | None
+NameOrPath = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def load_bundle(model: Model = None) -> Bundle:
+def load_bundle(model: NameOrPath = None) -> Bundle:
     """Read a shipped bundle by name, or any bundle by path. The default is the shipped ensemble."""
     name = SHIPPED[0] if model is None else os.fspath(model)
     folder = _locate(name, model)
@@ -113,15 +113,21 @@ def shipped_folder(package: Traversable, name: str) -> Traversable:
     return installed if installed.is_dir() else Path(__file__).parents[1] / "artifacts" / name
 
 
-def _locate(name: str, model: Model) -> Traversable:
+def _locate(name: str, model: NameOrPath) -> Traversable:
     path = Path(name).expanduser()
     if name not in SHIPPED or isinstance(model, os.PathLike):
         if not path.exists():
             raise BundleError(
                 f"{name} is neither a bundle's folder nor a shipped model ({', '.join(SHIPPED)})"
             )
+        if path.is_file():
+            raise BundleError(f"{name} is a file: name the bundle's folder")
         return path
     shipped = shipped_folder(files(__package__).joinpath("bundles"), name)
+    if not shipped.is_dir():
+        raise BundleError(
+            f"this copy of {__package__} has no bundles/{name}: copy it from an installed wheel"
+        )
     if model is not None and (path / MANIFEST).is_file():
         raise BundleError(
             f"{name} is ambiguous: it is both a shipped model and a bundle in the current folder. "

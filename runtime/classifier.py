@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .bundle import Bundle, Model, load_bundle
+from .bundle import Bundle, NameOrPath, load_bundle
 from .engine import OUTPUTS, Engine, Provider
 from .errors import InputError
 from .preprocess import DIGITS, Array, Digits, Floats, as_batch, prepare
@@ -33,7 +34,7 @@ class Classifier:
 
     def __init__(
         self,
-        model: Model | Bundle = None,
+        model: NameOrPath | Bundle = None,
         *,
         threads: int = 1,
         providers: Sequence[Provider] | None = None,
@@ -75,6 +76,11 @@ class Classifier:
         """All of the above for the price of one."""
         digits, scores, probabilities, shares = self._collect(images, "digits", *OUTPUTS)
         return Prediction(digits, probabilities, scores, self._by_member(shares))
+
+    def __reduce__(self) -> tuple[Callable[[], "Classifier"], tuple[()]]:
+        """Sessions do not pickle, but the bundle does, so a worker does not need its folder."""
+        options = {"threads": self.threads, "providers": self._providers, "scale": self.scale}
+        return partial(type(self), self.bundle, **options), ()  # type: ignore[arg-type]
 
     def __repr__(self) -> str:
         return f"<Classifier {self.bundle}>"

@@ -48,7 +48,7 @@ class Engine:
 
 def _open_session(label: str, graph: bytes, providers: Sequence[Provider]) -> Any:
     onnxruntime = import_onnxruntime()
-    names = [provider if isinstance(provider, str) else provider[0] for provider in providers]
+    names = [str(entry[0] if isinstance(entry, tuple) and entry else entry) for entry in providers]
     _require(names, onnxruntime.get_available_providers())
     options = onnxruntime.SessionOptions()
     # A session's own pool spins when idle, fights the other sessions' and hangs after a fork.

@@ -7,11 +7,11 @@ import numpy as np
 
 from .bundle import Bundle
 from .classifier import Prediction
+from .console import note
 from .metrics import Accuracy, Reliability
-from .preprocess import DIGITS, PIXELS, Array, Digits
+from .preprocess import DIGITS, OLYMPIAD_PIXELS, PIXELS, Array, Digits
 
 KEPT_MISTAKES = 8
-_OLYMPIAD_PIXELS = 10
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,18 @@ class Evaluation:
     def olympiad_points(self) -> int | None:
         """Only for an ensemble, where no image shows over ten pixels and most show ten."""
         counts = self.visible_pixels
-        ten_pixels = max(counts) == _OLYMPIAD_PIXELS == max(counts, key=counts.__getitem__)
+        ten_pixels = max(counts) == OLYMPIAD_PIXELS == max(counts, key=counts.__getitem__)
         applies = ten_pixels and self.bundle.manifest["kind"] == "ensemble"
         return self.accuracy.olympiad_points if applies else None
+
+    def member_lines(self) -> list[str]:
+        """Each member's accuracy, with its own count of images where that is not the total."""
+        lines = []
+        for name, accuracy in self.members.items():
+            partial = accuracy.total < self.accuracy.total
+            count = f"  has a share in {accuracy.total:,} images" if partial else ""
+            lines.append(f"  {name:<12}{accuracy}{count}")
+        return lines
 
     def summary(self) -> dict[str, Any]:
         """The headline figures, as a manifest records them."""
@@ -91,3 +100,8 @@ class Evaluation:
                 for name, accuracy in self.members.items()
             },
         }
+
+
+def note_if_not_held_out(bundle: Bundle, origin: str | None) -> None:
+    if origin and origin.startswith("mnist") and {origin, "mnist"} & bundle.origins:
+        note(f"This is no held-out score: the model learned from {origin}, and these are its masks")

@@ -14,18 +14,23 @@ Digits = NDArray[np.int64]
 SIDE = 28
 PIXELS = SIDE * SIDE
 DIGITS = 10
-IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), (1, SIDE, SIDE), (SIDE, SIDE, 1)})
+OLYMPIAD_PIXELS = 10
+IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
+IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})
 
 _ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
 _GREY_LEVEL = 1 / 255
-_FAINTEST_BYTES = 8  # Fractions that peak between 1 and this fit neither range.
+_LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 
 
 def as_batch(images: Any) -> Array:
     """View `images` as an array with one image in each row. An array is not copied."""
     batch = images if type(images) is np.ndarray else _as_array(images)
     if batch.dtype.kind not in "buifO":
-        raise InputError(f"images must hold real numbers, not {batch.dtype.name}")
+        content = (
+            "text (runtime.readers.read opens files)" if batch.dtype.kind in "US" else batch.dtype
+        )
+        raise InputError(f"images must hold real numbers, not {content}")
     if batch.shape[1:] in IMAGE_SHAPES:
         return batch
     if batch.shape in IMAGE_SHAPES:
@@ -41,14 +46,17 @@ def as_batch(images: Any) -> Array:
 def _as_array(images: Any) -> Array:
     if isinstance(images, np.ma.MaskedArray):
         return np.asarray(images.filled(0))
+    if hasattr(images, "detach"):  # A tensor. numpy has no bfloat16.
+        images = images.detach().float() if "bfloat" in str(images.dtype) else images.detach()
+    elif isinstance(images, list | tuple) and any(getattr(item, "ndim", 0) for item in images[:1]):
+        images = [_as_array(image) for image in images]
     try:
-        return np.asarray(images.detach() if hasattr(images, "detach") else images)
+        return np.asarray(images)
     except ValueError as error:
         for index, image in enumerate(images):
-            if (shape := np.asarray(image, dtype=object).shape) != np.shape(images[0]):
-                cause = f"its shape, {shape}, is not that of image 0"
-                raise ImageError(index, cause) from error
-        raise InputError(f"images have no regular shape: {error}") from error
+            if (shape := np.asarray(image, dtype=object).shape) not in IMAGE_SHAPES:
+                raise ImageError(index, f"has the wrong shape, {shape}") from error
+        raise InputError("the images of a batch must all have the same shape") from error
     except (TypeError, RuntimeError) as error:
         raise InputError(f"images cannot be read as an array: {error}") from error
 
@@ -62,6 +70,7 @@ def prepare(
     images from `first`. With `any_picture`, blank images and lit backgrounds pass.
     """
     pixels = _as_floats(batch, first)
+    scale = 1 if batch.dtype.kind == "b" else scale
     peaks = pixels.max(axis=1)
     lit = (pixels != 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
     is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
@@ -69,10 +78,10 @@ def prepare(
 
     # A cheap screen, so that only an unusual image is looked at closely. NaN fails it.
     brightness = peaks / ranges
-    ordinary = (brightness >= _FAINTEST_BYTES / 255) & (brightness <= 1) & (lit <= PIXELS // 2)
+    ordinary = (brightness >= _LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= PIXELS // 2)
     if not (ordinary.all() and pixels.min(initial=0) == 0):
         for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)):
-            cause = _range_fault(pixels[row], scale)
+            cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
             if cause := cause or (None if any_picture else _picture_fault(lit[row])):
                 raise ImageError(first + int(row), cause)
 
@@ -97,9 +106,8 @@ def _as_floats(batch: Array, first: int) -> Floats:
         raise ImageError(first, f"holds a value that is not a number ({error})") from error
 
 
-def _range_fault(image: Floats, scale: int | None) -> str | None:
+def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
     low, peak = image.min(), image.max()
-    top = scale or (255 if peak > _ROUNDING else 1)
     whole_numbers = np.array_equal(image, np.rint(image))
     if np.isnan(peak):
         return "holds NaN"
@@ -109,15 +117,20 @@ def _range_fault(image: Floats, scale: int | None) -> str | None:
         return f"has negative values (down to {low:.3g}), so it looks already normalised"
     if peak > top * _ROUNDING:
         return f"has values that are too large (up to {peak:.6g}) for the range 0 to {top}"
-    if scale is None and _ROUNDING < peak < _FAINTEST_BYTES and not whole_numbers:
+    if not stated and _ROUNDING < peak < _LOWEST_BYTE_PEAK and not whole_numbers:
         return (
             f"peaks at {peak:.4g}, too large for 0 to 1 and too faint for 0 to 255: "
             "clip it, or state the scale"
         )
-    # A mask may show nothing but grey level 1. Only a stated scale tells that from the mistake.
-    only_level_one = scale and np.allclose(image[image > 0] / top, _GREY_LEVEL, rtol=1e-3)
-    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not only_level_one:
-        return f"peaks at {peak:.3g} of {top}, so it looks divided by 255 twice"
+    # A small mask may show nothing but grey level 1. Only a stated scale tells that from a mistake.
+    shown = image[image > 0] / top
+    level_one = (
+        stated and len(shown) <= OLYMPIAD_PIXELS and np.allclose(shown, _GREY_LEVEL, rtol=1e-3)
+    )
+    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not level_one:
+        if top == 255:
+            return f"peaks at {peak:.3g}, so with a scale of 255 it would be divided by 255 twice"
+        return f"peaks at {peak:.3g}, so it looks divided by 255 twice"
     return None
 
 

@@ -9,23 +9,23 @@ import torch
 from runtime import Classifier
 from runtime.console import SUCCESS, note
 from runtime.errors import InputError
-from runtime.evaluation import Evaluation
+from runtime.evaluation import Evaluation, note_if_not_held_out
 from runtime.files import check_outputs
 
 from .. import inputs
+from ..agreement import with_strokes
 from ..cnn.checkpoint import Checkpoint
 from ..datasets import Dataset
 from ..ensemble.fitting import fit_ensemble
 from ..ensemble.graphs import convert_ensemble
-from ..ensemble.parity import verify_ensemble
+from ..ensemble.model import CHUNK_SIZE
 from ..ensemble.recipe import MEMBERS, Recipe
+from ..ensemble.verification import verify_ensemble
 from ..publishing import check_destination, loading_advice, make_bundle, publish
-from ..verification import with_strokes
 
 _DEFAULT_OUT = Path("artifacts/ensemble")
 _OWN_INPUTS = ("data", "train", "val", "checkpoint", "recipe")
 _LIBRARIES = ("numpy", "onnx", "onnxscript", "scikit-learn", "scipy", "skl2onnx", "torch")
-_CHUNK_SIZE = 64
 _VERIFIED_MASKS = 2000
 
 
@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
     fields = {
         "kind": "ensemble",
         "members": list(MEMBERS),
-        "chunk_size": _CHUNK_SIZE,
+        "chunk_size": CHUNK_SIZE,
         "recipe": {**asdict(recipe), "temperature": ensemble.head.temperature},
         "learned_from": {"checkpoint": checkpoint.describe(), "train": train.describe()},
     }
@@ -62,6 +62,7 @@ def run(options: Namespace) -> int:
 
         plot_density(options.plot, ensemble.head.log_density.numpy(), bundle)
 
+    note_if_not_held_out(bundle, validation.origin)
     print(f"Built {bundle}")
     print(f"Verified against torch and scikit-learn on {len(probes):,} images, to {gap:.0e}\n")
     print(_describe(evaluation, own_validation=bool(options.data or options.val)))
@@ -87,12 +88,12 @@ def _read(named: Path | None, default: Path, split: str | None, options: Namespa
 
 def _describe(evaluation: Evaluation, own_validation: bool) -> str:
     masks = "validation images" if own_validation else "masks of MNIST test (not the official file)"
-    rows = {**evaluation.members, "blend": evaluation.accuracy}
     points = evaluation.olympiad_points
     return "\n".join(
         [
             f"Accuracy on {evaluation.accuracy.total:,} {masks}",
-            *(f"  {name:<12}{accuracy}" for name, accuracy in rows.items()),
+            *evaluation.member_lines(),
+            f"  {'blend':<12}{evaluation.accuracy}",
             f"Calibration error: {evaluation.reliability.error:.3f}",
             "Olympiad points: " + ("only for ten pixels" if points is None else f"{points} of 100"),
         ]

@@ -37,5 +37,7 @@ def run(options: Namespace) -> int:
     labels = None if examples.labels is None else examples.labels[rows]
     with replacing(options.out) as file:
         save_npz(file, masks, labels, examples.origin or recognise(images))
-    print(f"Wrote {len(masks):,} masks of {options.pixels} pixels to {options.out}")
+    size = f"{'up to ' if short else ''}{options.pixels} pixels"
+    unlabelled = ", with no labels," if labels is None else ""
+    print(f"Wrote {len(masks):,} masks of {size}{unlabelled} to {options.out}")
     return SUCCESS

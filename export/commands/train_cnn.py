@@ -7,17 +7,17 @@ from runtime.files import check_outputs
 
 from ..cnn.checkpoint import Checkpoint
 from ..cnn.training import score_cnn, train_cnn
-from ..training_data import load_training_data
+from ..whole_digits import load_whole_digits
 
 
 def run(options: Namespace) -> int:
     check_outputs([options.out], [options.train, options.mnist])
-    train, test = load_training_data(options)
+    train, test = load_whole_digits(options)
     note(f"Training on {len(train.labels):,} digits for {options.epochs} epochs")
     cnn = train_cnn(train, options.epochs, options.seed)
     Checkpoint(cnn, train.origin).save(options.out)
     if test:
-        print(f"Accuracy on MNIST test: {score_cnn(cnn, test)}")
+        print(f"Accuracy on the test split: {score_cnn(cnn, test)}")
     else:
         print(f"Accuracy on the training digits, none held out: {score_cnn(cnn, train)}")
     print(f"Wrote {options.out}")

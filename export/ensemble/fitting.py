@@ -41,7 +41,7 @@ def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
     for fold in range(fold_count):
         held = folds == fold
         partial = Ensemble.fit(cnn, images[~held], features[~held], labels[~held], recipe)
-        scores[held] = partial.run(images[held], features[held])[0]
+        scores[held] = partial.run(images[held], features[held]).scores
         scored = sparse & (folds <= fold)
         if scored.sum() >= _ENOUGH_HELD_OUT:
             break

@@ -1,7 +1,7 @@
 """The ensemble's four graphs."""
 
 from runtime.engine import OUTPUTS
-from runtime.preprocess import DIGITS, SIDE
+from runtime.preprocess import DIGITS, IMAGE_SHAPE
 
 from ..cnn.network import FEATURES
 from ..convert.finishing import finish
@@ -10,9 +10,9 @@ from ..convert.tracing import trace
 from .model import Ensemble
 from .networks import VIEWS
 
-IMAGE, JOINED_FEATURES = (1, SIDE, SIDE), (VIEWS * FEATURES,)
+JOINED_FEATURES = (VIEWS * FEATURES,)
 HEAD_INPUTS = {
-    "images": IMAGE,
+    "images": IMAGE_SHAPE,
     "features": JOINED_FEATURES,
     "blur_scores": (DIGITS,),
     "feature_scores": (DIGITS,),
@@ -22,8 +22,8 @@ HEAD_INPUTS = {
 def convert_ensemble(ensemble: Ensemble) -> dict[str, bytes]:
     """The graphs by file name, in running order."""
     models = {
-        "trunk": trace(ensemble.trunk, {"images": IMAGE}, ["features"]),
-        "blur_svc": convert_svc(ensemble.blur_svc, "images", IMAGE, "blur_scores"),
+        "trunk": trace(ensemble.trunk, {"images": IMAGE_SHAPE}, ["features"]),
+        "blur_svc": convert_svc(ensemble.blur_svc, "images", IMAGE_SHAPE, "blur_scores"),
         "feature_svc": convert_svc(
             ensemble.feature_svc, "features", JOINED_FEATURES, "feature_scores"
         ),

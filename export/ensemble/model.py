@@ -9,12 +9,13 @@ from sklearn.svm import SVC
 
 from runtime.preprocess import Digits, Floats
 
+from ..agreement import Outputs
 from ..cnn.network import Cnn
 from .members import fit_blur_svc, fit_feature_svc, fit_log_density
 from .networks import Head, Trunk
 from .recipe import Recipe
 
-_CHUNK = 64
+CHUNK_SIZE = 64  # More images at once would push the convolutions out of cache.
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,15 @@ class Ensemble:
             Head(cnn, log_density, recipe.weights, temperature).eval(),
         )
 
-    def run(self, images: Floats, features: Floats) -> list[Floats]:
-        """Scores, probabilities and shares."""
+    def run(self, images: Floats, features: Floats) -> Outputs:
         inputs = [
             images,
             features,
             self.blur_svc.decision_function(images).astype(np.float32),
             self.feature_svc.decision_function(features).astype(np.float32),
         ]
-        return [output.numpy() for output in self.head(*map(torch.from_numpy, inputs))]
+        return Outputs(*(output.numpy() for output in self.head(*map(torch.from_numpy, inputs))))
 
 
 def extract_features(trunk: Trunk, images: Floats) -> Floats:
-    return torch.cat([trunk(chunk) for chunk in torch.from_numpy(images).split(_CHUNK)]).numpy()
+    return torch.cat([trunk(chunk) for chunk in torch.from_numpy(images).split(CHUNK_SIZE)]).numpy()

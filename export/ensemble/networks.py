@@ -6,14 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, max_pool2d
 
-from runtime.preprocess import DIGITS, PIXELS, SIDE, Floats
+from runtime.preprocess import DIGITS, OLYMPIAD_PIXELS, PIXELS, SIDE, Floats
 
 from ..cnn.network import FEATURES, Cnn, normalise
 from .recipe import MEMBERS
 
 VIEWS = 3
-_BRIGHT = 0.5
-_OLYMPIAD_PIXELS = 10
+_BRIGHT = 0.5  # Of the image's brightest pixel.
 _WHOLE_CONTACT = 0.9  # Chosen on MNIST train, by `python -m benchmarks.switch`.
 
 
@@ -75,7 +74,7 @@ def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
 
     The last pixel of a row counts as beside the next row's first, where no digit has ink.
     """
-    bright = (pixels > _BRIGHT).float()
+    bright = (pixels > _BRIGHT * pixels.amax(dim=1, keepdim=True)).float()
     neighbours = bright[:, 1 : 1 - SIDE] + bright[:, SIDE:]
     return bright.sum(dim=1), (bright[:, :-SIDE] * neighbours).sum(dim=1)
 
@@ -83,7 +82,7 @@ def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
 def is_whole(pixels: Tensor) -> Tensor:
     """1 where the bright pixels join into strokes, and 0 for scattered ones or at most ten."""
     bright, contacts = count_contacts(pixels)
-    return (bright > _OLYMPIAD_PIXELS).float() * (contacts > bright * _WHOLE_CONTACT).float()
+    return (bright > OLYMPIAD_PIXELS).float() * (contacts > bright * _WHOLE_CONTACT).float()
 
 
 def _standardise(scores: Tensor) -> Tensor:

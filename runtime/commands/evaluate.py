@@ -5,8 +5,8 @@ from argparse import Namespace
 from typing import Any
 
 from ..classifying import classify_file, open_classifier
-from ..console import SUCCESS, note, printable
-from ..evaluation import Evaluation
+from ..console import SUCCESS, printable
+from ..evaluation import Evaluation, note_if_not_held_out
 from ..preprocess import DIGITS
 from ..progress import Progress
 
@@ -19,8 +19,7 @@ def run(options: Namespace) -> int:
             classifier, options.file, options.split, progress
         ):
             evaluation.add(examples.images, examples.require_labels(), prediction)
-    if examples.origin in classifier.bundle.origins - {"user", "unknown"}:
-        note(f"These are masks of {examples.origin}, which the model learned from: not held out")
+    note_if_not_held_out(classifier.bundle, examples.origin)
     if options.json:
         print(json.dumps(_as_json(evaluation, examples.source)))
     else:
@@ -53,8 +52,8 @@ def _as_text(evaluation: Evaluation, source: str) -> str:
         f"Accuracy           {str(evaluation.accuracy).strip()}",
         *([] if points is None else [f"Olympiad points    {points} of 100"]),
         f"Calibration error  {evaluation.reliability.error:.3f}",
-        "\nEach member alone, where it has a share",
-        *(f"  {name:<12}{accuracy}" for name, accuracy in evaluation.members.items()),
+        "\nEach member alone",
+        *evaluation.member_lines(),
         "\nTrue digit (down) by answer (across)",
         "   " + "".join(f"{digit:{width}}" for digit in range(DIGITS)) + "  accuracy",
     ]

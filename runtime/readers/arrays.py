@@ -23,7 +23,7 @@ from .examples import (
 )
 
 _IMAGE_WORDS = ("images", "image", "x", "data", "pixels", "0")
-_LABEL_WORDS = ("labels", "label", "y", "targets", "target", "1")
+_LABEL_WORDS = ("labels", "label", "y", "targets", "target", "digits", "1")
 
 Header = tuple[tuple[int, ...], bool, np.dtype[Any]]
 

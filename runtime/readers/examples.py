@@ -95,7 +95,9 @@ def choose_split(available: Collection[str], wanted: str | None) -> str:
         return wanted.lower()
     names = ", ".join(filter(None, available))
     if wanted is None:
-        raise InputError(f"has several splits ({names}): name the split to read")
+        raise InputError(
+            f"has several splits ({names}): name one, as with --split {next(iter(available))}"
+        )
     raise InputError(f"has no split named {wanted}" + (f", only {names}" if names else ", or any"))
 
 

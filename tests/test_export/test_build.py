@@ -195,4 +195,7 @@ def test_a_missing_file_gets_one_line(export, option):
 
 def test_tensors_are_images_too(classifier, masks):
     tensor = torch.tensor(unit(masks), requires_grad=True)
-    np.testing.assert_array_equal(classifier.predict_proba(tensor), classifier.predict_proba(masks))
+    for form in (tensor, list(tensor), torch.tensor(masks).bfloat16()):
+        np.testing.assert_array_equal(
+            classifier.predict_proba(form), classifier.predict_proba(masks)
+        )

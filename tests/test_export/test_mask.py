@@ -42,7 +42,7 @@ def test_the_command_writes_the_olympiads_layout(export):
 
 
 def test_a_sample_is_seeded_and_keeps_its_labels(export, tmp_path):
-    for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
+    for name, seed in [("a.npz", 1), ("b.npz", 1), ("c.npz", 2)]:
         export(
             "mask",
             FILE,
@@ -57,11 +57,13 @@ def test_a_sample_is_seeded_and_keeps_its_labels(export, tmp_path):
             "--min-ink",
             0,
         )
-    a, b, c = ((tmp_path / name).read_bytes() for name in "abc")
+    a, b, c = ((tmp_path / f"{name}.npz").read_bytes() for name in "abc")
     assert a == b != c
     label_of = {image.tobytes(): label for image, label in zip(DIGITS, LABELS, strict=True)}
-    sample = np.rint(np.load("a")["images"].astype(float) * 255).astype(np.uint8)
-    assert [label_of.pop(image.tobytes()) for image in sample] == np.load("a")["labels"].tolist()
+    sample = np.rint(np.load("a.npz")["images"].astype(float) * 255).astype(np.uint8)
+    assert [label_of.pop(image.tobytes()) for image in sample] == np.load("a.npz")[
+        "labels"
+    ].tolist()
 
 
 @pytest.mark.parametrize(
@@ -72,6 +74,7 @@ def test_a_sample_is_seeded_and_keeps_its_labels(export, tmp_path):
         (["--seed", -1], "--seed"),
         (["--min-ink", 128], "--min-ink"),
         (["--min-ink", 0.999], "has no pixel above 0.999"),
+        (["--out", "masks.csv"], "must end in .npz"),
         (["--out", "digits.npz"], "is an input"),
     ],
 )

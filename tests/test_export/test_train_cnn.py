@@ -20,7 +20,7 @@ def test_it_learns_and_reports_held_out_accuracy(export, tmp_path):
     held_out = accuracy("cnn.pth", *(part[800:] for part in whole_digits()))
     assert held_out > 0.8
     assert f"{held_out:.2%}" in outcome.out
-    assert Checkpoint.load(tmp_path / "cnn.pth").origin == "mnist-train"
+    assert Checkpoint.load(tmp_path / "cnn.pth").origin == "unknown"  # It is only a part of MNIST.
 
 
 def test_it_is_seeded(export, tmp_path):
@@ -39,6 +39,10 @@ def test_it_is_seeded(export, tmp_path):
     a, b, c = ((tmp_path / name).read_bytes() for name in "abc")
     assert a == b != c
     assert Checkpoint.load(tmp_path / "a").origin == "user"
+
+
+def test_masks_are_not_whole_digits(export):
+    export("train-cnn", "--train", SOURCE / "train.npz", "--out", "a.pth").assert_refused("masks")
 
 
 def test_the_default_checkpoint_on_mnist_test(mnist_folder):

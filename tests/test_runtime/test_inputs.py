@@ -25,6 +25,7 @@ FORMS = {
     "DataFrame": lambda images: pd.DataFrame(images.reshape(-1, 784)),
     "nullable DataFrame": lambda images: pd.DataFrame(images.reshape(-1, 784), dtype="Int64"),
     "masked array": lambda images: np.ma.array(np.where(images, images, 99), mask=images == 0),
+    "masked arrays": lambda images: list(FORMS["masked array"](images)),
     "mixed scales": lambda images: images / np.resize([1, 255], len(images))[:, None, None],
 }
 
@@ -110,7 +111,8 @@ def test_a_bad_image_is_named_with_its_cause(masks, spoil, cause, threads):
         (None, "wrong shape"),
         ("digit.png", "real numbers"),
         (np.ones(784, complex), "real numbers"),
-        ([np.eye(28), np.eye(27)], r"image 1: its shape, \(27, 27\)"),
+        ([np.eye(28), np.eye(27)], r"image 1: has the wrong shape, \(27, 27\)"),
+        ([[[0] * 28] * 27 + [[0] * 27], np.eye(28).tolist()], "image 0: has the wrong shape"),
         (np.array([[1] + [0] * 783, ["ink"] * 784], object), "image 1: .*not a number"),
     ],
 )
@@ -124,6 +126,9 @@ def test_a_stated_scale_replaces_the_inferred_one(masks):
     as_bytes = Classifier(scale=255).decision_function(faintest)
     np.testing.assert_array_equal(as_bytes, Classifier(scale=1).decision_function(faintest / 255))
     assert np.abs(as_bytes - Classifier().decision_function(faintest)).max() > 0.1
+    np.testing.assert_array_equal(
+        Classifier(scale=255).predict(masks > 0), Classifier().predict(faintest)
+    )
     with pytest.raises(ImageError, match="too large"):
         Classifier(scale=1).predict(masks)
     with pytest.raises(ImageError, match="divided by 255 twice"):
@@ -145,7 +150,7 @@ def test_threads_and_one_pass_give_the_same_results(classifier, masks):
 
 def test_a_whole_digit_is_all_the_cnns(classifier):
     images, labels = whole_digits(100)
-    for form in (images, images > 127):
+    for form in (images, images > 127, images // 2):
         shares = classifier.explain(form)
         np.testing.assert_array_equal(shares.pop("cnn"), classifier.decision_function(form))
         assert not np.any(list(shares.values()))

@@ -57,7 +57,9 @@ def test_numpys_default_text_and_a_header_numbered_to_784(tmp_path):
 
 def test_columns_are_found_by_name_in_any_order_among_others(tmp_path):
     frame = pd.read_csv(write_kaggle(tmp_path / "a.csv", DIGITS[:3], LABELS[:3]))
-    frame.assign(notes=["smudged, a bit", "", "fine"]).sort_index(axis=1).to_csv(tmp_path / "a.csv")
+    frame.copy().assign(notes=["smudged, a bit", "", "fine"]).sort_index(axis=1).to_csv(
+        tmp_path / "a.csv"
+    )
     np.testing.assert_array_equal(read(tmp_path / "a.csv").images, DIGITS[:3])
     np.testing.assert_array_equal(read(tmp_path / "a.csv").labels, LABELS[:3])
 

@@ -1,6 +1,6 @@
 """Hold a new bundle to the model that it was made from."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter
@@ -12,16 +12,23 @@ from runtime.preprocess import Array, Floats
 TOLERANCE = 1e-3
 
 
+class Outputs(NamedTuple):
+    """A bundle's outputs, as its last graph gives them."""
+
+    scores: Floats
+    probabilities: Floats
+    shares: Floats
+
+    @classmethod
+    def of(cls, prediction: Prediction) -> "Outputs":
+        shares = np.stack(list(prediction.shares.values()), axis=1)
+        return cls(prediction.scores, prediction.probabilities, shares)
+
+
 def with_strokes(masks: Floats) -> Floats:
     """The masks, then a few thickened until they pass for whole digits, to reach both branches."""
     strokes = maximum_filter(masks[:100], (1, 1, 3, 3))
     return np.concatenate([masks, strokes[(strokes > 0).mean(axis=(1, 2, 3)) <= 0.5]])
-
-
-def outputs_of(prediction: Prediction) -> list[Floats]:
-    """Scores, probabilities and shares, as the graphs give them."""
-    shares = np.stack(list(prediction.shares.values()), axis=1)
-    return [prediction.scores, prediction.probabilities, shares]
 
 
 def differences(actual: Floats, expected: Floats) -> Array:
@@ -35,8 +42,8 @@ def differences(actual: Floats, expected: Floats) -> Array:
 
 
 def require_agreement(
-    actual: Sequence[Floats],
-    expected: Sequence[Floats],
+    actual: Outputs,
+    expected: Outputs,
     reference: str,
     excused: Array | None = None,
 ) -> float:

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from runtime import Classifier
 from runtime.preprocess import Array, Floats
 
-from ..verification import TOLERANCE, differences, outputs_of, require_agreement
+from ..agreement import TOLERANCE, Outputs, differences, require_agreement
 from .model import Ensemble, extract_features
 from .recipe import MEMBERS
 
@@ -18,8 +18,8 @@ _FLOAT32_ERROR = 2e-6  # In a pairwise margin, for each unit of its coefficients
 def verify_ensemble(classifier: Classifier, ensemble: Ensemble, images: Floats) -> float:
     """The largest difference, leaving out only rows where an SVC's vote hangs on rounding."""
     features = extract_features(ensemble.trunk, images)
-    actual, expected = outputs_of(classifier.classify(images)), ensemble.run(images, features)
-    differs = differences(actual[2], expected[2]) > TOLERANCE  # Images × members.
+    actual, expected = Outputs.of(classifier.classify(images)), ensemble.run(images, features)
+    differs = differences(actual.shares, expected.shares) > TOLERANCE  # Images × members.
     explained = np.zeros_like(differs)
     if (rows := np.flatnonzero(differs.any(axis=1))).size:
         blur, blur_svc = ensemble.blur_svc
