@@ -1,9 +1,11 @@
 """`python -m benchmarks [SECTION...]`: speed and memory, as Markdown tables."""
 
+import compileall
 import sys
 import tempfile
 from argparse import Namespace
 from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
 
 from runtime import console
@@ -15,6 +17,8 @@ SECTIONS = ("peers", "memory", "reading", "building")
 def run(options: Namespace) -> int:
     if unknown := set(options.sections) - set(SECTIONS):
         raise InputError(f"no section {unknown.pop()}; there are {', '.join(SECTIONS)}")
+    for package in ("export", "runtime"):  # As pip does, so that no process pays to compile them.
+        compileall.compile_dir(str(files(package)), quiet=1)
     for section in options.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as scratch:
             import_module(f"{__package__}.{section}").run(Path(scratch))

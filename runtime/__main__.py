@@ -1,5 +1,11 @@
+import gc
 import sys
 
-from .cli import main
+# What is loaded now lives until the exit, and so does what is left at the end. Sparing both the
+# collector's sweeps is a tenth of a short run.
+gc.freeze()
+from .cli import main  # noqa: E402
 
-sys.exit(main())
+code = main()
+gc.freeze()
+sys.exit(code)

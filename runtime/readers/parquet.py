@@ -13,11 +13,12 @@ from .examples import CHUNK_ROWS, Examples, as_labels, check_size
 from .opening import blaming
 from .pictures import decode_picture
 
+with needs_extra("cli"):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
 
 def stream_parquet(file: IO[bytes]) -> Iterator[Examples]:
-    with needs_extra("cli"):
-        import pyarrow as pa
-        import pyarrow.parquet as pq
     try:
         yield from _stream(pq.ParquetFile(file))
     except pa.ArrowException as error:

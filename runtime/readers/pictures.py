@@ -1,7 +1,9 @@
 """Decode a picture into ink on a background of zeros, and find its 28×28 grid if it has one."""
 
 import re
+import struct
 import warnings
+from importlib import import_module
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, needs_extra
 from ..preprocess import SIDE, Array, Floats
+from .opening import first_bytes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,8 +30,12 @@ SUFFIXES = (
     ".pbm",
 )
 MAX_PIXELS = 64_000_000
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
-_SIGNATURES = rb"\x89PNG|\xff\xd8\xff|BM....\0\0|GIF8|P[1-6]\s|II\*\0|MM\0\*|RIFF....WEBP"
+# Pillow's own search would import five decoders, which takes longer than the prediction.
+_DECODERS = re.compile(
+    rb"(?P<Png>\x89PNG)|(?P<Jpeg>\xff\xd8\xff)|(?P<Bmp>BM....\0\0)|(?P<Gif>GIF8)"
+    rb"|(?P<Ppm>P[1-6]\s+[#\d])|(?P<Tiff>II\*\0|MM\0\*)|(?P<WebP>RIFF....WEBP)",
+    re.DOTALL,
+)
 
 _SPECKLE = 0.25  # Of the brightest ink.
 _FAINTEST_INK = 0.1
@@ -39,7 +46,7 @@ _BLOCK_NOISE = (
 
 
 def is_picture(start: bytes) -> bool:
-    return re.match(_SIGNATURES, start, re.DOTALL) is not None
+    return _DECODERS.match(start) is not None
 
 
 def decode_picture(file: IO[bytes]) -> NDArray[np.uint8]:
@@ -58,24 +65,25 @@ def decode_picture(file: IO[bytes]) -> NDArray[np.uint8]:
 
 def _load(file: IO[bytes]) -> tuple["Image", bool]:
     """The picture, upright, and whether its format loses detail."""
+    signature = _DECODERS.match(first_bytes(file))
+    if signature is None:
+        raise InputError("is not a PNG, JPEG, BMP, GIF, TIFF, WebP or Netpbm picture")
+    name = signature.lastgroup
     with needs_extra("cli"):
-        from PIL import Image, ImageOps, UnidentifiedImageError
+        from PIL import Image, ImageOps
     too_large = InputError(f"is a picture of over {MAX_PIXELS:,} pixels, which is the limit")
     try:
         with warnings.catch_warnings(action="ignore"):
-            picture = Image.open(file, formats=_FORMATS)
+            picture = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(file)
             if picture.width * picture.height > MAX_PIXELS:
                 raise too_large
             ImageOps.exif_transpose(picture, in_place=True)
     except Image.DecompressionBombError as error:
         raise too_large from error
-    except (UnidentifiedImageError, SyntaxError, TypeError) as error:
+    except (SyntaxError, TypeError, IndexError, struct.error) as error:
         raise InputError("is a damaged or truncated picture") from error
-    lossy = picture.format in ("JPEG", "MPO")
-    if picture.format == "WEBP":
-        file.seek(0)
-        lossy = b"VP8L" not in file.read(4096)
-    return picture, lossy
+    file.seek(0)
+    return picture, name == "Jpeg" or (name == "WebP" and b"VP8L" not in file.read(4096))
 
 
 def _channels(picture: "Image") -> Array:

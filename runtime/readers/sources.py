@@ -13,9 +13,7 @@ from .examples import Examples, check_size, choose_split
 from .folders import find_pictures, folder_splits, require_pictures, stream_pictures
 from .idx import is_idx, labels_file, stream_idx
 from .opening import STDIN, blaming, first_bytes, open_unpacked
-from .parquet import stream_parquet
 from .pictures import decode_picture, is_picture
-from .tables import stream_table
 
 Source = str | os.PathLike[str]
 _ZIP = b"PK\x03\x04"
@@ -112,10 +110,14 @@ def _decode(path: Path, split: str | None) -> Iterator[Examples]:
         elif is_idx(start):
             yield from stream_idx(file, path)
         elif start.startswith(b"PAR1"):
+            from .parquet import stream_parquet
+
             yield from stream_parquet(file)
         elif is_picture(start):
             yield Examples(decode_picture(file)[np.newaxis])
         else:
+            from .tables import stream_table
+
             _refuse_wrong_file(start)
             yield from stream_table(file)
 
