@@ -9,8 +9,7 @@ import numpy as np
 
 from .bundle import Bundle, NameOrPath, load_bundle
 from .engine import OUTPUTS, Engine, Provider
-from .errors import InputError
-from .preprocess import DIGITS, Array, Digits, Floats, as_batch, prepare
+from .preprocess import DIGITS, Array, Digits, Floats, as_batch, check_options, prepare
 
 _CHUNKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
 
@@ -40,10 +39,7 @@ class Classifier:
         providers: Sequence[Provider] | None = None,
         scale: int | None = None,
     ) -> None:
-        if not isinstance(threads, int | np.integer) or threads < 1:
-            raise InputError(f"threads must be a whole number from 1, not {threads!r}")
-        if scale not in (None, 1, 255):
-            raise InputError(f"scale must be 1 or 255, not {scale!r}")
+        check_options(threads, scale)
         self.bundle = model if isinstance(model, Bundle) else load_bundle(model)
         self.threads = threads
         self.scale = scale

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import console
 from .bundle import SHIPPED, load_bundle
+from .formats import FORMATS
 from .version import __version__
 
 _MODEL_HELP = f"{' or '.join(SHIPPED)}, or a bundle's folder (default: the shipped ensemble)"
@@ -39,7 +40,12 @@ class _Version(argparse.Action):
 def _predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=_FILE_HELP)
-    add("--format", choices=("table", "csv", "jsonl", "kaggle"), default="table", type=str.lower)
+    add(
+        "--format",
+        choices=FORMATS,
+        type=str.lower,
+        help="default: by --output's suffix, else table",
+    )
     add("--output", type=Path, metavar="F", help="write here, not to standard output")
     add("--allow-leak", action="store_true", help="let a model that may have seen MNIST do kaggle")
     console.add_plot_option(parser, "the first images, their probabilities and the members' shares")

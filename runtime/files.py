@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from .errors import InputError
-from .readers import files_behind
+from .readers.sources import files_behind
 
 PARTIAL_PREFIX = ".tenpixels-"
 
@@ -20,6 +20,9 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
     for index, output in enumerate(targets):
         if output.is_dir():
             raise InputError(f"{output} is a folder; name a file to write")
+        nearest = next(folder for folder in output.absolute().parents if folder.exists())
+        if not output.exists() and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InputError(f"{output} cannot be written: {nearest} is not a writable folder")
         if output.resolve() in [earlier.resolve() for earlier in targets[:index]]:
             raise InputError(f"{output} is named for two outputs")
         if output.is_file() and any(file.exists() and output.samefile(file) for file in sources):
@@ -44,5 +47,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()

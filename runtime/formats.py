@@ -5,63 +5,73 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from .bundle import Bundle
 from .classifier import Prediction
 from .console import printable
 from .preprocess import DIGITS
 
+_PROBABILITIES = ",".join(["%.6f"] * DIGITS)
+
 
 @dataclass(frozen=True)
-class Format:
-    """A header, and for each source a template for `str.format` of the values in `rows`."""
+class Answers:
+    """A chunk's results. `rows_before` counts those already written, over all sources."""
 
-    header: str
-    template: Callable[[str], str]
+    model: str
+    source: str
+    first_row: int
+    rows_before: int
+    prediction: Prediction
 
-    def lines(
-        self, source: str, first_row: int, written: int, prediction: Prediction
-    ) -> Iterator[str]:
-        """`written` counts the rows before these, over all sources."""
-        fill = self.template(source).format
-        probabilities = prediction.probabilities
-        columns = (
-            range(written + 1, written + 1 + len(probabilities)),
-            range(first_row, first_row + len(probabilities)),
-            prediction.digits.tolist(),
+    def __iter__(self) -> Iterator[tuple[int, int, float, str]]:
+        """Each image's row, digit and confidence, and its probabilities as text."""
+        digits, probabilities = self.prediction.digits, self.prediction.probabilities
+        return zip(
+            range(self.first_row, self.first_row + len(digits)),
+            digits.tolist(),
             probabilities.max(axis=1).tolist(),
-            *probabilities.T.tolist(),
+            (_PROBABILITIES % tuple(row) for row in probabilities.tolist()),
+            strict=True,
         )
-        return map(fill, *columns)
 
 
-_ID, _ROW, _LABEL, _CONFIDENCE = "{0}", "{1}", "{2}", "{3:.6f}"
-_PROBABILITIES = [f"{{{4 + digit}:.6f}}" for digit in range(DIGITS)]
+def _table(answers: Answers) -> Iterator[str]:
+    if not answers.rows_before:
+        yield f"Model: {answers.model}\n\ndigit  confidence      row  source\n"
+    source = printable(answers.source)
+    for row, digit, confidence, _ in answers:
+        yield f"{digit:5}  {confidence:10.1%}  {row:7}  {source}\n"
 
 
-def choose_format(name: str, bundle: Bundle) -> Format:
-    match name:
-        case "csv":
-            names = ["source", "row", "label", "confidence", *(f"p{d}" for d in range(DIGITS))]
-            numbers = ",".join([_ROW, _LABEL, _CONFIDENCE, *_PROBABILITIES])
-            return Format(
-                ",".join(names) + "\n", lambda source: f"{_literal(csv_text(source))},{numbers}\n"
-            )
-        case "jsonl":
-            rest = (
-                f'"row": {_ROW}, "label": {_LABEL}, "confidence": {_CONFIDENCE}, '
-                f'"probabilities": [{", ".join(_PROBABILITIES)}], '
-                f'"model": {_literal(json.dumps(str(bundle)))}'
-            )
-            return Format(
-                "", lambda source: f'{{{{"source": {_literal(json.dumps(source))}, {rest}}}}}\n'
-            )
-        case "kaggle":
-            return Format("ImageId,Label\n", lambda source: f"{_ID},{_LABEL}\n")
-        case _:
-            return Format(
-                f"Model: {bundle}\n\ndigit  confidence      row  source\n",
-                lambda source: "{2:5}  {3:10.1%}  {1:7}  " + _literal(printable(source)) + "\n",
-            )
+def _csv(answers: Answers) -> Iterator[str]:
+    if not answers.rows_before:
+        yield "source,row,label,confidence," + ",".join(f"p{d}" for d in range(DIGITS)) + "\n"
+    source = csv_text(answers.source)
+    for row, digit, confidence, probabilities in answers:
+        yield f"{source},{row},{digit},{confidence:.6f},{probabilities}\n"
+
+
+def _jsonl(answers: Answers) -> Iterator[str]:
+    source, model = json.dumps(answers.source), json.dumps(answers.model)
+    for row, digit, confidence, probabilities in answers:
+        yield (
+            f'{{"source":{source},"row":{row},"label":{digit},"confidence":{confidence:.6f},'
+            f'"probabilities":[{probabilities}],"model":{model}}}\n'
+        )
+
+
+def _kaggle(answers: Answers) -> Iterator[str]:
+    if not answers.rows_before:
+        yield "ImageId,Label\n"
+    for number, digit in enumerate(answers.prediction.digits.tolist(), answers.rows_before + 1):
+        yield f"{number},{digit}\n"
+
+
+FORMATS: dict[str, Callable[[Answers], Iterator[str]]] = {
+    "table": _table,
+    "csv": _csv,
+    "jsonl": _jsonl,
+    "kaggle": _kaggle,
+}
 
 
 def csv_text(text: str) -> str:
@@ -71,5 +81,6 @@ def csv_text(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text
 
 
-def _literal(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+def encode(text: str) -> bytes:
+    """UTF-8, even for a file name that is not."""
+    return text.encode(errors="backslashreplace")

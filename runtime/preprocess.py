@@ -90,6 +90,21 @@ def prepare(
     return pixels.reshape(-1, 1, SIDE, SIDE)
 
 
+def check_options(threads: int, scale: int | None) -> None:
+    if not isinstance(threads, int | np.integer) or threads < 1:
+        raise InputError(f"threads must be a whole number from 1, not {threads!r}")
+    if scale not in (None, 1, 255):
+        raise InputError(f"scale must be 1 or 255, not {scale!r}")
+
+
+def has_strokes(inked: Array) -> Array:
+    """Whether the pixels of each 28×28 image touch as a digit's do, and as a mask's do not."""
+    axes = -2, -1
+    stacked, beside = inked[..., 1:, :] & inked[..., :-1, :], inked[..., 1:] & inked[..., :-1]
+    count = inked.sum(axes)
+    return np.asarray((stacked.sum(axes) + beside.sum(axes) > count) & (count > OLYMPIAD_PIXELS))
+
+
 def to_bytes(images: Floats) -> NDArray[np.uint8]:
     """Prepared images as grey levels, N×784. Truncating would corrupt half of float16's levels."""
     return np.rint(images.reshape(-1, PIXELS) * 255).astype(np.uint8)

@@ -4,15 +4,15 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from ..classifying import classify_file, open_classifier
 from ..console import SUCCESS, printable
 from ..evaluation import Evaluation, note_if_not_held_out
 from ..preprocess import DIGITS
 from ..progress import Progress
+from .shared import classify_file, set_up
 
 
 def run(options: Namespace) -> int:
-    classifier = open_classifier(options, [options.file], [options.plot])
+    classifier = set_up(options, [options.file], [options.plot])
     evaluation = Evaluation(classifier.bundle)
     with Progress() as progress:
         for examples, prediction in classify_file(
@@ -65,7 +65,9 @@ def _as_text(evaluation: Evaluation, source: str) -> str:
 
 def _describe_counts(images_by_count: dict[int, int]) -> str:
     if len(images_by_count) <= 4:
-        return ", ".join(f"{pixels} in {images:,}" for pixels, images in images_by_count.items())
+        return ", ".join(
+            f"{pixels} (in {images:,} images)" for pixels, images in images_by_count.items()
+        )
     total = sum(pixels * images for pixels, images in images_by_count.items())
     mean = total / sum(images_by_count.values())
     return f"{min(images_by_count)} to {max(images_by_count)}, {mean:.1f} on average"

@@ -4,125 +4,94 @@ import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import nullcontext
-from itertools import islice
+from contextlib import contextmanager, nullcontext
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO
 
-from ..bundle import Bundle
 from ..classifier import Classifier
-from ..classifying import classify_file, open_classifier
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
 from ..errors import InputError, MissingExtraError
 from ..files import replacing
-from ..formats import choose_format
+from ..formats import FORMATS, Answers, encode
+from ..kaggle import refuse_tainted
 from ..preprocess import Array
 from ..progress import Progress
-from ..readers import separate_files
+from ..readers.sources import separate_files
+from .shared import classify_file, set_up
 
 _PLOTTED = 6
 _SPOOL_BYTES = 2**20
-_HONEST_ROUTE = """\
-The honest route learns from Kaggle's train.csv alone:
-
-    python -m export train-cnn --train train.csv --out kaggle/mnist_classifier.pth
-    python -m export mask train.csv --count 500 --out kaggle/train.npz
-    python -m export build --checkpoint kaggle/mnist_classifier.pth --train kaggle/train.npz \\
-        --out kaggle/model
-    python -m runtime predict test.csv --model kaggle/model --format kaggle --output submission.csv
-"""
-
-
-class _NothingReadError(Exception):
-    """Every cause has been reported already, and no output must appear."""
 
 
 def run(options: Namespace) -> int:
-    classifier = open_classifier(options, options.files, [options.output, options.plot])
-    if options.format == "kaggle" and not options.allow_leak:
-        _refuse_leak(classifier.bundle)
-    if options.format in ("csv", "kaggle"):
+    classifier = set_up(options, options.files, [options.output, options.plot])
+    suffix = options.output.suffix[1:].lower() if options.output else ""
+    format_name = options.format or (suffix if suffix in ("csv", "jsonl") else "table")
+    if format_name == "kaggle" and not options.allow_leak:
+        refuse_tainted(classifier.bundle)
+    if format_name in ("csv", "kaggle"):  # These have no place for it.
         note(f"Model: {classifier.bundle}")
+
+    writer = _AnswerWriter(classifier, format_name)
+    destination = replacing(options.output) if options.output else nullcontext(sys.stdout.buffer)
     try:
-        with (
-            replacing(options.output) if options.output else nullcontext(sys.stdout.buffer) as out,
-            Progress() as progress,
-        ):
-            report = _Report(classifier, options, out, progress)
-            for source, split in report.sources():
-                report.add(source, split)
-            if not report.rows:
-                raise _NothingReadError
-    except _NothingReadError:
-        return UNUSABLE
-    if options.plot:
+        with destination as out:
+            writer.write_all(options.files, options.split, out)
+            if not writer.rows:
+                sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+    except BrokenPipeError:
+        _plot(options, classifier, writer.first_images)  # `| head` wants less text, not no picture.
+        raise
+    _plot(options, classifier, writer.first_images)
+    return FINDING if writer.skipped_files else SUCCESS
+
+
+def _plot(options: Namespace, classifier: Classifier, images: list[tuple[str, Array]]) -> None:
+    if options.plot and images:
         from ..plots.predictions import plot_predictions
 
-        plot_predictions(options.plot, classifier, report.first_images)
-    return FINDING if report.failed else SUCCESS
+        plot_predictions(options.plot, classifier, images)
 
 
-class _Report:
-    """Writes each file's rows whole or not at all, and goes on past a bad file."""
+class _AnswerWriter:
+    """Writes each file's answers whole or not at all, and goes on past a bad file."""
 
-    def __init__(
-        self, classifier: Classifier, options: Namespace, out: BinaryIO, progress: Progress
-    ) -> None:
-        self._classifier, self._options, self._out = classifier, options, out
-        self._format = choose_format(options.format, classifier.bundle)
-        self._progress = progress
-        self.rows = 0
-        self.failed = False
+    def __init__(self, classifier: Classifier, format_name: str) -> None:
+        self._classifier, self._format_name = classifier, format_name
+        self._progress = Progress()
+        self.rows = self.skipped_files = 0
         self.first_images: list[tuple[str, Array]] = []
 
-    def sources(self) -> Iterator[tuple[str, str | None]]:
-        for named in self._options.files:
-            try:
-                yield from separate_files(named, self._options.split)
-            except InputError as error:
-                self._fail(error)
+    def write_all(self, sources: list[str], split: str | None, out: BinaryIO) -> None:
+        with self._progress:
+            for source in sources:
+                with self._skipping_a_bad_file():
+                    for file, file_split in separate_files(source, split):
+                        with self._skipping_a_bad_file():
+                            self._write(file, file_split, out)
 
-    def add(self, source: str, split: str | None) -> None:
-        rows, first_images = self.rows, list(self.first_images)
+    def _write(self, file: str, split: str | None, out: BinaryIO) -> None:
+        rows, first_images, model = self.rows, list(self.first_images), str(self._classifier.bundle)
         with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-            spool.write(b"" if rows else _encode(self._format.header))
-            try:
-                for chunk, prediction in classify_file(
-                    self._classifier, source, split, self._progress
-                ):
-                    lines = self._format.lines(chunk.source, chunk.first_row, rows, prediction)
-                    spool.write(_encode("".join(lines)))
-                    rows += len(chunk)
-                    for row, image in islice(enumerate(chunk.images), _PLOTTED - len(first_images)):
-                        first_images.append((chunk.place(row), image))
-            except (InputError, MissingExtraError) as error:
-                self._fail(error)
-                return
+            for chunk, prediction in classify_file(self._classifier, file, split, self._progress):
+                answers = Answers(model, chunk.source, chunk.first_row, rows, prediction)
+                spool.write(encode("".join(FORMATS[self._format_name](answers))))
+                rows += len(chunk)
+                wanted = chunk.images[: _PLOTTED - len(first_images)]
+                first_images += [(chunk.place(row), image) for row, image in enumerate(wanted)]
+            self.rows, self.first_images = rows, first_images
             self._progress.clear()
             spool.seek(0)
-            shutil.copyfileobj(spool, self._out)
-        self._out.flush()
-        self.rows, self.first_images = rows, first_images
+            shutil.copyfileobj(spool, out)
+        out.flush()
 
-    def _fail(self, error: Exception) -> None:
-        if self._options.format == "kaggle":  # Every later ImageId would be wrong.
-            raise error
-        self._progress.clear()
-        report_error(error)
-        self.failed = True
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")
-
-
-def _refuse_leak(bundle: Bundle) -> None:
-    if bundle.origins == {"user"}:
-        return
-    saw_mnist = any(origin.startswith("mnist") for origin in bundle.origins)
-    history = "learned from MNIST" if saw_mnist else "has inputs of unknown origin, maybe MNIST"
-    note(_HONEST_ROUTE)
-    raise InputError(
-        f"{bundle.name} {history}, which holds Kaggle's test images, so its submission would be "
-        "tainted: take the route above, or pass --allow-leak"
-    )
+    @contextmanager
+    def _skipping_a_bad_file(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, MissingExtraError) as error:
+            if self._format_name == "kaggle":  # Every later ImageId would be wrong.
+                raise
+            self._progress.clear()
+            report_error(error)
+            self.skipped_files += 1

@@ -27,7 +27,7 @@ _STYLE: Any = {
 
 
 @contextmanager
-def drawing(path: Path, title: str, width: float, height: float) -> Iterator[Figure]:
+def saved_figure(path: Path, title: str, width: float, height: float) -> Iterator[Figure]:
     """A figure, sized in inches, that is saved to `path` when the block ends."""
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from ..evaluation import KEPT_MISTAKES, Evaluation
 from ..metrics import Reliability
 from ..preprocess import DIGITS, Array
-from .canvas import BLUE, GREY, drawing, shorten, show_image
+from .canvas import BLUE, GREY, saved_figure, shorten, show_image
 
 
 def plot_evaluation(path: Path, evaluation: Evaluation, source: str) -> None:
@@ -16,7 +16,7 @@ def plot_evaluation(path: Path, evaluation: Evaluation, source: str) -> None:
         f"{shorten(str(evaluation.bundle), 40)} on {shorten(source, 40)}: "
         f"{evaluation.accuracy.value:.1%} of {evaluation.accuracy.total:,}"
     )
-    with drawing(path, title, 10, 6.6) as figure:
+    with saved_figure(path, title, 10, 6.6) as figure:
         top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(2.6, 1)).flat
         left, right = top.subplots(1, 2)
         _draw_confusion(left, evaluation.confusion)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from ..classifier import Classifier
 from ..preprocess import DIGITS, Array
-from .canvas import BLUE, COLOURS, GREY, drawing, shorten, show_image
+from .canvas import BLUE, COLOURS, GREY, saved_figure, shorten, show_image
 
 
 def plot_predictions(
@@ -17,7 +17,7 @@ def plot_predictions(
 ) -> None:
     """One column for each named image."""
     title = f"Model: {shorten(str(classifier.bundle), 40)}"
-    with drawing(path, title, max(1.9 * len(images), 4.6), 5.4) as figure:
+    with saved_figure(path, title, max(1.9 * len(images), 4.6), 5.4) as figure:
         grid = figure.subplots(3, len(images), squeeze=False, height_ratios=(1.25, 0.8, 1))
         for (name, image), (top, middle, bottom) in zip(images, grid.T, strict=True):
             prediction = classifier.classify(image)

@@ -1,6 +1,6 @@
 """Readers for the files that people keep digits in. They only decode; `Classifier` judges."""
 
 from .examples import Examples
-from .sources import files_behind, list_splits, read, separate_files, stream
+from .sources import list_splits, read, stream
 
-__all__ = ["Examples", "files_behind", "list_splits", "read", "separate_files", "stream"]
+__all__ = ["Examples", "list_splits", "read", "stream"]

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..preprocess import IMAGE_SHAPES, PIXELS, SIDE, Array
 from .examples import (
     CHUNK_ROWS,
+    LABEL_NAMES,
     SPLIT_WORDS,
     Examples,
     as_labels,
@@ -20,10 +21,11 @@ from .examples import (
     check_size,
     choose_split,
     read_rows,
+    with_labels,
 )
 
 _IMAGE_WORDS = ("images", "image", "x", "data", "pixels", "0")
-_LABEL_WORDS = ("labels", "label", "y", "targets", "target", "digits", "1")
+_LABEL_WORDS = (*LABEL_NAMES, "1")
 
 Header = tuple[tuple[int, ...], bool, np.dtype[Any]]
 
@@ -51,10 +53,7 @@ def stream_npz(file: IO[bytes], split: str | None) -> Iterator[Examples]:
                 values = _load(archive, labels_entry)
                 labels = as_labels(values.reshape(1) if values.ndim == 0 else values)
                 check_label_count(len(np.atleast_1d(values)), count)
-            start = 0
-            for images in _stream_images(entry, header):
-                rows = slice(start, start := start + len(images))
-                yield Examples(images, None if labels is None else labels[rows], origin=origin)
+            yield from with_labels(_stream_images(entry, header), labels, origin)
 
 
 def _find_splits(archive: zipfile.ZipFile) -> dict[str, tuple[str, str | None]]:
@@ -78,8 +77,8 @@ def _find_splits(archive: zipfile.ZipFile) -> dict[str, tuple[str, str | None]]:
     if not splits and len(names) > 1:
         keys = ", ".join(name.removesuffix(".npy") for name in names)
         raise InputError(f"has no array named images or x_train, only {keys}")
-    if "" in splits:  # The olympiad's layout: other keys may be there, and are not splits.
-        return {"": splits[""]}
+    if "" in splits and len(splits) > 1:  # As in X and X_test.
+        splits["all" if "train" in splits else "train"] = splits.pop("")
     return splits or {"": (names[0], None)}
 
 

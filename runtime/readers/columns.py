@@ -9,8 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..preprocess import DIGITS, PIXELS, Array
-
-LABEL_NAMES = ("label", "labels", "class", "target", "digit", "y")
+from .examples import LABEL_NAMES
 
 
 @dataclass(frozen=True)

@@ -8,21 +8,24 @@ from scipy import ndimage
 
 from ..errors import InputError
 from ..preprocess import SIDE, Array, Floats
+from .pictures import FAINTEST_INK, SPECKLE
 
 _BOX = 20
 _CENTRE = 14
 _STROKE = 0.11  # MNIST's usual stroke width, as a share of the digit's size.
 _WORKING_SIDE = 400
-_FAINTEST_INK = 0.1
-_PAPER = 0.25  # Of the brightest ink: anything under it is texture or compression.
 _SPECK = 0.03  # Of all the ink: a smaller mark is dirt.
 _MOST_STROKES = 4
+_NOT_STROKES = (
+    "shows scattered marks, not one digit's strokes. Crop away any margin, frame or axes; for its "
+    "grid to be recovered, a mask must be 28×28, or enlarged by a whole factor with no smoothing"
+)
 
 
 def fit_drawing(ink: Floats) -> Floats:
     """28×28, from ink of any size. Scattered dots are refused, since moving them changes a mask."""
-    ink = _remove_shadows(_shrink(ink))
-    if ink.max() < _FAINTEST_INK:
+    ink = _remove_rules(_remove_rules(_remove_shadows(_shrink(ink))).T).T
+    if ink.max() < FAINTEST_INK:
         return np.zeros((SIDE, SIDE), np.float32)
     digit = _thicken(_isolate(ink / ink.max()))
     height, width = (max(round(side * _BOX / max(digit.shape)), 1) for side in digit.shape)
@@ -51,21 +54,54 @@ def _remove_shadows(ink: Floats) -> Floats:
     return np.asarray(ink - light[reach : reach + ink.shape[0], reach : reach + ink.shape[1]])
 
 
+def _remove_rules(ink: Floats) -> Floats:
+    """Ruled paper: several thin lines that run from edge to edge."""
+    across = np.quantile(ink, 0.1, axis=1, keepdims=True).astype(np.float32)
+    ruled = across[:, 0] > SPECKLE * ink.max() / 2
+    _, lines = ndimage.label(ruled)
+    return (
+        np.asarray((ink - across).clip(min=0)) if lines > 1 and ruled.mean() < 0.04 * lines else ink
+    )
+
+
 def _isolate(ink: Floats) -> Floats:
     """The strokes alone, cropped."""
-    marks, _ = ndimage.label(ink > _PAPER, np.ones((3, 3)))
+    marks, _ = ndimage.label(ink > SPECKLE, np.ones((3, 3)))
     shares = np.bincount(marks.ravel())[1:] / np.count_nonzero(marks)
     kept = np.flatnonzero(shares > _SPECK)
     strokes = np.isin(marks, kept + 1)
-    if len(kept) > _MOST_STROKES or shares[kept].sum() < 0.8 or _is_scattered(strokes):
-        raise InputError(
-            "shows scattered marks or a frame, not one digit's strokes. For its grid to be "
-            "recovered, a mask must be 28×28, or enlarged by a whole factor with no smoothing"
-        )
-    box = _bounding_box(strokes)
-    if strokes[box].mean() > 0.72 and min(strokes[box].shape) > 0.7 * max(strokes[box].shape):
-        raise InputError("shows a solid block, not strokes: crop away any frame or margin")
+    if len(kept) > _MOST_STROKES or shares[kept].sum() < 0.8:
+        raise InputError(_NOT_STROKES)
+    if clutter := _find_clutter(strokes[box := _bounding_box(strokes)]):
+        raise InputError(f"shows {clutter}: crop the picture to one digit on plain paper")
+    if _is_scattered(strokes):
+        raise InputError(_NOT_STROKES)
     return np.where(strokes, ink, np.float32(0))[box]
+
+
+def _find_clutter(strokes: Array) -> str | None:
+    """What else than one digit these cropped strokes seem to be."""
+    height, width = strokes.shape
+    sizes = [
+        (rows.stop - rows.start, columns.stop - columns.start)
+        for rows, columns in ndimage.find_objects(ndimage.label(strokes, np.ones((3, 3)))[0])
+    ]
+    # A frame has four thin, straight sides, with little but paper just inside them.
+    long_rows, long_columns = strokes.mean(axis=1) > 0.85, strokes.mean(axis=0) > 0.85
+    boxed = all(
+        ndimage.label(lines)[1] > 1 and lines.mean() < 0.12 for lines in (long_rows, long_columns)
+    )
+    if boxed or (strokes.mean() > 0.72 and min(height, width) > 0.7 * max(height, width)):
+        return "a frame or a solid block"
+    others = max((wide for tall, wide in sizes if wide < 8 * tall), default=0)
+    if any(wide >= 8 * tall and wide > 1.2 * others for tall, wide in sizes):
+        return "a line beside the digit"
+    side_by_side = (
+        sum(tall > 0.6 * height for tall, _ in sizes) > 1 and not strokes.any(axis=0).all()
+    )
+    return (
+        "more than one digit, or marks beside it" if side_by_side or width > 1.7 * height else None
+    )
 
 
 def _is_scattered(strokes: Array) -> bool:
@@ -88,8 +124,8 @@ def _stroke_width(inked: Array) -> float:
 
 def _thicken(digit: Floats) -> Floats:
     """A fine pen would fade to nothing at 20×20."""
-    reach = int((_STROKE * max(digit.shape) - _stroke_width(digit > _PAPER)) / 2)
+    reach = int((_STROKE * max(digit.shape) - _stroke_width(digit > SPECKLE)) / 2)
     if reach < 1:
         return digit
-    paper = np.pad(digit <= _PAPER, reach, constant_values=True)
+    paper = np.pad(digit <= SPECKLE, reach, constant_values=True)
     return np.asarray(ndimage.distance_transform_edt(paper) <= reach, np.float32)

@@ -1,6 +1,6 @@
 """What every reader gives, and the checks that they share."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -11,6 +11,7 @@ from ..preprocess import DIGITS, PIXELS, SIDE, Array, Digits, Floats, prepare
 
 CHUNK_ROWS = 2048
 MAX_BYTES = 2**32  # Of pixels in one file, once unpacked.
+LABEL_NAMES = ("label", "labels", "class", "target", "targets", "digit", "digits", "y")
 SPLIT_WORDS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 
@@ -27,6 +28,13 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.images)
+
+    def chunk(self, rows: slice) -> "Examples":
+        labels = None if self.labels is None else self.labels[rows]
+        start = self.first_row + (rows.start or 0)
+        return Examples(
+            self.images[rows], labels, self.source, start, self.origin, self.files[rows]
+        )
 
     def prepared(self, scale: int | None = None, *, any_picture: bool = False) -> Floats:
         """The images as `preprocess.prepare` gives them. An error names the file and the row."""
@@ -50,8 +58,8 @@ class Examples:
     def require_labels(self) -> Digits:
         if self.labels is None:
             raise InputError(
-                f"{self.source}: has no labels (an array or column named label, an IDX labels file "
-                "beside it, or subfolders named 0 to 9)"
+                f"{self.source}: has no labels. They go in an array or column named one of "
+                f"{', '.join(LABEL_NAMES)}; in an IDX file beside it; or in subfolders named 0 to 9"
             )
         return self.labels
 
@@ -91,14 +99,31 @@ def choose_split(available: Collection[str], wanted: str | None) -> str:
     """The split that the user named, or the only one."""
     if wanted is None and len(available) == 1:
         return next(iter(available))
-    if wanted is not None and wanted.lower() in available:
-        return wanted.lower()
+    if wanted is not None and (name := wanted.lower().replace("t10k", "test")) in available:
+        return name
     names = ", ".join(filter(None, available))
     if wanted is None:
         raise InputError(
             f"has several splits ({names}): name one, as with --split {next(iter(available))}"
         )
-    raise InputError(f"has no split named {wanted}" + (f", only {names}" if names else ", or any"))
+    refuse_split(None if names else wanted)
+    raise InputError(f"has no split named {wanted}, only {names}")
+
+
+def refuse_split(wanted: str | None) -> None:
+    if wanted is not None:
+        raise InputError(f"is a single set, with no split named {wanted}")
+
+
+def with_labels(
+    chunks: Iterable[Array], labels: Digits | None, origin: str | None = None
+) -> Iterator[Examples]:
+    """Pair a stream of images with labels that were read whole."""
+    start = 0
+    for images in chunks:
+        rows = slice(start, start + len(images))
+        yield Examples(images, None if labels is None else labels[rows], origin=origin)
+        start = rows.stop
 
 
 def read_rows(

@@ -16,10 +16,10 @@ _CHUNK_FILES = 512
 
 
 def folder_splits(folder: Path) -> dict[str, Path]:
-    """IDX image files, or subfolders such as `train` and `test` if they are all that is there."""
+    """IDX image files, or subfolders such as `train` and `test`."""
     entries = [path for path in _visible(folder) if path.is_dir() or _is_picture(path)]
     named = {path.name.lower(): path for path in entries if path.name.lower() in SPLIT_WORDS}
-    return idx_splits(folder) or (named if len(named) == len(entries) else {})
+    return idx_splits(folder) or (named if len(named) >= min(len(entries), 2) else {})
 
 
 def find_pictures(folder: Path) -> list[Path]:
@@ -61,7 +61,7 @@ def _label_of(path: Path) -> int | None:
 
 
 def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
+    return SUFFIXES.fullmatch(path.suffix) is not None
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..preprocess import SIDE, Digits
-from .examples import Examples, as_labels, check_label_count, check_size, read_rows
+from .examples import Examples, as_labels, check_label_count, check_size, read_rows, with_labels
 from .opening import blaming, open_unpacked
 
 _IMAGES, _LABELS = b"\0\0\x08\x03", b"\0\0\x08\x01"
@@ -30,18 +30,18 @@ def stream_idx(file: IO[bytes], path: Path) -> Iterator[Examples]:
     labels = _read_labels(beside) if (beside := labels_file(path)) else None
     if labels is not None:
         check_label_count(len(labels), count)
-    transposed = any("emnist" in name.lower() for name in (path.name, path.resolve().name))
-    start = 0
-    for pixels in read_rows(file, _BYTE, count):
-        rows = slice(start, start := start + len(pixels))
-        images = pixels.reshape(-1, SIDE, SIDE)
-        upright = images.swapaxes(1, 2) if transposed else images
-        yield Examples(upright, None if labels is None else labels[rows])
+    transposed = re.search(r"(?<![a-z])emnist", path.name.lower())
+    chunks = (pixels.reshape(-1, SIDE, SIDE) for pixels in read_rows(file, _BYTE, count))
+    return with_labels(
+        (images.swapaxes(1, 2) if transposed else images for images in chunks), labels
+    )
 
 
 def idx_splits(folder: Path) -> dict[str, Path]:
     """The image files of a downloaded data set, by split. MNIST's `t10k` is its `test`."""
     splits: dict[str, Path] = {}
+    if (folder / "raw").is_dir():  # As torchvision keeps them.
+        splits = idx_splits(folder / "raw")
     for path in sorted(folder.iterdir()):
         found = re.fullmatch(r"(.+)[-_.]images[-_.]idx3[-_.]ubyte(\.gz)?", path.name.lower())
         if found and path.is_file() and not path.name.startswith("."):

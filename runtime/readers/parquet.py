@@ -1,6 +1,7 @@
 """Parquet: a column of encoded pictures, as Hugging Face publishes MNIST, or 784 of pixels."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from ..errors import InputError, needs_extra
 from ..preprocess import PIXELS, SIDE, Array
-from .columns import LABEL_NAMES, columns_by_name
-from .examples import CHUNK_ROWS, Examples, as_labels, check_size
+from .columns import columns_by_name
+from .examples import CHUNK_ROWS, LABEL_NAMES, Examples, as_labels, check_size
 from .opening import blaming
 from .pictures import decode_picture
 
@@ -32,10 +33,12 @@ def _stream(table: Any) -> Iterator[Examples]:
     )
     schema = table.schema_arrow
     label = next((name for name in schema.names if name.lower() in LABEL_NAMES), None)
-    pictures = [field.name for field in schema if str(field.type).startswith("struct<bytes: ")]
+    pictures = [
+        field.name for field in schema if re.match(r"(struct<.*bytes: )?\w*binary", str(field.type))
+    ]
     columns = None if pictures or len(schema) < PIXELS else columns_by_name(schema.names)
     if columns is None and len(pictures) != 1:
-        names = ", ".join(schema.names[:8])
+        names = ", ".join(schema.names) if len(schema) < 9 else f"{len(schema):,} other columns"
         raise InputError(f"needs one column of pictures or {PIXELS} of pixels, but has {names}")
     row = 0
     for batch in table.iter_batches(CHUNK_ROWS):
@@ -52,11 +55,11 @@ def _values(column: Any) -> Array:
     return np.asarray(column.to_numpy(zero_copy_only=False))
 
 
-def _decode(cells: list[dict[str, Any] | None], first_row: int) -> Array:
+def _decode(cells: list[dict[str, Any] | bytes | None], first_row: int) -> Array:
     images = np.empty((len(cells), SIDE, SIDE), np.uint8)
     for index, cell in enumerate(cells):
         with blaming(f"row {first_row + index}"):
-            if not cell or not cell["bytes"]:
+            if not (content := cell["bytes"] if isinstance(cell, dict) else cell):
                 raise InputError("holds no picture")
-            images[index] = decode_picture(io.BytesIO(cell["bytes"]))
+            images[index] = decode_picture(io.BytesIO(content))
     return images

@@ -10,24 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, needs_extra
-from ..preprocess import SIDE, Array, Floats
+from ..preprocess import SIDE, Array, Floats, has_strokes
 from .opening import first_bytes
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".pgm",
-    ".ppm",
-    ".pbm",
+# The last two are not decoded, but a folder's user should hear that.
+SUFFIXES = re.compile(
+    r"\.(png|jpe?g|jpe|jfif|bmp|gif|tiff?|webp|p[bgnp]m|avif|heic)", re.IGNORECASE
 )
 MAX_PIXELS = 64_000_000
 # Pillow's own search would import five decoders, which takes longer than the prediction.
@@ -37,9 +28,10 @@ _DECODERS = re.compile(
     re.DOTALL,
 )
 
-_SPECKLE = 0.25  # Of the brightest ink.
-_FAINTEST_INK = 0.1
+SPECKLE = 0.25  # Of the brightest ink.
+FAINTEST_INK = 0.1
 _STRAY_PIXELS = 20  # No MNIST digit has this many faint pixels away from its strokes.
+_FEWEST_DRAWN = 25  # A smaller clump of pixels may be a mask.
 _BLOCK_NOISE = (
     0.05  # The share of an enlarged mask's energy that compression may move off its grid.
 )
@@ -54,12 +46,12 @@ def decode_picture(file: IO[bytes]) -> NDArray[np.uint8]:
     picture, lossy = _load(file)
     ink = _ink(_channels(picture))
     grid = _find_grid(ink)
-    if grid is None:
+    if grid is not None:
+        grid = _remove_speckle(grid, lossy)
+    if grid is None or _is_misplaced_digit(grid):
         with needs_extra("cli"):
             from .drawings import fit_drawing
         grid = fit_drawing(ink)
-    else:
-        grid = _remove_speckle(grid, lossy)
     return np.rint(grid * 255).astype(np.uint8)
 
 
@@ -77,6 +69,8 @@ def _load(file: IO[bytes]) -> tuple["Image", bool]:
             picture = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")(file)
             if picture.width * picture.height > MAX_PIXELS:
                 raise too_large
+            if name != "Jpeg" and getattr(picture, "is_animated", False):
+                raise InputError("holds several pages or frames: save each as its own picture")
             ImageOps.exif_transpose(picture, in_place=True)
     except Image.DecompressionBombError as error:
         raise too_large from error
@@ -125,24 +119,30 @@ def _find_grid(ink: Floats) -> Floats | None:
     # Compression ripples the blocks. Only a mask needs them back: strokes can be fitted instead.
     grid: Floats = blocks.mean(axis=(1, 3))
     on_grid = np.square(grid).mean() > (1 - _BLOCK_NOISE) * np.square(ink).mean()
-    return grid if on_grid and not _has_strokes(grid > _SPECKLE * grid.max()) else None
+    return grid if on_grid and not has_strokes(grid > SPECKLE * grid.max()) else None
 
 
 def _remove_speckle(grid: Floats, lossy: bool) -> Floats:
     """A clean picture keeps its faint pixels; a speckled one, only those that edge a stroke."""
-    strong = grid > max(_SPECKLE * grid.max(), _FAINTEST_INK)
+    strong = grid > max(SPECKLE * grid.max(), FAINTEST_INK * lossy)
     padded = np.zeros((SIDE + 2, SIDE + 2), bool)
     padded[1:-1, 1:-1] = strong
     beside = padded[:-2] | padded[1:-1] | padded[2:]
     near = beside[:, :-2] | beside[:, 1:-1] | beside[:, 2:]
     if not lossy and np.count_nonzero(grid[~near]) < _STRAY_PIXELS:
         return grid
-    return np.where(near if _has_strokes(strong) else strong, grid, np.float32(0))
+    return np.where(near if has_strokes(strong) else strong, grid, np.float32(0))
 
 
-def _has_strokes(inked: Array) -> bool:
-    """Whether the pixels touch each other as a digit's do, and as a mask's do not."""
-    contacts = np.count_nonzero(inked[1:] & inked[:-1]) + np.count_nonzero(
-        inked[:, 1:] & inked[:, :-1]
+def _is_misplaced_digit(grid: Floats) -> bool:
+    """Whether these are strokes drawn on a 28×28 canvas, far from where MNIST would put them."""
+    inked = grid > FAINTEST_INK
+    rows, columns = grid.sum(axis=1), grid.sum(axis=0)
+    size = max(np.count_nonzero(inked.any(axis=0)), np.count_nonzero(inked.any(axis=1)))
+    offsets = np.arange(SIDE) - SIDE // 2
+    centred = max(abs(rows @ offsets), abs(columns @ offsets)) <= 2 * rows.sum()
+    return (
+        not (centred and 12 <= size <= 24)
+        and inked.sum() >= _FEWEST_DRAWN
+        and bool(has_strokes(inked))
     )
-    return bool(contacts > np.count_nonzero(inked) > 10)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from .arrays import npz_splits, stream_npy, stream_npz
-from .examples import Examples, check_size, choose_split
+from .examples import Examples, check_size, choose_split, refuse_split
 from .folders import find_pictures, folder_splits, require_pictures, stream_pictures
 from .idx import is_idx, labels_file, stream_idx
 from .opening import STDIN, blaming, first_bytes, open_unpacked
@@ -72,7 +72,7 @@ def separate_files(source: Source, split: str | None = None) -> list[tuple[str, 
     with blaming(os.fspath(source)):
         path, inner_split = _enter_split(Path(source), split)
         if path.is_dir():
-            choose_split([""], inner_split)
+            refuse_split(inner_split)
             return [(str(picture), None) for picture in require_pictures(path)]
     return [(os.fspath(source), split)]
 
@@ -84,7 +84,7 @@ def files_behind(source: Source) -> list[Path]:
         return [Path("/dev/stdin")]
     if path.is_dir():
         splits = [file for split in folder_splits(path).values() for file in files_behind(split)]
-        return splits or find_pictures(path)
+        return [*splits, *find_pictures(path)]
     return [path, *filter(None, [labels_file(path)])] if path.is_file() else []
 
 
@@ -96,7 +96,7 @@ def _enter_split(path: Path, split: str | None) -> tuple[Path, str | None]:
 
 def _decode(path: Path, split: str | None) -> Iterator[Examples]:
     if path.is_dir():
-        choose_split([""], split)
+        refuse_split(split)
         yield from stream_pictures(path)
         return
     with open_unpacked(path) as file:
@@ -104,7 +104,7 @@ def _decode(path: Path, split: str | None) -> Iterator[Examples]:
         if start.startswith(_ZIP):
             yield from stream_npz(file, split)
             return
-        choose_split([""], split)
+        refuse_split(split)
         if start.startswith(b"\x93NUMPY"):
             yield from stream_npy(file)
         elif is_idx(start):
@@ -114,7 +114,9 @@ def _decode(path: Path, split: str | None) -> Iterator[Examples]:
 
             yield from stream_parquet(file)
         elif is_picture(start):
-            yield Examples(decode_picture(file)[np.newaxis])
+            yield Examples(
+                decode_picture(file)[np.newaxis], files=() if path == STDIN else (str(path),)
+            )
         else:
             from .tables import stream_table
 

@@ -61,15 +61,21 @@ def _find_dialect(text: IO[str]) -> _Dialect:
             break
         wide = (mark for mark in _DELIMITERS if line.count(mark) >= PIXELS - 1)
         delimiter = next(wide, None) or max(_DELIMITERS, key=line.count)
+        is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
         cells = _split(line, delimiter)
         filled = list(filter(None, cells))
         numbers = [value for value in map(_number, filled) if value is not None]
         is_numeric = len(numbers) > max(len(filled) / 2, 1)
-        if len(filled) < _MAX_TITLE_CELLS and (not is_numeric or delimiter == " "):
+        if len(filled) < _MAX_TITLE_CELLS and (not is_numeric or delimiter == " " or is_comment):
             continue
         if len(cells) < PIXELS:
             raise InputError(
                 f"line {number}: has {len(cells)} columns, but an image needs {PIXELS}"
+            )
+        if {"0.1", "0.10", "0.100"} <= set(cells):
+            raise InputError(
+                f"line {number}: is an image that pandas took for a header and renamed: "
+                "read the original with header=None"
             )
         is_numbered = len(set(numbers)) >= PIXELS and max(numbers) >= PIXELS - 1
         if is_numeric and not is_numbered:

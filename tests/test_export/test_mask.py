@@ -91,7 +91,14 @@ def test_the_documented_commands_remake_the_default_masks(export, mnist_folder, 
     np.testing.assert_equal(dict(np.load("again.npz")), dict(np.load(SOURCE / f"{name}.npz")))
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["mask", FILE, "--out", "masks.npz"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["--help"],
+        ["mask", FILE, "--out", "masks.npz"],
+        ["audit", SOURCE / "val.npz", "--against", FILE, "--nearest"],
+    ],
+)
 def test_light_commands_never_import_torch(tmp_path, arguments):
     done = python("-X", "importtime", "-m", "export", *arguments, cwd=tmp_path)
     assert done.returncode == 0

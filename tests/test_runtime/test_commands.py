@@ -65,9 +65,7 @@ def test_a_bad_file_is_reported_and_leaves_no_rows(runtime, files, masks):
     (files / "folder").mkdir()
     (files / "folder/a.png").write_text("not a picture")
     shutil.copy("one.png", "folder/b.png")
-    outcome = runtime(
-        "predict", "late.npy", "absent", "folder", "--format", "csv", "--output", "o.csv"
-    )
+    outcome = runtime("predict", "late.npy", "absent", "folder", "--output", "o.csv")
     assert outcome.code == 1
     assert "late.npy: row 2200: is blank" in outcome.err
     assert "absent: no such file" in outcome.err
@@ -128,9 +126,10 @@ def start_predicting(folder, *arguments, **streams):
 
 @posix_only
 def test_a_closed_pipe_ends_it_quietly(files):
-    with start_predicting(files, "masks.npz") as process:
+    with start_predicting(files, "masks.npz", "--plot", "plot.png") as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+    assert (files / "plot.png").exists()
 
 
 @posix_only

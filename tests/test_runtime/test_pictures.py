@@ -108,6 +108,52 @@ def test_a_mask_whose_grid_is_lost_is_refused(reread, size):
             reread(Image.fromarray(mask).resize(size, Image.Resampling.BILINEAR))
 
 
+def on_paper(digit, *shapes):
+    paper = Image.new("L", (300, 260), 255)
+    paper.paste(Image.fromarray(255 - digit).resize((150, 150)), (75, 50))
+    for name, *arguments in shapes:
+        getattr(ImageDraw.Draw(paper), name)(*arguments)
+    return paper
+
+
+def test_ruled_paper_is_removed(reread, classifier):
+    rules = np.full((260, 300), 255, np.uint8)
+    rules[20::45] = rules[21::45] = 150
+    fitted = [reread(np.minimum(on_paper(digit), rules)) for digit in DIGITS[:20]]
+    assert classifier.predict(fitted).tolist() == LABELS[:20].tolist()
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"),
+    [
+        (("rectangle", (60, 35, 240, 215), None, 0, 3), "frame"),
+        (("line", (50, 200, 250, 200), 0, 4), "a line beside"),
+        (("line", (260, 70, 255, 180), 0, 12), "more than one digit"),
+    ],
+)
+def test_other_marks_are_not_read_as_strokes(reread, shape, cause):
+    for digit in DIGITS[:10]:
+        with pytest.raises(InputError, match=cause):
+            reread(on_paper(digit, shape))
+
+
+def test_strokes_off_centre_on_a_small_canvas_are_fitted(reread, classifier):
+    fitted = [reread(np.roll(digit, 4, axis=1)) for digit in DIGITS[:20] if not digit[:, 24:].any()]
+    assert (
+        classifier.predict(fitted).tolist()
+        == LABELS[:20][~DIGITS[:20, :, 24:].any(axis=(1, 2))].tolist()
+    )
+
+
+def test_a_picture_of_zeros_and_ones_is_kept(reread):
+    np.testing.assert_array_equal(reread(DIGITS[0] // 128), DIGITS[0] // 128)
+
+
+def test_several_pages_are_refused(reread):
+    with pytest.raises(InputError, match="several pages"):
+        reread(DIGITS[0], "tiff", save_all=True, append_images=[Image.fromarray(DIGITS[1])])
+
+
 def test_a_framed_figure_is_refused(reread):
     with pytest.raises(InputError, match="frame"):
         reread(np.pad(np.kron(DIGITS[0], np.ones((9, 9), np.uint8)), 50, constant_values=255))
@@ -120,6 +166,7 @@ def test_folders_give_labels_splits_and_natural_order(tmp_path):
         Image.fromarray(image).save(tmp_path / name)
     (tmp_path / "train/3/._2.png").write_text("a Mac's leftovers")
     (tmp_path / "train/notes.txt").write_text("not a picture")
+    (tmp_path / "checkpoints").mkdir()
     assert list_splits(tmp_path) == ["test", "train"]
     np.testing.assert_array_equal(read(tmp_path, "train").images, DIGITS[:3])
     assert read(tmp_path / "train").labels.tolist() == [3, 3, 7]

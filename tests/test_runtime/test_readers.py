@@ -38,8 +38,10 @@ def save_column_order(folder, images, labels):
 
 
 def save_idx(folder, images, labels):
-    write_idx(folder / "train-labels.idx1-ubyte", labels)
-    return write_idx(folder / "train-images-idx3-ubyte.gz", images)  # Unpacked, whatever its name.
+    write_idx(folder / "sparsemnist-labels.idx1-ubyte", labels)
+    return write_idx(
+        folder / "sparsemnist-images-idx3-ubyte.gz", images
+    )  # Neither gzip nor EMNIST.
 
 
 def save_emnist(folder, images, labels):

@@ -50,7 +50,8 @@ def test_numpys_default_text_and_a_header_numbered_to_784(tmp_path):
     table = np.column_stack([LABELS[:4], DIGITS[:4].reshape(-1, 784)])
     np.savetxt(tmp_path / "a.txt", table)
     pd.DataFrame(table).to_csv(tmp_path / "b.csv")
-    for name in ("a.txt", "b.csv"):
+    np.savetxt(tmp_path / "c.txt", table, header=" ".join(["label", *HEADERS["kaggle"]]))
+    for name in ("a.txt", "b.csv", "c.txt"):
         np.testing.assert_array_equal(read(tmp_path / name).images, DIGITS[:4])
         np.testing.assert_array_equal(read(tmp_path / name).labels, LABELS[:4])
 
@@ -105,6 +106,13 @@ def test_a_label_is_not_taken_for_a_missing_pixel(tmp_path):
     table = np.column_stack([LABELS[:4], DIGITS[:4].reshape(-1, 784)[:, :-1]])
     np.savetxt(tmp_path / "a.csv", table, "%d", ",")
     with pytest.raises(InputError, match="only 783 pixel columns"):
+        read(tmp_path / "a.csv")
+
+
+def test_an_image_that_pandas_took_for_a_header_is_refused(tmp_path):
+    np.savetxt(tmp_path / "a.csv", DIGITS[:3].reshape(-1, 784), "%d", ",")
+    pd.read_csv(tmp_path / "a.csv").to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match="header=None"):
         read(tmp_path / "a.csv")
 
 

@@ -4,17 +4,15 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .classifier import Classifier, Prediction
-from .errors import ImageError
-from .files import check_outputs
-from .progress import Progress
-from .readers import Examples, stream
+from ..classifier import Classifier, Prediction
+from ..errors import ImageError
+from ..files import check_outputs
+from ..progress import Progress
+from ..readers import Examples, stream
 
 
-def open_classifier(
-    options: Namespace, sources: Iterable[str], outputs: list[Path | None]
-) -> Classifier:
-    """Also makes sure that no output would replace a source, or the model itself."""
+def set_up(options: Namespace, sources: Iterable[str], outputs: list[Path | None]) -> Classifier:
+    """The classifier, once it is sure that no output would replace a source or the model."""
     classifier = Classifier(
         options.model, threads=options.threads, providers=options.provider, scale=options.scale
     )
