@@ -17,12 +17,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         ("build", "fit the ensemble, then write, verify and score its bundle", _build),
         ("mask", "hide all but a few pixels of each image", _mask),
         ("train-cnn", "train the ensemble's CNN on whole digits", _train_cnn),
+        ("train-points", "train the points model, for any number of pixels", _train_points),
+        ("audit", "find query images that are already in the reference data", _audit),
     )
     return console.run(parser, _dispatch, arguments)
 
 
 def _dispatch(options: argparse.Namespace) -> int:
-    with needs_extra("export"):
+    with needs_extra("cli" if options.command in ("audit", "mask") else "export"):
         command = import_module(f"{__package__}.commands.{options.command.replace('-', '_')}")
         return int(command.run(options))
 
@@ -66,6 +68,37 @@ def _train_cnn(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="F.pth", help="the state dict")
     parser.add_argument("--epochs", type=whole_number(1), default=6, help="default: 6")
     _add_training_data(parser)
+
+
+def _train_points(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="the bundle's folder")
+    add("--epochs", type=whole_number(1), default=1200, help="masks of each digit (default: 1200)")
+    add("--hold-out", type=whole_number(1), metavar="N", help="keep the last N digits to score on")
+    _add_training_data(parser)
+
+
+def _audit(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", metavar="QUERY", help="the images to be scored on")
+    add(
+        "--against",
+        nargs="+",
+        action="extend",
+        required=True,
+        metavar="REFERENCE",
+        help="files, or mnist",
+    )
+    add("--against-split", metavar="NAME", help="only this split of the references (default: all)")
+    add("--nearest", action="store_true", help="also find each query's nearest neighbour")
+    add("--radius", type=float, metavar="D", help="of a near copy, in grey levels (default: 120)")
+    add("--matches", type=Path, metavar="F.csv", help="write each match")
+    add("--recovered", type=Path, metavar="F.csv", help="write the labels that a lookup gives")
+    add("--write-clean", type=_npz_path, metavar="F.npz", help="write the rows that did not leak")
+    console.add_plot_option(parser, "matched pairs")
+    console.add_json_option(parser)
+    console.add_threads_option(parser)
+    add_reading_options(parser)
 
 
 def _add_training_data(parser: argparse.ArgumentParser) -> None:

@@ -14,6 +14,8 @@ from runtime.files import check_outputs
 
 from .. import inputs
 from ..agreement import with_strokes
+from ..audit import audit
+from ..audit.findings import name_rows
 from ..cnn.checkpoint import Checkpoint
 from ..datasets import Dataset
 from ..ensemble.fitting import fit_ensemble
@@ -37,6 +39,7 @@ def run(options: Namespace) -> int:
     checkpoint = Checkpoint.load(options.checkpoint or folder / inputs.CHECKPOINT)
     train = _read(options.train, folder / inputs.TRAIN, options.train_split, options)
     validation = _read(options.val, folder / inputs.VALIDATION, options.val_split, options)
+    _refuse_leak(validation, train)
 
     torch.set_num_threads(1)  # Sums then round alike, whatever cores the build is given.
     ensemble = fit_ensemble(checkpoint.cnn, train, recipe)
@@ -84,6 +87,16 @@ def _choose_destination(options: Namespace) -> Path:
 def _read(named: Path | None, default: Path, split: str | None, options: Namespace) -> Dataset:
     """`--scale` speaks of the user's files, not of the default ones."""
     return Dataset.read(named or default, split, options.scale if named or options.data else None)
+
+
+def _refuse_leak(validation: Dataset, train: Dataset) -> None:
+    result = audit(validation.images, train.images, scale=1)
+    if len(leaked := result.leaked):
+        raise InputError(
+            f"{validation.source}: validation {name_rows(leaked)} copy training "
+            f"{name_rows(result.rows[leaked])} of {train.source}, so the score would not be "
+            "honest: drop them with `python -m export audit --write-clean`"
+        )
 
 
 def _describe(evaluation: Evaluation, own_validation: bool) -> str:

@@ -193,6 +193,14 @@ def test_a_missing_file_gets_one_line(export, option):
     export("build", option, "absent", "--out", "out").assert_refused("absent", "such file")
 
 
+def test_validation_rows_that_copy_training_rows_are_named(export, tmp_path):
+    images = unit(masks_of(DIGITS[:50]))
+    images[[3, 41]] = TRAIN["images"][[17, 250]]
+    np.savez("val.npz", images=images, labels=LABELS[:50])
+    export("build", "--val", "val.npz", "--out", "out").assert_refused("rows 3, 41", "rows 17, 250")
+    assert not (tmp_path / "out").exists()
+
+
 def test_tensors_are_images_too(classifier, masks):
     tensor = torch.tensor(unit(masks), requires_grad=True)
     for form in (tensor, list(tensor), torch.tensor(masks).bfloat16()):

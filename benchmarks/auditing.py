@@ -1,0 +1,125 @@
+"""Each kind of audit, beside the pairwise loop, scikit-learn and faiss."""
+
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_limits
+
+from export.audit import audit
+from export.audit.exact import first_copies
+from export.mnist import find_mnist
+from runtime.preprocess import Array, to_bytes
+
+from .measuring import Cost, heading, race, row, run_python
+from .workload import masks, mnist
+
+_COPIES, _LOOPED = 28_000, 40
+
+
+def run(scratch: Path) -> None:
+    heading("python -m export audit, one thread")
+    train, test = (to_bytes(mnist(split).images) for split in ("train", "test"))
+    _exact(scratch, train, test)
+    for split, count, verdict in [("train", 2000, "leak"), ("test", 10_000, "clean")]:
+        images = to_bytes(masks(split, count, seed=103)[0])
+        found = audit(images, train).summary()
+        assert found["verdict"] == verdict
+        outcome = "{verdict}: {masked:,} traced, {expected_by_chance:.0f} by chance".format(**found)
+        row(
+            f"{count:,} masks of {split} against train", _command(scratch, images, verdict), outcome
+        )
+    noisy = (train[:10_000] + np.random.default_rng(0).integers(-3, 4, test.shape)).clip(0, 255)
+    found_near = f"{audit(noisy, train).summary()['near']:,} near"
+    row(
+        "10,000 noisy copies against train",
+        _command(scratch, noisy.astype(np.uint8), "leak"),
+        found_near,
+    )
+    _nearest(scratch, train, test)
+
+
+def _command(
+    scratch: Path, queries: Array, verdict: str, *options: str, split: str = "train"
+) -> Cost:
+    np.save(scratch / "queries.npy", queries)
+    against = ["--against", str(find_mnist()), *(["--against-split", split] if split else [])]
+    command = (
+        "-m",
+        "export",
+        "audit",
+        str(scratch / "queries.npy"),
+        *against,
+        "--threads",
+        "1",
+        *options,
+    )
+    return run_python(
+        *command, rounds=2 if len(queries) <= _COPIES else 1, exit_code=int(verdict == "leak")
+    )
+
+
+def _exact(scratch: Path, train: Array, test: Array) -> None:
+    everything = np.concatenate([train, test])
+    rows = np.random.default_rng(104).permutation(len(everything))[:_COPIES]
+    queries = everything[rows]
+    counts = audit(queries, {"train": train, "test": test}).summary()["by_reference"]
+    assert counts == {"train": sum(rows < len(train)), "test": sum(rows >= len(train))}
+
+    def loop() -> None:
+        for query in queries[:_LOOPED]:
+            next(image for image in everything if np.array_equal(query, image))
+
+    join = race({"join": partial(first_copies, queries, everything)})["join"]
+    # The loop stops at the first copy, so its time follows the rows that it has to pass.
+    looping = race({"loop": loop}, rounds=1)["loop"] * rows.sum() / rows[:_LOOPED].sum()
+    row(
+        f"The hash join alone, {_COPIES:,} against 70,000",
+        Cost(join),
+        f"1/{looping / join:,.0f} of the pairwise loop's time",
+    )
+    row(
+        f"{_COPIES:,} copies against 70,000",
+        _command(scratch, queries, "leak", split=""),
+        "all found, by split",
+    )
+
+
+def _nearest(scratch: Path, train: Array, test: Array) -> None:
+    references, queries = train.astype(np.float32), test.astype(np.float32)
+    answers = []
+
+    def with_scikit_learn() -> None:
+        answers.append(
+            NearestNeighbors(n_neighbors=1, algorithm="brute")
+            .fit(references)
+            .kneighbors(queries)[0]
+        )
+
+    def with_faiss() -> None:
+        index = faiss.IndexFlatL2(references.shape[1])
+        index.add(references)
+        index.search(queries, 1)
+
+    peers = {"scikit-learn's brute force": with_scikit_learn}
+    if find_spec("faiss"):
+        import faiss
+
+        peers["faiss's flat index"] = with_faiss
+    with threadpool_limits(1):
+        times = race(peers, rounds=1)
+    neighbours = audit(test, train, nearest=True).neighbours
+    assert neighbours
+    np.testing.assert_allclose(neighbours.distances, answers[0][:, 0], rtol=1e-6)
+    for name, seconds in times.items():
+        row(f"{name}, the search alone", Cost(seconds))
+    ours = _command(scratch, test, "clean", "--nearest")
+    row(
+        "--nearest, test against train",
+        ours,
+        f"{min(times.values()) / ours.seconds:.1f}x the faster of those",
+    )
+    tenfold = _command(scratch, np.tile(test, (10, 1)), "clean", "--nearest")
+    row("--nearest, ten times the queries", tenfold, "the distance matrix would take 24,000 MB")

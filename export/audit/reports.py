@@ -1,0 +1,102 @@
+"""An audit in words, and as CSV."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from runtime.console import printable
+from runtime.formats import csv_text
+from runtime.preprocess import Array
+
+from .findings import Audit, Kind, name_rows
+from .sides import NO_LABEL
+
+_KIND_NAMES = ["nearest" if kind == Kind.NONE else kind.name.lower() for kind in Kind]
+
+
+def describe(audit: Audit) -> str:
+    summary = audit.summary()
+    masked_notes = [f"{summary['expected_by_chance']:,.1f} expected by chance"] * bool(
+        audit.chance.trials
+    )
+    if summary["ambiguous"]:
+        masked_notes.append(f"{summary['ambiguous']:,} ambiguous, fitting more than one source")
+    lines = [
+        _verdict(audit),
+        "\nMatches, each query under its strongest kind",
+        f"  {summary['exact']:9,}  exact",
+        f"  {summary['masked']:9,}  masked"
+        + (f" ({'; '.join(masked_notes)})" if masked_notes else ""),
+        f"  {summary['near']:9,}  near",
+        f"\nFound in, of {summary['references']:,} reference images",
+        *(f"  {count:9,}  {printable(name)}" for name, count in summary["by_reference"].items()),
+    ]
+    if len(conflicts := audit.label_conflicts):
+        lines.append(f"\nLabel conflicts: {len(conflicts):,}, in query {name_rows(conflicts)}")
+    if nearest := summary.get("nearest"):
+        quantiles = ", ".join(
+            f"{name} {value:,.0f}" for name, value in nearest["distances"].items()
+        )
+        lines.append(f"\nDistance to the nearest neighbour, in grey levels: {quantiles}")
+        if nearest["accuracy"] is not None:
+            lines.append(f"Accuracy of the nearest neighbour's label: {nearest['accuracy']:.2%}")
+    return "\n".join(lines)
+
+
+def _verdict(audit: Audit) -> str:
+    total, leaked, name = len(audit.queries), len(audit.leaked), printable(audit.queries.names[0])
+    if leaked:
+        verdict = (
+            f"LEAK: {leaked:,} of the {total:,} images in {name} ({leaked / total:.1%}) are in the "
+            "reference data.\nA model that learned from it cannot be scored honestly on them."
+        )
+    else:
+        verdict = f"CLEAN: no sign that the {total:,} images in {name} are in the reference data."
+    if audit.count(Kind.MASKED) and not audit.masked_beyond_chance:
+        verdict += (
+            "\nThe masked matches do not clearly exceed chance, so they do not count as leaks."
+        )
+    return verdict
+
+
+def matches_csv(audit: Audit) -> Iterator[str]:
+    """Lines. With neighbours, a query that matches nothing has its nearest reference."""
+    queries, rows = audit.matched, audit.rows
+    if audit.neighbours:
+        queries = np.arange(len(rows))
+        rows = np.where(audit.kinds == Kind.NONE, audit.neighbours.rows, rows)
+    names = list(map(csv_text, audit.references.names))
+    yield "query_row,kind,reference,reference_row,distance,label,query_label,ambiguous\n"
+    for query, part, part_row in zip(queries, *audit.references.locate(rows[queries]), strict=True):
+        row = rows[query]
+        apart = distance(
+            audit.queries.levels[query], audit.references.levels[row], audit.kinds[query]
+        )
+        labels = _label(audit.references.labels[row]), _label(audit.queries.labels[query])
+        cells = (
+            query,
+            _KIND_NAMES[audit.kinds[query]],
+            names[part],
+            part_row,
+            f"{apart:.4f}",
+            *labels,
+        )
+        yield ",".join(map(str, [*cells, int(audit.ambiguous[query])])) + "\n"
+
+
+def recovered_csv(audit: Audit) -> Iterator[str]:
+    yield "ImageId,Label\n"
+    for query in audit.leaked:
+        if (label := audit.references.labels[audit.rows[query]]) != NO_LABEL:
+            yield f"{query + 1},{label}\n"
+
+
+def distance(query: Array, reference: Array, kind: int) -> float:
+    """In grey levels. A masked match agrees on every visible pixel, so its distance is 0."""
+    if kind in (Kind.EXACT, Kind.MASKED):
+        return 0.0
+    return float(np.linalg.norm(query.astype(np.float64) - reference))
+
+
+def _label(label: int) -> str:
+    return "" if label == NO_LABEL else str(label)

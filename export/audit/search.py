@@ -1,0 +1,84 @@
+"""Run the searches, strongest kind first."""
+
+from typing import Any
+
+import numpy as np
+
+from runtime.errors import InputError
+from runtime.preprocess import Array, check_options
+
+from .exact import NO_MATCH, first_copies
+from .findings import Audit, Kind, Neighbours
+from .masked import find_masked
+from .neighbours import FARTHEST, NeighbourIndex
+from .sides import Collection, as_examples, name_references
+
+NEAR_RADIUS = 120.0  # ±3 levels of noise move an image 84 at most; MNIST test is 211 from train.
+_SHARE_OF_INK = 0.15
+_FEWEST_INKED = 6  # With fewer, unrelated masks land on the same pixels.
+_NOISE_LEVEL = 32
+_ROWS_AT_ONCE = 4096
+
+
+def audit(
+    query: Any,
+    against: Any,
+    *,
+    nearest: bool = False,
+    radius: float = NEAR_RADIUS,
+    split: str | None = None,
+    against_split: str | None = None,
+    scale: int | None = None,
+    threads: int = 1,
+) -> Audit:
+    """Look for each query image among the references.
+
+    Either side is a path, `"mnist"`, `Examples`, an array of images, or a tuple of images and
+    labels. `against` may also be a list of those, or a dict of them by name. `scale` states the
+    query's range; the references' is always inferred.
+    """
+    check_options(threads, scale)
+    if not 0 <= radius < float("inf"):
+        raise InputError(f"the radius must be a distance from 0, not {radius}")
+    examples = as_examples(query, "query", split)
+    queries = Collection.of({examples.source: examples}, scale)
+    references = Collection.of(name_references(against, against_split), None)
+
+    rows = first_copies(queries.levels, references.levels)
+    kinds = np.where(rows == NO_MATCH, Kind.NONE, Kind.EXACT)
+
+    unmatched = np.flatnonzero(kinds == Kind.NONE)
+    masked = find_masked(queries.levels[unmatched], references.levels)
+    rows[unmatched], kinds[unmatched[masked.fits > 0]] = masked.rows, Kind.MASKED
+    ambiguous = np.zeros(len(queries), bool)
+    ambiguous[unmatched] = masked.fits > 1
+
+    closest, squares = rows.copy(), np.zeros(len(queries), np.int64)
+    searched = np.flatnonzero(kinds != Kind.EXACT if nearest else kinds == Kind.NONE)
+    if len(searched):
+        images = queries.levels[searched]
+        reach = _near_limits(images, radius)
+        limits = np.full(len(images), FARTHEST) if nearest else reach
+        closest[searched], squares[searched] = NeighbourIndex(references.levels).search(
+            images, limits, threads
+        )
+        in_reach = (closest[searched] != NO_MATCH) & (squares[searched] <= reach)
+        near = searched[in_reach & (kinds[searched] == Kind.NONE)]
+        rows[near], kinds[near] = closest[near], Kind.NEAR
+
+    neighbours = Neighbours(closest, np.sqrt(squares)) if nearest else None
+    return Audit(queries, references, kinds, rows, ambiguous, masked.chance, neighbours)
+
+
+def _near_limits(images: Array, radius: float) -> Array:
+    """Squared. Small beside the image's own ink, so that two dark images are not near for that."""
+    limits = np.empty(len(images), np.int64)
+    for start in range(0, len(images), _ROWS_AT_ONCE):
+        chunk = images[start : start + _ROWS_AT_ONCE]
+        ink = np.einsum("ij,ij->i", *[chunk.astype(np.float32)] * 2)
+        share = _SHARE_OF_INK * radius / NEAR_RADIUS
+        enough = np.count_nonzero(chunk > _NOISE_LEVEL, axis=1) >= _FEWEST_INKED
+        limits[start : start + _ROWS_AT_ONCE] = enough * np.minimum(
+            share**2 * ink, min(radius**2, FARTHEST)
+        )
+    return limits

@@ -1,0 +1,70 @@
+"""Against a mirror on loopback, which serves a small stand-in for MNIST."""
+
+import gzip
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from export import mnist
+from support import DATA, contents, write_mnist
+
+AUDIT = "audit", DATA / "digits.npz", "--against", "mnist"
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    folder = write_mnist(tmp_path / "served")
+    files = contents(folder)
+    for name, content in files.items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content, 1))
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(mnist, "CHECKSUMS", checksums)
+    monkeypatch.setenv("TENPIXELS_MNIST", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("TENPIXELS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield server
+    stop(server)
+
+
+def stop(server):
+    server.shutdown()
+    server.server_close()
+
+
+def test_it_is_downloaded_once(export, mirror):
+    first = export(*AUDIT)
+    assert "LEAK: 1,000 of the 1,000" in first.out
+    assert first.err.count("Downloading") == 4
+    stop(mirror)
+    assert export(*AUDIT).out == first.out
+    assert export("train-cnn", "--epochs", 1, "--out", "cnn.pth").code == 0
+
+
+@pytest.mark.parametrize("content", [gzip.compress(b"other digits"), b"<html>", b"\x1f\x8b\x08"])
+def test_a_wrong_download_is_not_kept(export, mirror, tmp_path, content):
+    (tmp_path / "served/t10k-images-idx3-ubyte.gz").write_bytes(content)
+    export(*AUDIT).assert_refused("t10k-images-idx3-ubyte.gz", "checksum")
+    assert not list(tmp_path.glob("cache/mnist/t10k-images*"))
+
+
+def test_offline_the_message_says_what_to_do(export, mirror):
+    stop(mirror)
+    export(*AUDIT).assert_refused("cannot download", "Set TENPIXELS_MNIST to a folder")
+
+
+def test_the_setting_can_name_a_local_copy(export, mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("TENPIXELS_MNIST", str(tmp_path / "served"))
+    assert export(*AUDIT).code == 1
+    assert not (tmp_path / "cache").exists()
+
+
+def test_the_checksums_are_mnists(mnist_folder):
+    for name, checksum in mnist.CHECKSUMS.items():
+        path = min(mnist_folder.glob(f"{name}*"))
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        assert hashlib.sha256(content).hexdigest() == checksum
