@@ -4,6 +4,14 @@ import numpy as np
 
 from runtime.preprocess import PIXELS, Array
 
+# The rules that models are scored under: how many pixels show, and the ink that they must be above.
+RULES = {
+    "10 pixels above 0.5": (10, 0.5),
+    "6 nonzero pixels": (6, 0.0),
+    "4 nonzero pixels": (4, 0.0),
+    "whole digits": (PIXELS, 0.0),
+}
+
 
 class Masker:
     """Lists each image's ink once, so that a draw costs only the pixels that it shows."""

@@ -11,6 +11,8 @@ from runtime.bundle import FORMAT_VERSION, MANIFEST, Bundle, Manifest, read_mani
 from runtime.errors import BundleError, InputError
 from runtime.files import PARTIAL_PREFIX, replacing
 
+SINGLE_GRAPH = "model.onnx"
+
 
 def make_bundle(
     out: Path, graphs: Mapping[str, bytes], libraries: Sequence[str], fields: Mapping[str, Any]

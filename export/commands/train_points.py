@@ -1,0 +1,107 @@
+"""`python -m export train-points`."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from runtime import Classifier
+from runtime.bundle import sha256
+from runtime.console import SUCCESS, note
+from runtime.engine import OUTPUTS
+from runtime.errors import InputError
+from runtime.evaluation import Evaluation
+from runtime.preprocess import IMAGE_SHAPE, Floats
+
+from ..agreement import Outputs, require_agreement
+from ..convert.finishing import finish
+from ..convert.tracing import trace
+from ..datasets import Dataset
+from ..masking import RULES, Masker
+from ..points.network import PointsGraph
+from ..points.training import PointsRecipe, train_points
+from ..publishing import SINGLE_GRAPH, check_destination, loading_advice, make_bundle, publish
+from ..whole_digits import load_whole_digits
+
+_LIBRARIES = ("numpy", "onnx", "onnxscript", "torch")
+_CHUNK_SIZE = 256
+_VERIFIED_DIGITS = 500
+
+
+def run(options: Namespace) -> int:
+    out = options.out
+    check_destination(out)
+    train, test = load_whole_digits(options)
+    if options.hold_out:
+        train, test = _hold_out(train, options.hold_out)
+    recipe = PointsRecipe(options.epochs, options.seed)
+    fields = {
+        "kind": "points",
+        "members": ["points"],
+        "chunk_size": _CHUNK_SIZE,
+        "recipe": asdict(recipe),
+        "learned_from": {"train": train.describe()},
+    }
+    progress_file = _progress_file(out, fields)
+    note(f"Training on {len(train.labels):,} digits. If stopped, the same command carries on")
+    graph = PointsGraph(train_points(train, recipe, progress_file)).eval()
+    model = finish(trace(graph, {"images": IMAGE_SHAPE}, OUTPUTS), "points")
+    bundle = make_bundle(out, {SINGLE_GRAPH: model}, _LIBRARIES, fields)
+
+    classifier = Classifier(bundle, scale=1)
+    sample = train.images[:_VERIFIED_DIGITS]
+    probes = np.concatenate([masks for masks, _ in _mask_by_each_rule(sample).values()])
+    expected = Outputs(*(output.numpy() for output in graph(torch.from_numpy(probes))))
+    gap = require_agreement(Outputs.of(classifier.classify(probes)), expected, "torch")
+    evaluations = _evaluate(classifier, test) if test else {}
+    if test:
+        summaries = {rule: evaluation.summary() for rule, evaluation in evaluations.items()}
+        bundle.manifest["measured"] = {"held_out": test.describe(), **summaries}
+    publish(bundle, out)
+    progress_file.unlink()
+
+    print(f"Built {bundle}\nVerified against torch on {len(probes):,} images, to {gap:.0e}\n")
+    print("Accuracy on held-out digits" if test else "Not scored: --hold-out N keeps digits back")
+    for rule, evaluation in evaluations.items():
+        print(f"  {rule:<21}{evaluation.accuracy}")
+    print(f"\n{loading_advice(out)}")
+    return SUCCESS
+
+
+def _hold_out(digits: Dataset, count: int) -> list[Dataset]:
+    if count >= len(digits.labels):
+        raise InputError(f"{digits.source}: --hold-out leaves none of its digits to train on")
+    parts = [
+        replace(digits, images=digits.images[rows], labels=digits.labels[rows])
+        for rows in (slice(-count), slice(-count, None))
+    ]
+    parts[0].require_each_digit()
+    return parts
+
+
+def _progress_file(out: Path, fields: dict[str, Any]) -> Path:
+    """Named for the recipe and the data, so that no other run resumes from it or replaces it."""
+    out = out.resolve()
+    return out.with_name(f"{out.name}-{sha256(json.dumps(fields).encode())[:12]}.progress")
+
+
+def _mask_by_each_rule(images: Floats) -> dict[str, tuple[Floats, Any]]:
+    """Masks, and the rows that they are of: a digit with no pixel to show has none."""
+    rng, drawn = np.random.default_rng(0), {}
+    for rule, (pixels, min_ink) in RULES.items():
+        masker = Masker(images, min_ink)
+        if (rows := np.flatnonzero(masker.ink_counts)).size:
+            drawn[rule] = masker.draw(pixels, rng)[rows], rows
+    return drawn
+
+
+def _evaluate(classifier: Classifier, test: Dataset) -> dict[str, Evaluation]:
+    evaluations = {}
+    for rule, (masks, rows) in _mask_by_each_rule(test.images).items():
+        evaluations[rule] = Evaluation(classifier.bundle)
+        evaluations[rule].add(masks, test.labels[rows], classifier.classify(masks))
+    return evaluations

@@ -1,0 +1,1 @@
+"""The points model: one small network for any number of visible pixels."""
