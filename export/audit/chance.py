@@ -66,7 +66,7 @@ def chance_for_masks(masks: Array, index: SourceIndex) -> Chance:
         np.add.at(drawn, bands, 1)
         np.add.at(fitted, bands, fits)
     weights = _masks_per_decoy(masks, drawn)
-    return Chance.estimate(len(masks), float(weights @ fitted), len(masks) / max(drawn.sum(), 1))
+    return Chance.estimate(len(masks), float(weights @ fitted), weights.max())
 
 
 def chance_for_wholes(masks: Array, index: SourceIndex) -> Chance:
@@ -78,8 +78,9 @@ def chance_for_wholes(masks: Array, index: SourceIndex) -> Chance:
         for decoy_rows, whole_rows in pairs:
             np.add.at(fitted, (whole_rows, bands[decoy_rows]), 1)
     # The odds that a set of decoys as large as the real one holds none of those that fit.
-    spared = ((1 - _masks_per_decoy(masks, drawn).clip(max=1)) ** fitted).prod(axis=1)
-    return Chance.estimate(len(spared), float((1 - spared).sum()), len(masks) / max(drawn.sum(), 1))
+    weights = _masks_per_decoy(masks, drawn)
+    spared = ((1 - weights.clip(max=1)) ** fitted).prod(axis=1)
+    return Chance.estimate(len(spared), float((1 - spared).sum()), weights.max())
 
 
 def _decoy_fits(
@@ -87,16 +88,14 @@ def _decoy_fits(
 ) -> Iterator[tuple[Array, Iterator[tuple[Array, Array]]]]:
     """Batches of decoys: their bands, and their chance fits as pairs of rows."""
     rng = np.random.default_rng(0)
-    all_bands, all_sizes = _bands(masks), np.count_nonzero(masks, axis=1)
+    # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
+    floor, all_sizes = int(_BAND_FLOORS[_bands(masks).min()]), np.count_nonzero(masks, axis=1)
     for start in range(0, count, _DECOYS_AT_ONCE):
-        models = np.arange(start, min(start + _DECOYS_AT_ONCE, count)) % len(masks)
-        bands, sizes = all_bands[models], all_sizes[models]
-        sources = rng.integers(len(index.wholes), size=len(models))
-        images = index.wholes[sources]
-        images *= images > _BAND_FLOORS[bands, None].astype(np.uint8)
-        decoys = Masker(images, 0).draw(sizes, rng)
-        alike = (_bands(decoys) == bands) & (np.count_nonzero(decoys, axis=1) == sizes)
-        yield bands[alike], _by_chance(index.fits(decoys[alike]), sources[alike])
+        sizes = rng.choice(all_sizes, min(_DECOYS_AT_ONCE, count - start))
+        sources = rng.integers(len(index.wholes), size=len(sizes))
+        decoys = Masker(index.wholes[sources], floor).draw(sizes, rng)
+        alike = np.count_nonzero(decoys, axis=1) == sizes
+        yield _bands(decoys[alike]), _by_chance(index.fits(decoys[alike]), sources[alike])
 
 
 def _by_chance(
