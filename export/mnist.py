@@ -11,6 +11,7 @@ from typing import Any
 
 from runtime.console import note
 from runtime.errors import InputError, needs_extra
+from runtime.readers import list_splits
 
 SOURCE_VARIABLE = "TENPIXELS_MNIST"
 CACHE_VARIABLE = "TENPIXELS_CACHE"
@@ -34,6 +35,8 @@ def find_mnist() -> Path:
         raise InputError(
             f"{SOURCE_VARIABLE} is {source}, which is neither a folder nor an http(s) address"
         )
+    if not {"train", "test"} <= set(list_splits(folder)):
+        raise InputError(f"{SOURCE_VARIABLE} is {source}, which lacks MNIST's train or test images")
     return folder
 
 
@@ -55,10 +58,21 @@ def _download(mirror: str) -> Path:
         try:
             cache.fetch(name, downloader=fetch_unpacked)
         except (OSError, ValueError, EOFError, zlib.error) as error:
-            damaged = isinstance(error, gzip.BadGzipFile) or not isinstance(error, OSError)
-            cause = "it fails its checksum" if damaged else type(error).__name__
             raise InputError(
-                f"cannot download {name}.gz from {mirror} into {folder} ({cause}). Set "
+                f"cannot download {name}.gz from {mirror} into {folder}: {_cause(error)}. Set "
                 f"{SOURCE_VARIABLE} to a folder with MNIST's four IDX files, or to another mirror"
             ) from error
     return folder
+
+
+def _cause(error: Exception) -> str:
+    from requests import HTTPError, RequestException
+
+    match error:
+        case HTTPError(response=response) if response is not None:
+            return f"the server answered {response.status_code}"
+        case RequestException():
+            return "the connection failed"
+        case OSError() if not isinstance(error, gzip.BadGzipFile):
+            return f"the folder cannot be written ({CACHE_VARIABLE} names another)"
+    return "what came does not have that file's checksum"

@@ -1,7 +1,7 @@
 """How many masked matches honest data would give, and whether there are clearly more.
 
 Decoys are drawn from the whole images as the real masks seem to have been: as many pixels, as
-bright. A decoy that fits any image but its own source does so by chance.
+bright, from digits of a like shape. A decoy that fits any image but its source does so by chance.
 """
 
 from collections.abc import Iterator
@@ -16,47 +16,41 @@ from ..masking import Masker
 from .tracing import SourceIndex
 
 # Masks are sorted into bands by their faintest pixel. The saturated ones fit by chance most often.
-_BAND_FLOORS = np.array([0, 127, 249])
+_BAND_FLOORS = np.array([0, 127, 249, 254])
+_GREY_BANDS = 2
 _DECOYS_PER_MASK = 3
 _FEWEST_DECOYS, _MOST_DECOYS = 10_000, 40_000
 _DECOYS_AT_ONCE = 10_000
+_CANDIDATE_SOURCES = 16
+_ODDS_OF_INK = 20  # That a mask's pixel lies on the ink of a digit of a like shape, and not off it.
 _OTHER_WRITERS = 1.3  # How much higher the odds may be for honest data from another population.
 _SIGNIFICANCE = 1e-3
 
 
 @dataclass(frozen=True)
 class Chance:
-    """Of `trials` queries, `expected` would match by chance; allowing for error, `at_most`."""
+    """Of the queries that `among` marks, `expected` would match by chance."""
 
-    trials: int = 0
-    expected: float = 0.0
-    at_most: float = 0.0
+    among: Array
+    expected: float
+    masks_per_decoy: float
 
-    @classmethod
-    def estimate(cls, trials: int, expected: float, masks_per_decoy: float) -> "Chance":
-        error = 2 * (expected * masks_per_decoy) ** 0.5 + masks_per_decoy
-        return cls(trials, expected, min(expected + error, trials))
-
-    def __add__(self, other: "Chance") -> "Chance":
-        return Chance(
-            self.trials + other.trials, self.expected + other.expected, self.at_most + other.at_most
-        )
-
-    def repeated(self, times: float) -> "Chance":
-        """For queries that each occur so many times, on average."""
-        return Chance(round(self.trials * times), self.expected * times, self.at_most * times)
-
-    def is_exceeded_by(self, matches: int) -> bool:
-        if matches <= self.at_most:
+    def is_exceeded_by(self, matched: Array) -> bool:
+        trials, matches = self.among.sum(), matched[self.among].sum()
+        error = 2 * (self.expected * self.masks_per_decoy) ** 0.5 + self.masks_per_decoy
+        if matches <= (at_most := self.expected + error):
             return False
         with needs_extra("cli"):
             from scipy.special import bdtrc
-        odds = _OTHER_WRITERS * self.at_most / (self.trials - self.at_most)
-        return bool(bdtrc(matches - 1, self.trials, odds / (1 + odds)) < _SIGNIFICANCE)
+        odds = _OTHER_WRITERS * at_most / (trials - at_most)
+        return bool(bdtrc(matches - 1, trials, odds / (1 + odds)) < _SIGNIFICANCE)
 
 
-def chance_for_masks(masks: Array, index: SourceIndex) -> Chance:
-    """When the queries are the masks: how many fit some unrelated whole image."""
+def chances_for_masks(masks: Array, index: SourceIndex) -> list[Chance]:
+    """When the queries are the masks: for them all, and for those with a grey pixel.
+
+    Those seldom fit by chance, so a small leak shows among them that the rest would hide.
+    """
     count = int(np.clip(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS, _MOST_DECOYS))
     drawn, fitted = np.zeros((2, len(_BAND_FLOORS)))
     for bands, pairs in _decoy_fits(masks, index, count):
@@ -66,10 +60,13 @@ def chance_for_masks(masks: Array, index: SourceIndex) -> Chance:
         np.add.at(drawn, bands, 1)
         np.add.at(fitted, bands, fits)
     weights = _masks_per_decoy(masks, drawn)
-    return Chance.estimate(len(masks), float(weights @ fitted), weights.max())
+    return [
+        Chance(_bands(masks) < top, float(weights[:top] @ fitted[:top]), weights[:top].max())
+        for top in (len(_BAND_FLOORS), _GREY_BANDS)
+    ]
 
 
-def chance_for_wholes(masks: Array, index: SourceIndex) -> Chance:
+def chances_for_wholes(masks: Array, index: SourceIndex) -> list[Chance]:
     """When the queries are whole: how many are fitted by some unrelated mask."""
     count = max(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS)
     drawn, fitted = np.zeros(len(_BAND_FLOORS)), np.zeros((len(index.wholes), len(_BAND_FLOORS)))
@@ -80,7 +77,7 @@ def chance_for_wholes(masks: Array, index: SourceIndex) -> Chance:
     # The odds that a set of decoys as large as the real one holds none of those that fit.
     weights = _masks_per_decoy(masks, drawn)
     spared = ((1 - weights.clip(max=1)) ** fitted).prod(axis=1)
-    return Chance.estimate(len(spared), float((1 - spared).sum()), weights.max())
+    return [Chance(np.ones(len(spared), bool), float((1 - spared).sum()), weights.max())]
 
 
 def _decoy_fits(
@@ -89,13 +86,31 @@ def _decoy_fits(
     """Batches of decoys: their bands, and their chance fits as pairs of rows."""
     rng = np.random.default_rng(0)
     # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
-    floor, all_sizes = int(_BAND_FLOORS[_bands(masks).min()]), np.count_nonzero(masks, axis=1)
+    floor = int(_BAND_FLOORS[_bands(masks).min()])
+    ink_counts = (index.wholes > floor).view(np.uint8).sum(axis=1, dtype=np.uint16)
     for start in range(0, count, _DECOYS_AT_ONCE):
-        sizes = rng.choice(all_sizes, min(_DECOYS_AT_ONCE, count - start))
-        sources = rng.integers(len(index.wholes), size=len(sizes))
-        decoys = Masker(index.wholes[sources], floor).draw(sizes, rng)
-        alike = np.count_nonzero(decoys, axis=1) == sizes
-        yield _bands(decoys[alike]), _by_chance(index.fits(decoys[alike]), sources[alike])
+        models = masks[rng.integers(len(masks), size=min(_DECOYS_AT_ONCE, count - start))]
+        sizes = np.count_nonzero(models, axis=1)
+        sources = _likely_sources(models, index.wholes, floor, ink_counts, rng)
+        alike = ink_counts[sources] >= sizes
+        decoys = Masker(index.wholes[sources[alike]], floor).draw(sizes[alike], rng)
+        yield _bands(decoys), _by_chance(index.fits(decoys), sources[alike])
+
+
+def _likely_sources(
+    masks: Array, wholes: Array, floor: int, ink_counts: Array, rng: np.random.Generator
+) -> Array:
+    """For each mask, one of a few random images, by how likely it is to give such a mask."""
+    candidates = rng.integers(len(wholes), size=(len(masks), _CANDIDATE_SOURCES))
+    owners, pixels = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
+    sizes = np.bincount(owners)
+    on_ink = wholes[candidates[owners], pixels[:, np.newaxis]] > floor
+    hits = np.add.reduceat(on_ink, np.cumsum(sizes) - sizes, dtype=np.int64)
+    room = ink_counts[candidates] + np.median(ink_counts) / _ODDS_OF_INK + 1
+    likelihood = hits * np.log(_ODDS_OF_INK) - sizes[:, np.newaxis] * np.log(room)
+    likelihood[ink_counts[candidates] < sizes[:, np.newaxis]] = -np.inf
+    drawn = (likelihood + rng.gumbel(size=hits.shape)).argmax(axis=1)
+    return np.asarray(candidates[np.arange(len(masks)), drawn])
 
 
 def _by_chance(

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from runtime.preprocess import Array
 
-from .chance import Chance
 from .sides import NO_LABEL, Collection
 
 _QUANTILES = {"min": 0, "1%": 0.01, "25%": 0.25, "50%": 0.5, "75%": 0.75, "99%": 0.99, "max": 1}
@@ -32,22 +30,19 @@ class Neighbours:
 
 @dataclass(frozen=True)
 class Audit:
-    """`kinds`, `rows` and `ambiguous` have an entry for each query. `rows` index `references`."""
+    """The arrays have an entry for each query. `rows` index `references`."""
 
     queries: Collection
     references: Collection
     kinds: Array
     rows: Array
     ambiguous: Array
-    chance: Chance
+    is_leak: Array
+    expected_by_chance: float | None  # None where no masked match is possible.
     neighbours: Neighbours | None
 
     def count(self, kind: Kind) -> int:
         return int(np.count_nonzero(self.kinds == kind))
-
-    @cached_property
-    def masked_beyond_chance(self) -> bool:
-        return self.chance.is_exceeded_by(self.count(Kind.MASKED))
 
     @property
     def matched(self) -> Array:
@@ -57,8 +52,7 @@ class Audit:
     @property
     def leaked(self) -> Array:
         """The query rows that are leaks: masked ones only if they clearly exceed chance."""
-        counts = (self.kinds != Kind.MASKED) | self.masked_beyond_chance
-        return np.flatnonzero((self.kinds != Kind.NONE) & counts)
+        return np.flatnonzero(self.is_leak)
 
     @property
     def label_conflicts(self) -> Array:
@@ -78,7 +72,7 @@ class Audit:
             "queries": len(self.queries),
             "references": len(self.references),
             **{kind.name.lower(): self.count(kind) for kind in Kind if kind},
-            "expected_by_chance": round(self.chance.expected, 2),
+            "expected_by_chance": round(self.expected_by_chance or 0.0, 2),
             "ambiguous": int(self.ambiguous.sum()),
             "leaked": len(self.leaked),
             "label_conflicts": len(self.label_conflicts),

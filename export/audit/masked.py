@@ -7,48 +7,66 @@ import numpy as np
 
 from runtime.preprocess import Array
 
-from .chance import Chance, chance_for_masks, chance_for_wholes
+from .chance import Chance, chances_for_masks, chances_for_wholes
 from .exact import NO_MATCH, first_copies
+from .sides import Collection
 from .tracing import SourceIndex, split_sparse
 
 
 @dataclass(frozen=True)
 class MaskedMatches:
-    """For each query: the first reference that fits, and how many different images do."""
+    """For each query: a reference that fits, whether others do, and whether it is beyond chance.
+
+    `expected` is None unless one side has masks and the other whole images.
+    """
 
     rows: Array
-    fits: Array
-    chance: Chance
+    ambiguous: Array
+    beyond_chance: Array
+    expected: float | None
 
 
-def find_masked(queries: Array, references: Array) -> MaskedMatches:
-    rows, fits = np.full(len(queries), len(references)), np.zeros(len(queries), np.int64)
+def find_masked(queries: Array, references: Collection) -> MaskedMatches:
+    # Copies of a query are one trial of chance, not several.
+    distinct, copy_of = np.unique(first_copies(queries, queries), return_inverse=True)
+    queries, levels = queries[distinct], references.levels
     sparse_queries, whole_queries = split_sparse(queries)
-    sparse_references, whole_references = split_sparse(references)
-    chance = Chance()
+    sparse_references, whole_references = split_sparse(levels)
+    first_by_part = np.full((len(queries), len(references.names)), len(references))
+    fits, beyond_chance = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
+    expected = []
 
-    def record(pairs: Iterable[tuple[Array, Array]]) -> None:
-        for query_rows, reference_rows in pairs:
-            np.minimum.at(rows, query_rows, reference_rows)
+    def record(pairs: Iterable[tuple[Array, Array]], tried: Array, chances: list[Chance]) -> None:
+        for query_rows, rows in pairs:
+            np.minimum.at(first_by_part, (query_rows, references.locate(rows)[0]), rows)
             np.add.at(fits, query_rows, 1)
+        matched = fits[tried] > 0
+        for chance in chances:
+            beyond_chance[tried] |= matched & chance.among & chance.is_exceeded_by(matched)
+        expected.append(chances[0].expected)
 
     if len(sparse_queries) and len(whole_references):
-        masks, sources = queries[sparse_queries], np.unique(_firsts(references, whole_references))
-        index = SourceIndex(references[sources])
-        record((sparse_queries[mask], sources[whole]) for mask, whole in index.fits(masks))
-        chance += chance_for_masks(masks, index)
+        # A decoy would fit its source's copies, and pass that off as chance.
+        sources = whole_references[np.unique(first_copies(*[levels[whole_references]] * 2))]
+        masks, index = queries[sparse_queries], SourceIndex(levels[sources])
+        pairs = ((sparse_queries[mask], sources[whole]) for mask, whole in index.fits(masks))
+        record(pairs, sparse_queries, chances_for_masks(masks, index))
     if len(whole_queries) and len(sparse_references):
-        firsts = _firsts(queries, whole_queries)
-        masks, sources = references[sparse_references], np.unique(firsts)
-        index = SourceIndex(queries[sources])
-        record((sources[whole], sparse_references[mask]) for mask, whole in index.fits(masks))
+        masks, index = levels[sparse_references], SourceIndex(queries[whole_queries])
+        pairs = (
+            (whole_queries[whole], sparse_references[mask]) for mask, whole in index.fits(masks)
+        )
+        record(pairs, whole_queries, chances_for_wholes(masks, index))
         # Several masks of one whole query are so many proofs, not rival sources.
-        rows[whole_queries], fits[whole_queries] = rows[firsts], fits[firsts].clip(max=1)
-        chance += chance_for_wholes(masks, index).repeated(len(whole_queries) / len(sources))
-    return MaskedMatches(np.where(fits > 0, rows, NO_MATCH), fits, chance)
+        fits[whole_queries] = fits[whole_queries].clip(max=1)
+
+    rows = np.where(fits > 0, _from_likeliest_part(first_by_part, len(references)), NO_MATCH)
+    total = sum(expected) if expected else None
+    return MaskedMatches(rows[copy_of], fits[copy_of] > 1, beyond_chance[copy_of], total)
 
 
-def _firsts(levels: Array, rows: Array) -> Array:
-    """Each row's first copy. A decoy would fit its source's copies, and pass that off as chance."""
-    images = levels[rows]
-    return np.asarray(rows[first_copies(images, images)])
+def _from_likeliest_part(first_by_part: Array, absent: int) -> Array:
+    """Where a mask fits in several parts, the one that most masks fit in is the better guess."""
+    found = first_by_part != absent
+    parts = (found * found.sum(axis=0)).argmax(axis=1)
+    return np.asarray(first_by_part[np.arange(len(parts)), parts])

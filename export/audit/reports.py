@@ -10,15 +10,15 @@ from runtime.preprocess import Array
 
 from .findings import Audit, Kind, name_rows
 from .sides import NO_LABEL
+from .tracing import split_sparse
 
 _KIND_NAMES = ["nearest" if kind == Kind.NONE else kind.name.lower() for kind in Kind]
 
 
 def describe(audit: Audit) -> str:
     summary = audit.summary()
-    masked_notes = [f"{summary['expected_by_chance']:,.1f} expected by chance"] * bool(
-        audit.chance.trials
-    )
+    expected = audit.expected_by_chance
+    masked_notes = [] if expected is None else [f"{expected:,.1f} expected by chance"]
     if summary["ambiguous"]:
         masked_notes.append(f"{summary['ambiguous']:,} ambiguous, fitting more than one source")
     lines = [
@@ -51,11 +51,15 @@ def _verdict(audit: Audit) -> str:
             "reference data.\nA model that learned from it cannot be scored honestly on them."
         )
     else:
-        verdict = f"CLEAN: no sign that the {total:,} images in {name} are in the reference data."
-    if audit.count(Kind.MASKED) and not audit.masked_beyond_chance:
-        verdict += (
-            "\nThe masked matches do not clearly exceed chance, so they do not count as leaks."
-        )
+        verdict = f"CLEAN: none of {name} ({total:,} checked) is shown to be in the reference data."
+    if doubtful := len(audit.matched) - leaked:
+        verdict += f"\nNot counted, as too few to tell from chance: {doubtful:,} masked."
+    if (
+        not leaked
+        and audit.expected_by_chance is None
+        and len(split_sparse(audit.queries.levels)[0])
+    ):
+        verdict += "\nTwo masks of one digit cannot be linked: audit against the whole digits too."
     return verdict
 
 
@@ -66,7 +70,7 @@ def matches_csv(audit: Audit) -> Iterator[str]:
         queries = np.arange(len(rows))
         rows = np.where(audit.kinds == Kind.NONE, audit.neighbours.rows, rows)
     names = list(map(csv_text, audit.references.names))
-    yield "query_row,kind,reference,reference_row,distance,label,query_label,ambiguous\n"
+    yield "query_row,kind,reference,reference_row,distance,label,query_label,ambiguous,leaked\n"
     for query, part, part_row in zip(queries, *audit.references.locate(rows[queries]), strict=True):
         row = rows[query]
         apart = distance(
@@ -80,8 +84,10 @@ def matches_csv(audit: Audit) -> Iterator[str]:
             part_row,
             f"{apart:.4f}",
             *labels,
+            int(audit.ambiguous[query]),
+            int(audit.is_leak[query]),
         )
-        yield ",".join(map(str, [*cells, int(audit.ambiguous[query])])) + "\n"
+        yield ",".join(map(str, cells)) + "\n"
 
 
 def recovered_csv(audit: Audit) -> Iterator[str]:

@@ -46,15 +46,16 @@ def audit(
 
     rows = first_copies(queries.levels, references.levels)
     kinds = np.where(rows == NO_MATCH, Kind.NONE, Kind.EXACT)
+    is_leak, ambiguous = kinds == Kind.EXACT, np.zeros(len(queries), bool)
 
-    unmatched = np.flatnonzero(kinds == Kind.NONE)
-    masked = find_masked(queries.levels[unmatched], references.levels)
-    rows[unmatched], kinds[unmatched[masked.fits > 0]] = masked.rows, Kind.MASKED
-    ambiguous = np.zeros(len(queries), bool)
-    ambiguous[unmatched] = masked.fits > 1
+    rest = np.flatnonzero(~is_leak)
+    masked = find_masked(queries.levels[rest], references)
+    kinds[rest[masked.rows != NO_MATCH]] = Kind.MASKED
+    rows[rest], ambiguous[rest], is_leak[rest] = masked.rows, masked.ambiguous, masked.beyond_chance
 
     closest, squares = rows.copy(), np.zeros(len(queries), np.int64)
-    searched = np.flatnonzero(kinds != Kind.EXACT if nearest else kinds == Kind.NONE)
+    # A masked match that may be chance must not hide a near copy.
+    searched = rest if nearest else np.flatnonzero(~is_leak)
     if len(searched):
         images = queries.levels[searched]
         reach = _near_limits(images, radius)
@@ -63,11 +64,12 @@ def audit(
             images, limits, threads
         )
         in_reach = (closest[searched] != NO_MATCH) & (squares[searched] <= reach)
-        near = searched[in_reach & (kinds[searched] == Kind.NONE)]
+        near = searched[in_reach & ~is_leak[searched]]
         rows[near], kinds[near] = closest[near], Kind.NEAR
+        is_leak[near], ambiguous[near] = True, False
 
     neighbours = Neighbours(closest, np.sqrt(squares)) if nearest else None
-    return Audit(queries, references, kinds, rows, ambiguous, masked.chance, neighbours)
+    return Audit(queries, references, kinds, rows, ambiguous, is_leak, masked.expected, neighbours)
 
 
 def _near_limits(images: Array, radius: float) -> Array:

@@ -1,7 +1,7 @@
 """The two sides of an audit as grey levels, whatever their formats and scales."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,7 @@ def as_examples(source: Any, name: str, split: str | None = None) -> Examples:
     """From a path, `Examples`, an array of images, or a tuple of images and labels."""
     if isinstance(source, Examples):
         return source
-    if isinstance(source, str | os.PathLike):
+    if _is_path(source):
         return read(resolve(source), split)
     images, labels = source if isinstance(source, tuple) else (source, None)
     images = as_batch(images).reshape(-1, SIDE, SIDE)
@@ -74,30 +74,32 @@ def as_examples(source: Any, name: str, split: str | None = None) -> Examples:
 def name_references(against: Any, only_split: str | None) -> dict[str, Examples]:
     """Each split is a part, under its own name unless another source has a split of that name."""
     if isinstance(against, Mapping):
-        return {
-            str(name): as_examples(source, name, only_split) for name, source in against.items()
-        }
-    sources = against if isinstance(against, list) else [against]
-    found = list(_parts(sources, only_split))
-    if not found:
+        named = [(str(name), source) for name, source in against.items()]
+    else:
+        named = [
+            (os.fspath(source) if _is_path(source) else f"reference {number}", source)
+            for number, source in enumerate(against if isinstance(against, list) else [against])
+        ]
+    if not named:
         raise InputError("there is no reference to audit against")
+    found = [(name, *part) for name, source in named for part in _parts(source, name, only_split)]
     splits = [split for _, split, _ in found]
+    if only_split and not any(splits):
+        raise InputError(f"no reference has splits, so there is no split {only_split} to choose")
     return {
         name if split is None else split if splits.count(split) == 1 else f"{name}:{split}": part
         for name, split, part in found
     }
 
 
-def _parts(sources: Sequence[Any], only: str | None) -> Iterator[tuple[str, str | None, Examples]]:
-    for number, source in enumerate(sources):
-        is_path = isinstance(source, str | os.PathLike)
-        name = os.fspath(source) if is_path else f"reference {number}"
-        source = resolve(source) if is_path else source
-        splits = list_splits(source) if is_path else []
-        if not splits:
-            yield name, None, as_examples(source, name)
-        for split in [only] if splits and only else splits:
-            yield name, split, as_examples(source, name, split)
+def _parts(source: Any, name: str, only: str | None) -> list[tuple[str | None, Examples]]:
+    splits = list_splits(source := resolve(source)) if _is_path(source) else []
+    chosen: Sequence[str | None] = ([only] if only else splits) if splits else [None]
+    return [(split, as_examples(source, name, split)) for split in chosen]
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
 
 
 def resolve(source: str | os.PathLike[str]) -> str | os.PathLike[str]:

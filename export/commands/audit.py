@@ -58,6 +58,9 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def _write_clean(path: Path, query: Examples, result: Audit) -> None:
     kept = np.delete(np.arange(len(query)), result.leaked)
+    if not len(kept):
+        note(f"Every row leaked, so {path} was not written")
+        return
     labels = None if query.labels is None else query.labels[kept]
     with replacing(path) as file:
         save_npz(file, query.images[kept, np.newaxis], labels, query.origin)

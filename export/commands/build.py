@@ -1,5 +1,6 @@
 """`python -m export build`."""
 
+import shlex
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -95,7 +96,8 @@ def _refuse_leak(validation: Dataset, train: Dataset) -> None:
         raise InputError(
             f"{validation.source}: validation {name_rows(leaked)} copy training "
             f"{name_rows(result.rows[leaked])} of {train.source}, so the score would not be "
-            "honest: drop them with `python -m export audit --write-clean`"
+            f"honest: drop them with `python -m export audit {shlex.quote(validation.source)} "
+            f"--against {shlex.quote(train.source)} --write-clean clean.npz`"
         )
 
 

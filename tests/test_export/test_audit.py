@@ -183,6 +183,22 @@ def test_chance_matches_are_expected_and_no_leak(pixels, min_level, masks_are_qu
     assert report["expected_by_chance"] == pytest.approx(fitted, rel=0.2, abs=12)
 
 
+def test_copies_of_a_chance_match_are_one_trial_and_do_not_hide_a_near_copy():
+    masks = masks_of(UNSEEN, 6, min_level=251)
+    honest = audit(masks, KNOWN)
+    lucky = masks[honest.matched[np.count_nonzero(masks[honest.matched], axis=(1, 2)) == 6][:1]]
+    assert len(lucky) == 1
+    assert not len(audit(np.concatenate([masks, lucky.repeat(100, axis=0)]), KNOWN).leaked)
+    assert audit(masks, [KNOWN, lucky - (lucky > 0)]).summary()["leaked"] == 1
+
+
+def test_an_ambiguous_mask_goes_to_the_split_that_holds_the_rest():
+    twin = KNOWN[:1].copy()
+    twin[0, 0, 0] = 1
+    report = audit(masks_of(KNOWN[:20]), {"other": twin, "source": KNOWN}).summary()
+    assert (report["by_reference"], report["ambiguous"]) == ({"other": 0, "source": 20}, 1)
+
+
 def test_a_source_is_ambiguous_only_among_different_images():
     twin = KNOWN[0].copy()
     twin[0, 0] = 1
@@ -212,6 +228,7 @@ def test_jpeg_copies_are_near(tmp_path):
         (["--against", "keras.npz", "--write-clean", "query.npz"], "is an input"),
         (["--against", "keras.npz", "--radius", "-1"], "radius"),
         (["--against", "bare.npy", "--recovered", "r.csv"], "needs a reference with labels"),
+        (["--against", "bare.npy", "--against-split", "test"], "no reference has splits"),
         (["--against", "mnist"], "mnist is ambiguous"),
     ],
 )
@@ -231,3 +248,10 @@ def test_on_all_of_mnist(mnist_folder):
     assert (honest["verdict"], honest["masked"] > 0) == ("clean", True)
     whole = audit(test, train, nearest=True, threads=2).summary()
     assert (whole["verdict"], round(whole["nearest"]["distances"]["min"])) == ("clean", 211)
+
+
+def test_honest_masks_of_another_look_are_clean(mnist_folder):
+    train, test = (read(mnist_folder, split) for split in ("train", "test"))
+    for masks in (masks_of(test.images[:2000]) > 0, masks_of(test.images[test.labels == 1])):
+        report = audit(masks, train).summary()
+        assert (report["verdict"], report["masked"] > 10) == ("clean", True)

@@ -63,6 +63,13 @@ def test_the_setting_can_name_a_local_copy(export, mirror, tmp_path, monkeypatch
     assert not (tmp_path / "cache").exists()
 
 
+def test_half_of_mnist_is_not_taken_for_all(export, mirror, tmp_path, monkeypatch):
+    monkeypatch.setenv("TENPIXELS_MNIST", str(tmp_path / "served"))
+    for path in tmp_path.glob("served/train*"):
+        path.unlink()
+    export(*AUDIT).assert_refused("lacks MNIST's train or test")
+
+
 def test_the_checksums_are_mnists(mnist_folder):
     for name, checksum in mnist.CHECKSUMS.items():
         path = min(mnist_folder.glob(f"{name}*"))
