@@ -18,6 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         ("mask", "hide all but a few pixels of each image", _mask),
         ("train-cnn", "train the ensemble's CNN on whole digits", _train_cnn),
         ("train-points", "train the points model, for any number of pixels", _train_points),
+        ("fuse", "wire a bundle's graphs into one file, for any ONNX engine", _fuse),
         ("audit", "find query images that are already in the reference data", _audit),
     )
     return console.run(parser, _dispatch, arguments)
@@ -76,6 +77,12 @@ def _train_points(parser: argparse.ArgumentParser) -> None:
     add("--epochs", type=whole_number(1), default=1200, help="masks of each digit (default: 1200)")
     add("--hold-out", type=whole_number(1), metavar="N", help="keep the last N digits to score on")
     _add_training_data(parser)
+
+
+def _fuse(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bundle", metavar="BUNDLE", help="a shipped model's name, or a bundle's folder")
+    add("--out", type=Path, required=True, metavar="DIR", help="the new bundle's folder")
 
 
 def _audit(parser: argparse.ArgumentParser) -> None:

@@ -23,6 +23,7 @@ def make_bundle(
         **fields,
         "graphs": _list_graphs(graphs),
         "libraries": {
+            **fields.get("libraries", {}),
             "tenpixels": __version__,
             **{library: version(library) for library in libraries},
         },

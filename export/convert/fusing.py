@@ -1,0 +1,29 @@
+"""Wire graphs that pass tensors by name into one."""
+
+from collections.abc import Mapping
+
+import onnx
+from onnx.compose import add_prefix_graph
+
+from runtime.engine import OUTPUTS
+
+
+def fuse(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
+    """One model from `images` to a bundle's outputs. `graphs` are by file, in running order."""
+    models = {file: onnx.load_from_string(graph) for file, graph in graphs.items()}
+    # Only the tensors that the graphs pass keep their names, so only those connect.
+    parts = [
+        add_prefix_graph(
+            model.graph, f"{file.removesuffix('.onnx')}/", rename_inputs=False, rename_outputs=False
+        )
+        for file, model in models.items()
+    ]
+    ends = {tensor.name: tensor for part in parts for tensor in (*part.input, *part.output)}
+    graph = onnx.helper.make_graph(
+        [node for part in parts for node in part.node],
+        "fused",
+        [ends["images"]],
+        [ends[name] for name in OUTPUTS],
+        [tensor for part in parts for tensor in part.initializer],
+    )
+    return onnx.helper.make_model(graph, producer_name="tenpixels")
