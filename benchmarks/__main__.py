@@ -11,7 +11,7 @@ from pathlib import Path
 from runtime import console
 from runtime.errors import InputError
 
-SECTIONS = ("peers", "memory", "reading", "building", "auditing")
+SECTIONS = ("peers", "methods", "memory", "reading", "building", "auditing")
 
 
 def run(options: Namespace) -> int:

@@ -2,18 +2,21 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 import numpy as np
 
+from export.masking import RULES
 from runtime import Classifier, console
 from runtime.bundle import SHIPPED
 from runtime.evaluation import Evaluation
-from runtime.preprocess import Array, Digits
+from runtime.plots.canvas import BLUE, ORANGE, saved_figure
+from runtime.preprocess import PIXELS, Array, Digits
 
 from .workload import masks, mnist
 
 _DRAWS = range(1, 11)
-_RULES = {"10 pixels above 0.5": (10, 0.5)}
+_PLOTTED_COUNTS = (1, 2, 3, 4, 6, 8, 10, 14, 20, 30, 45, 65, 100, 150, PIXELS)
 
 
 def score(classifier: Classifier, images: Array, labels: Digits) -> tuple[float, float]:
@@ -25,19 +28,45 @@ def score(classifier: Classifier, images: Array, labels: Digits) -> tuple[float,
 
 def run(options: Namespace) -> int:
     test = mnist("test")
-    print("| Model | MNIST test | Accuracy, % | Calibration error |\n|---|---|--:|--:|")
-    for name in SHIPPED:
-        classifier = Classifier(name, scale=1, threads=2)
-        for rule, (pixels, min_ink) in _RULES.items():
-            drawn = (masks("test", len(test.labels), seed, pixels, min_ink) for seed in _DRAWS)
-            accuracy, error = np.array([score(classifier, *draw) for draw in drawn]).T
-            spread = f"{accuracy.mean():.2f} ± {accuracy.std(ddof=1):.2f}"
-            print(f"| {name} | {rule} | {spread} | {error.mean():.3f} |")
-        for form, images in [("grey", test.images), ("thresholded", test.images > 0.5)]:
-            whole, whole_error = score(classifier, images, test.labels)
-            print(f"| {name} | whole, {form} | {whole:.2f} | {whole_error:.3f} |")
+    classifiers = {name: Classifier(name, scale=1, threads=2) for name in SHIPPED}
+    print("| MNIST test |", *(f"{name}, % | Calibration error |" for name in classifiers))
+    print("|---" + "|--:" * 2 * len(classifiers) + "|")
+    for rule, (pixels, min_ink) in RULES.items():
+        seeds = _DRAWS if pixels < PIXELS else _DRAWS[:1]
+        draws = [masks("test", len(test.labels), seed, pixels, min_ink) for seed in seeds]
+        print(f"| {rule} |", *(_cells(classifier, draws) for classifier in classifiers.values()))
+    thresholded = [(test.images > 0.5, test.labels)]
+    print("| whole, thresholded |", *(_cells(each, thresholded) for each in classifiers.values()))
+    if options.plot:
+        _plot(options.plot, classifiers)
     return console.SUCCESS
 
 
+def _cells(classifier: Classifier, draws: list[tuple[Array, Digits]]) -> str:
+    accuracy, error = np.array([score(classifier, *draw) for draw in draws]).T
+    spread = f" ± {accuracy.std(ddof=1):.2f}" if len(draws) > 1 else ""
+    return f"{accuracy.mean():.2f}{spread} | {error.mean():.3f} |"
+
+
+def _plot(path: Path, classifiers: dict[str, Classifier]) -> None:
+    places = [*_PLOTTED_COUNTS[:-1], 260]
+    with saved_figure(
+        path, "Accuracy on MNIST test by the number of visible pixels", 7, 4
+    ) as figure:
+        axes = figure.subplots()
+        for rule, min_ink, style in [("pixels above 0.5", 0.5, "o-"), ("nonzero pixels", 0, ".--")]:
+            for (name, classifier), colour in zip(classifiers.items(), (BLUE, ORANGE), strict=True):
+                draws = (masks("test", 10_000, 1, count, min_ink) for count in _PLOTTED_COUNTS)
+                accuracy = [score(classifier, *draw)[0] for draw in draws]
+                axes.plot(places, accuracy, style, color=colour, ms=4, label=f"{name}, {rule}")
+        axes.set(xscale="log", xlabel="visible pixels", ylabel="accuracy, %", ylim=(0, 101))
+        axes.set_xticks(places, [*map(str, places[:-1]), "all"])
+        axes.minorticks_off()
+        axes.grid(alpha=0.25)
+        axes.legend(loc="lower right")
+
+
 if __name__ == "__main__":
-    sys.exit(console.run(console.Parser(prog="python -m benchmarks.accuracy"), run))
+    parser = console.Parser(prog="python -m benchmarks.accuracy")
+    console.add_plot_option(parser, "accuracy against the number of visible pixels")
+    sys.exit(console.run(parser, run))

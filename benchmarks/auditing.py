@@ -23,13 +23,16 @@ def run(scratch: Path) -> None:
     heading("python -m export audit, one thread")
     train, test = (to_bytes(mnist(split).images) for split in ("train", "test"))
     _exact(scratch, train, test)
-    for split, count, verdict in [("train", 2000, "leak"), ("test", 10_000, "clean")]:
-        images = to_bytes(masks(split, count, seed=103)[0])
+    for split, count, pixels in [("train", 2000, 10), ("test", 10_000, 10), ("test", 10_000, 4)]:
+        images = to_bytes(masks(split, count, seed=103, pixels=pixels)[0])
+        verdict = "leak" if split == "train" else "clean"
         found = audit(images, train).summary()
         assert found["verdict"] == verdict
         outcome = "{verdict}: {masked:,} traced, {expected_by_chance:.0f} by chance".format(**found)
         row(
-            f"{count:,} masks of {split} against train", _command(scratch, images, verdict), outcome
+            f"{count:,} {pixels}-pixel masks of {split} against train",
+            _command(scratch, images, verdict),
+            outcome,
         )
     noisy = (train[:10_000] + np.random.default_rng(0).integers(-3, 4, test.shape)).clip(0, 255)
     found_near = f"{audit(noisy, train).summary()['near']:,} near"

@@ -14,12 +14,15 @@ Command = Sequence[str | Path]
 
 # A child's peak starts at its parent's size, so a small process in between does the measuring.
 _LAUNCHER = """
-import json, resource, subprocess, sys, time
+import json, resource, subprocess, sys, tempfile, time
 start = time.perf_counter()
-code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+with tempfile.TemporaryFile() as out:
+    code = subprocess.call(sys.argv[1:], stdout=out)
+    out.seek(0)
+    output = out.read(1000).decode(errors="replace")
 seconds = time.perf_counter() - start
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(json.dumps([code, seconds, peak * (1 if sys.platform == "darwin" else 1024)]))
+print(json.dumps([code, seconds, peak * (1 if sys.platform == "darwin" else 1024), output]))
 """
 
 
@@ -27,6 +30,7 @@ print(json.dumps([code, seconds, peak * (1 if sys.platform == "darwin" else 1024
 class Cost:
     seconds: float
     peak_bytes: int | None = None
+    output: str = ""  # The start of what a process printed.
 
 
 def race(entrants: Mapping[Key, Callable[[], object]], rounds: int = 5) -> dict[Key, float]:
@@ -46,10 +50,10 @@ def run_python(*arguments: str | Path, rounds: int = 1, exit_code: int = 0) -> C
     for _ in range(rounds):
         command = [sys.executable, "-c", _LAUNCHER, sys.executable, *arguments]
         finished = subprocess.run(command, capture_output=True, text=True, check=True)
-        code, seconds, peak_bytes = json.loads(finished.stdout)
+        code, *cost = json.loads(finished.stdout)
         if code != exit_code:
             raise RuntimeError(f"{arguments} exited with {code}: {finished.stderr}")
-        costs.append(Cost(seconds, peak_bytes))
+        costs.append(Cost(*cost))
     return min(costs, key=lambda cost: cost.seconds)
 
 
@@ -58,8 +62,11 @@ def heading(title: str) -> None:
 
 
 def row(name: str, cost: Cost, against: str = "") -> None:
-    memory = "" if cost.peak_bytes is None else f"{cost.peak_bytes / 1e6:,.0f} MB"
-    print(f"| {name} | {duration(cost.seconds)} | {memory} | {against} |", flush=True)
+    print(f"| {name} | {duration(cost.seconds)} | {megabytes(cost)} | {against} |", flush=True)
+
+
+def megabytes(cost: Cost) -> str:
+    return "" if cost.peak_bytes is None else f"{cost.peak_bytes / 1e6:,.0f} MB"
 
 
 def duration(seconds: float) -> str:

@@ -1,47 +1,75 @@
 """`predict` on one thread beside its peers, each at its best batch size."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from export import inputs
-from export.datasets import Dataset
+from export.convert.svc import convert_svc
 from runtime import Classifier
-from runtime.bundle import SHIPPED
 from runtime.preprocess import Array
 
 from .measuring import Cost, heading, race, row
-from .plain import PlainEnsemble
-from .stock import StockEnsemble
-from .workload import masks
+from .stock import StockEnsemble, default_plain, open_session, stock_svc
+from .workload import masks, models
 
 STOCK = "stock torch.onnx + skl2onnx"
 _IMAGES, _LONE_IMAGES = 2048, 200
 _BATCH_SIZES = (16, 64, 256, _IMAGES)
+_DENSE_FLOPS = 8.4e6  # The ensemble's arithmetic for an image, done plainly.
 
-Predict = Callable[[Array], Array]
+Predict = Callable[[Array], object]
 
 
 def run(scratch: Path) -> None:
     torch.set_num_threads(1)
-    folder = inputs.default_folder()
-    train = Dataset.read(folder / inputs.TRAIN)
-    plain = PlainEnsemble(folder / inputs.CHECKPOINT, train.images, train.labels)
+    plain = default_plain()
     entrants: dict[str, Predict] = {
         "plain torch + scikit-learn": plain.predict,
         STOCK: StockEnsemble(plain).predict,
-        **{f"tenpixels {name}": Classifier(name).predict for name in SHIPPED},
+        **{name: Classifier(model).predict for name, model in models(scratch).items()},
     }
     images, _ = masks("test", _IMAGES, seed=101)
     with threadpool_limits(1):
-        sizes = {name: _best_size(predict, images) for name, predict in entrants.items()}
         heading("An image in a batch, one thread")
-        _compare(entrants, images, sizes)
+        _compare(entrants, images)
+        _dense_floor()
         heading("A lone image, one thread")
-        _compare(entrants, images[:_LONE_IMAGES], dict.fromkeys(entrants, 1))
+        _compare(entrants, images[:_LONE_IMAGES], size=1)
+        heading("The feature SVC alone, an image in a batch")
+        _compare(_svcs(), plain.look(images)[0])
+
+
+def _svcs() -> dict[str, Predict]:
+    svc = default_plain().feature_svc
+    stock = stock_svc(svc)
+    ours = open_session(convert_svc(svc, "X", (svc.n_features_in_,), "scores"))
+    entrants: dict[str, Predict] = {
+        "scikit-learn": svc.decision_function,
+        STOCK: lambda rows: stock.run(None, {"X": rows}),
+        "our converter": lambda rows: ours.run(None, {"X": rows}),
+    }
+    if find_spec("hummingbird"):
+        with warnings.catch_warnings(action="ignore"):
+            from hummingbird.ml import convert
+
+            entrants["Hummingbird on torch, labels only"] = convert(svc, "torch").predict
+    return entrants
+
+
+def _dense_floor() -> None:
+    matrix = np.ones((2000, 2000), np.float32)
+    rate = 2 * len(matrix) ** 3 / race({"": partial(np.matmul, matrix, matrix)})[""]
+    row(
+        "the ensemble's dense arithmetic",
+        Cost(_DENSE_FLOPS / rate),
+        f"at SGEMM's {rate / 1e9:.0f} GFLOP/s",
+    )
 
 
 def _in_batches(predict: Predict, images: Array, size: int) -> None:
@@ -50,13 +78,14 @@ def _in_batches(predict: Predict, images: Array, size: int) -> None:
 
 
 def _best_size(predict: Predict, images: Array) -> int:
-    times = race({size: partial(_in_batches, predict, images, size) for size in _BATCH_SIZES}, 1)
+    times = race({size: partial(_in_batches, predict, images, size) for size in _BATCH_SIZES}, 2)
     return min(times, key=times.__getitem__)
 
 
-def _compare(entrants: dict[str, Predict], images: Array, sizes: dict[str, int]) -> None:
+def _compare(entrants: dict[str, Predict], images: Array, size: int | None = None) -> None:
+    sizes = {name: size or _best_size(predict, images) for name, predict in entrants.items()}
     times = race(
-        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}
+        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 7
     )
     for name, seconds in times.items():
         batches = f", batches of {sizes[name]:,}" if sizes[name] > 1 else ""

@@ -88,6 +88,9 @@ def _time_commands(folder: Path) -> None:
         growth = (large.peak_bytes or 0) / (small.peak_bytes or 1)
         row(f"predict {suffix.upper()}, {_ROWS:,} rows", small)
         row(f"predict {suffix.upper()}, {10 * _ROWS:,} rows", large, f"{growth:.2f} of that memory")
+    for name in ("digits.npy", "digits.csv"):
+        cost = run_python(*predict, "--model", "points", folder / name, rounds=3)
+        row(f"predict {name[-3:].upper()}, {_ROWS:,} rows, points model", cost)
     row(
         f"evaluate NPZ, {_ROWS:,} rows",
         run_python("-m", "runtime", "evaluate", folder / "digits.npz"),

@@ -1,16 +1,27 @@
 """The plain ensemble with its CNN and SVCs converted by torch.onnx and skl2onnx as they come."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 from onnx import ModelProto
 from skl2onnx import to_onnx
 from sklearn.svm import SVC
 
+from export import inputs
 from export.convert.tracing import trace
-from runtime.engine import import_onnxruntime
+from export.datasets import Dataset
+from runtime.sessions import import_onnxruntime
 
 from .plain import Array, PlainEnsemble
+
+
+@cache
+def default_plain() -> PlainEnsemble:
+    """Fitted on the default inputs, as the shipped ensemble is."""
+    folder = inputs.default_folder()
+    train = Dataset.read(folder / inputs.TRAIN)
+    return PlainEnsemble(folder / inputs.CHECKPOINT, train.images, train.labels)
 
 
 def open_session(model: ModelProto) -> Any:

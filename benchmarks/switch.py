@@ -6,12 +6,10 @@ from argparse import Namespace
 import numpy as np
 import torch
 
-from export import inputs
-from export.datasets import Dataset
 from export.ensemble.networks import count_contacts
 from runtime import console
 
-from .plain import PlainEnsemble
+from .stock import default_plain
 from .workload import masks
 
 _THRESHOLDS = np.array([0.5, 0.7, 0.8, 0.9, 1.0, 1.1, 1.3])
@@ -19,9 +17,7 @@ _PIXEL_COUNTS = (20, 40, 60, 80, 100, 784)
 
 
 def run(options: Namespace) -> int:
-    folder = inputs.default_folder()
-    train = Dataset.read(folder / inputs.TRAIN)
-    plain = PlainEnsemble(folder / inputs.CHECKPOINT, train.images, train.labels)
+    plain = default_plain()
     print("| Pixels | Blend | CNN |", *(f"Over {threshold} |" for threshold in _THRESHOLDS))
     print("|--:" * (3 + len(_THRESHOLDS)) + "|")
     for pixels in _PIXEL_COUNTS:
@@ -29,7 +25,7 @@ def run(options: Namespace) -> int:
         blend = plain.predict(images) == labels
         cnn = plain.run_cnn(images)[1].argmax(axis=1) == labels
         bright, contacts = count_contacts(torch.from_numpy(images).flatten(1))
-        switched = np.where((contacts / bright).numpy() > _THRESHOLDS[:, None], cnn, blend)
+        switched = np.where(_THRESHOLDS[:, None] < (contacts / bright).numpy().T, cnn, blend)
         print(f"| {pixels} |", *(f"{100 * hits.mean():.1f} |" for hits in (blend, cnn, *switched)))
     return console.SUCCESS
 

@@ -1,6 +1,7 @@
-"""Inputs for the benchmarks: fresh masks of MNIST, which nothing was tuned on."""
+"""Inputs for the benchmarks: the models, and fresh masks of MNIST that nothing was tuned on."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from export.datasets import Dataset
 from export.masking import Masker
 from export.mnist import find_mnist
 from runtime.preprocess import Digits, Floats
+
+from .measuring import run_python
 
 
 @cache
@@ -22,3 +25,10 @@ def masks(
     rng, digits = np.random.default_rng(seed), mnist(split)
     rows = np.resize(rng.permutation(len(digits.labels)), count)
     return Masker(digits.images[rows], min_ink).draw(pixels, rng), digits.labels[rows]
+
+
+def models(scratch: Path) -> dict[str, str]:
+    """Arguments for `Classifier`, by the name that a table shows."""
+    fused = str(scratch / "fused")
+    run_python("-m", "export", "fuse", "ensemble", "--out", fused)
+    return {"ensemble": "ensemble", "fused ensemble": fused, "points": "points"}

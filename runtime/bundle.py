@@ -14,7 +14,7 @@ from .errors import BundleError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-SHIPPED = ("ensemble",)
+SHIPPED = ("ensemble", "points")
 
 Manifest = dict[str, Any]
 NameOrPath = str | os.PathLike[str] | None
@@ -32,6 +32,11 @@ class Bundle:
     @property
     def members(self) -> list[str]:
         return list(self.manifest["members"])
+
+    @property
+    def chunk_sizes(self) -> list[int]:
+        """The most images to pass to each graph at once."""
+        return list(self.manifest["chunk_sizes"])
 
     @property
     def origins(self) -> set[str]:
@@ -93,16 +98,16 @@ def read_manifest(folder: Traversable, name: str) -> Manifest:
             "kind": str(),
             "graphs": [_, *_] as graphs,
             "members": [_, *_],
-            "chunk_size": int(chunk_size),
-        } if chunk_size > 0 and all(map(_is_graph_entry, graphs)):
+            "chunk_sizes": [*sizes],
+        } if len(sizes) == len(graphs) and all(map(_is_graph_entry, graphs, sizes)):
             return dict(manifest)
     raise BundleError(f"{name}: {MANIFEST} is not the manifest of a tenpixels bundle")
 
 
-def _is_graph_entry(entry: object) -> bool:
-    match entry:
+def _is_graph_entry(entry: object, chunk_size: object) -> bool:
+    match entry, chunk_size:
         # A plain name, so that a manifest cannot reach outside its folder.
-        case {"file": str(file), "sha256": str()}:
+        case {"file": str(file), "sha256": str()}, int(size) if size > 0:
             return re.fullmatch(r"[\w.-]+\.onnx", file) is not None
     return False
 

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from .bundle import Bundle, NameOrPath, load_bundle
-from .engine import OUTPUTS, Engine, Provider
+from .engine import OUTPUTS, Engine
 from .preprocess import DIGITS, Array, Digits, Floats, as_batch, check_options, prepare
+from .sessions import CPU, Provider
 
-_CHUNKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
+_BLOCK = 256  # Images that are checked at once, and that a thread takes at a time.
+_BLOCKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Prediction:
 class Classifier:
     """Names digits with a shipped model or with the bundle at a path.
 
-    `threads` share the chunks of a batch. `providers` are onnxruntime's, the CPU by default.
+    `threads` share the blocks of a batch. `providers` are onnxruntime's, the CPU by default.
     `scale`, 1 or 255, states the input's range in place of inferring it for each image.
     """
 
@@ -44,7 +46,7 @@ class Classifier:
         self.threads = threads
         self.scale = scale
         chosen = [providers] if isinstance(providers, str) else providers
-        self._providers = list(chosen or ["CPUExecutionProvider"])
+        self._providers = list(chosen or [CPU])
         self._engine = Engine(self.bundle, self._providers)
 
     @property
@@ -70,8 +72,8 @@ class Classifier:
 
     def classify(self, images: Any) -> Prediction:
         """All of the above for the price of one."""
-        digits, scores, probabilities, shares = self._collect(images, "digits", *OUTPUTS)
-        return Prediction(digits, probabilities, scores, self._by_member(shares))
+        scores, probabilities, shares = self._collect(images, *OUTPUTS)
+        return Prediction(scores.argmax(axis=1), probabilities, scores, self._by_member(shares))
 
     def __reduce__(self) -> tuple[Callable[[], "Classifier"], tuple[()]]:
         """Sessions do not pickle, but the bundle does, so a worker does not need its folder."""
@@ -85,20 +87,27 @@ class Classifier:
         return dict(zip(self.bundle.members, shares.swapaxes(0, 1), strict=True))
 
     def _collect(self, images: Any, *names: str) -> list[Array]:
-        """Run the batch a chunk at a time, so that only the named results grow with it."""
+        """Run the batch a block at a time, so that only the named results grow with it."""
         batch = as_batch(images)
-        size = self.bundle.manifest["chunk_size"]
+        if 0 < len(batch) <= _BLOCK:
+            return self._run_block(batch, 0, names)
         results = [self._empty_result(name, len(batch)) for name in names]
 
-        def run_chunk(start: int) -> None:
-            rows = slice(start, start + size)
-            tensors: dict[str, Array] = self._engine.run(prepare(batch[rows], self.scale, start))
-            tensors["digits"] = tensors["scores"].argmax(axis=1)
-            for name, result in zip(names, results, strict=True):
-                result[rows] = tensors[name]
+        def fill(start: int) -> None:
+            rows = slice(start, start + _BLOCK)
+            for result, part in zip(
+                results, self._run_block(batch[rows], start, names), strict=True
+            ):
+                result[rows] = part
 
-        _for_each(run_chunk, range(0, len(batch), size), self.threads)
+        _for_each(fill, range(0, len(batch), _BLOCK), self.threads)
         return results
+
+    def _run_block(self, block: Array, first: int, names: Sequence[str]) -> list[Array]:
+        images = prepare(block, self.scale, first)
+        if names == ("digits",):
+            return [self._engine.run(images, ("scores",))[0].argmax(axis=1)]
+        return self._engine.run(images, names)
 
     def _empty_result(self, name: str, count: int) -> Array:
         if name == "digits":
@@ -108,7 +117,7 @@ class Classifier:
 
 
 def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
-    if threads == 1 or len(starts) <= 1:
+    if threads == 1:
         for start in starts:
             work(start)
         return
@@ -116,6 +125,6 @@ def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
 
     # The pool lives for one call, so that nothing is left to idle, or to be inherited by a fork.
     with ThreadPoolExecutor(threads) as pool:
-        wave = _CHUNKS_IN_FLIGHT * threads
+        wave = _BLOCKS_IN_FLIGHT * threads
         for first in range(0, len(starts), wave):
             list(pool.map(work, starts[first : first + wave]))

@@ -1,5 +1,6 @@
 """Turn whatever a caller holds into checked float32 images, N×1×28×28, from 0 to 1."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,12 @@ IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)}
 _ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
 _GREY_LEVEL = 1 / 255
 _LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
+_TOP_BYTE = np.float32(255)
+_MOST_LIT = PIXELS // 2
+_SOUND_PEAKS = {
+    top: np.array([top * _LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
+    for top in (1, 255)
+}
 
 
 def as_batch(images: Any) -> Array:
@@ -71,23 +78,44 @@ def prepare(
     """
     pixels = _as_floats(batch, first)
     scale = 1 if batch.dtype.kind == "b" else scale
-    peaks = pixels.max(axis=1)
-    lit = (pixels != 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
-    is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
-    ranges = np.where(is_bytes, np.float32(255), np.float32(1))
-
-    # A cheap screen, so that only an unusual image is looked at closely. NaN fails it.
-    brightness = peaks / ranges
-    ordinary = (brightness >= _LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= PIXELS // 2)
-    if not (ordinary.all() and pixels.min(initial=0) == 0):
-        for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)):
-            cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
-            if cause := cause or (None if any_picture else _picture_fault(lit[row])):
-                raise ImageError(first + int(row), cause)
-
-    if is_bytes.any():
-        pixels /= ranges[:, np.newaxis]
+    top = _common_range(pixels, scale)
+    if top is None:
+        pixels /= _checked_ranges(pixels, scale, first, any_picture)[:, np.newaxis]
+    elif top == 255:
+        pixels /= _TOP_BYTE
     return pixels.reshape(-1, 1, SIDE, SIDE)
+
+
+def _common_range(pixels: Floats, scale: int | None) -> int | None:
+    """The range of a batch that is plainly sound. A lone image pays for each numpy call here."""
+    # Read as integers, floats keep their order, but negative ones and NaN come above all others.
+    bits = pixels.view(np.uint32)
+    peaks = np.maximum.reduce(bits, axis=1).tolist()
+    if np.count_nonzero(bits) > _MOST_LIT and _count_by_row(bits != 0).max() > _MOST_LIT:
+        return None
+    for top, (lowest, highest) in _SOUND_PEAKS.items():
+        if peaks and scale in (None, top) and lowest <= min(peaks) and max(peaks) <= highest:
+            return top
+    return None
+
+
+def _checked_ranges(pixels: Floats, scale: int | None, first: int, any_picture: bool) -> Floats:
+    """Each image's own range. Only an unusual image is looked at closely."""
+    peaks, lit = pixels.max(axis=1), _count_by_row(pixels != 0)
+    is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
+    ranges = np.where(is_bytes, _TOP_BYTE, np.float32(1))
+    brightness = peaks / ranges
+    ordinary = (brightness >= _LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= _MOST_LIT)
+    for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)):
+        cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
+        if cause := cause or (None if any_picture else _picture_fault(lit[row])):
+            raise ImageError(first + int(row), cause)
+    return ranges
+
+
+def _count_by_row(marks: Array) -> Array:
+    """Several times as fast as `count_nonzero` along an axis."""
+    return np.asarray(marks.view(np.uint8).sum(axis=1, dtype=np.uint16))
 
 
 def check_options(threads: int, scale: int | None) -> None:
@@ -112,7 +140,7 @@ def to_bytes(images: Floats) -> NDArray[np.uint8]:
 
 def _as_floats(batch: Array, first: int) -> Floats:
     try:
-        with np.errstate(over="ignore"):
+        with np.errstate(over="ignore") if batch.itemsize > 4 else nullcontext():
             return batch.astype(np.float32, order="C").reshape(-1, PIXELS)
     except (TypeError, ValueError, OverflowError) as error:
         if len(batch) > 1:
@@ -152,7 +180,7 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
 def _picture_fault(lit: int) -> str | None:
     if lit == 0:
         return "is blank: it has no visible pixel"
-    if lit > PIXELS // 2:
+    if lit > _MOST_LIT:
         return (
             f"has a lit background ({lit} of {PIXELS} pixels are nonzero): "
             "the digit must be light on a background of zeros, not dark on light"

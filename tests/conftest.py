@@ -25,6 +25,14 @@ else:
     settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("TENPIXELS_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"May not be skipped here: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def classifier():
     return Classifier()
@@ -32,8 +40,8 @@ def classifier():
 
 @pytest.fixture(scope="session")
 def masks():
-    """150 ten-pixel masks as bytes: more than two of the ensemble's chunks."""
-    images = masks_of(whole_digits(150)[0])
+    """300 ten-pixel masks as bytes: more than one block."""
+    images = masks_of(whole_digits(300)[0])
     images.flags.writeable = False
     return images
 

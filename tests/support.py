@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 SOURCE = ROOT / "artifacts" / "source"
 ENSEMBLE = ROOT / "artifacts" / "ensemble"
+POINTS = ROOT / "artifacts" / "points"
 
 
 def whole_digits(count=1000):
@@ -49,6 +51,14 @@ def golden():
     return images.reshape(-1, 28, 28), expected
 
 
+def assert_golden(model, run):
+    """`run` takes the graphs' input, and gives the scores and the probabilities."""
+    images, expected = golden()
+    for rows in (slice(None), slice(1), slice(-1, None)):  # A batch, a lone mask and a lone digit.
+        for actual, wanted in zip(run(unit(images[rows])), expected[model].values(), strict=True):
+            np.testing.assert_allclose(actual, wanted[rows], atol=1e-3, rtol=0)
+
+
 def python(*arguments, cwd, env=None, **options):
     """Run Python in a new process. `None` in `env` unsets a variable."""
     merged = {
@@ -56,6 +66,10 @@ def python(*arguments, cwd, env=None, **options):
     }
     options = {"capture_output": True, "text": True, "timeout": 300, **options}
     return subprocess.run([sys.executable, *map(str, arguments)], cwd=cwd, env=merged, **options)
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
 def write_idx(path, array):

@@ -20,8 +20,7 @@ from ..audit.findings import name_rows
 from ..cnn.checkpoint import Checkpoint
 from ..datasets import Dataset
 from ..ensemble.fitting import fit_ensemble
-from ..ensemble.graphs import convert_ensemble
-from ..ensemble.model import CHUNK_SIZE
+from ..ensemble.graphs import CHUNK_SIZES, convert_ensemble
 from ..ensemble.recipe import MEMBERS, Recipe
 from ..ensemble.verification import verify_ensemble
 from ..publishing import check_destination, loading_advice, make_bundle, publish
@@ -48,7 +47,7 @@ def run(options: Namespace) -> int:
     fields = {
         "kind": "ensemble",
         "members": list(MEMBERS),
-        "chunk_size": CHUNK_SIZE,
+        "chunk_sizes": CHUNK_SIZES,
         "recipe": {**asdict(recipe), "temperature": ensemble.head.temperature},
         "learned_from": {"checkpoint": checkpoint.describe(), "train": train.describe()},
     }

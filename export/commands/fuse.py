@@ -25,7 +25,11 @@ def run(options: Namespace) -> int:
         raise InputError(f"--out {out} would replace the bundle that is being fused")
 
     graph = finish(fuse(source.graphs), "fused")
-    fields = {**source.manifest, "fused_from": source.fingerprint}
+    fields = {
+        **source.manifest,
+        "chunk_sizes": [min(source.chunk_sizes)],
+        "fused_from": source.fingerprint,
+    }
     bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields)
 
     probes = with_strokes(Dataset.read(inputs.default_folder() / inputs.VALIDATION).images)

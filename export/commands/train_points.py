@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
     fields = {
         "kind": "points",
         "members": ["points"],
-        "chunk_size": _CHUNK_SIZE,
+        "chunk_sizes": [_CHUNK_SIZE],
         "recipe": asdict(recipe),
         "learned_from": {"train": train.describe()},
     }

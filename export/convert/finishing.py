@@ -12,10 +12,14 @@ def finish(model: onnx.ModelProto, name: str) -> bytes:
     """Check a model and serialise it, with nothing that depends on where it was made."""
     graph = model.graph
     graph.name = name
+    # An engine infers all shapes but a Reshape's, and reuses only buffers of a known shape.
+    reshaped = {node.output[0] for node in graph.node if node.op_type == "Reshape"}
+    shapes = [tensor for tensor in graph.value_info if tensor.name in reshaped]
     del graph.value_info[:]
+    graph.value_info.extend(shapes)
     # torch records source paths here.
     parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
-    for part in parts:
+    for part in (*parts, *graph.value_info):
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     for tensor in (*graph.input, *graph.output):

@@ -25,5 +25,6 @@ def fuse(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
         [ends["images"]],
         [ends[name] for name in OUTPUTS],
         [tensor for part in parts for tensor in part.initializer],
+        value_info=[tensor for part in parts for tensor in part.value_info],
     )
     return onnx.helper.make_model(graph, producer_name="tenpixels")

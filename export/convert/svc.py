@@ -4,7 +4,7 @@ The stock SVC converter emits `SVMClassifier`, whose kernel is a scalar loop and
 load. Here the kernel is one matrix product.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -17,10 +17,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
 from runtime.errors import InputError
-from runtime.preprocess import PIXELS, SIDE, Array
+from runtime.preprocess import SIDE, Array
 
-from ..ensemble.members import Blur
 from .finishing import OPSET
+
+# Detail that the blur weakens more than this adds no more to a squared distance than rounding does.
+_LEAST_GAIN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,19 @@ class SvcParameters:
 def convert_svc(
     model: SVC | Pipeline, input_name: str, shape: tuple[int, ...], output_name: str
 ) -> onnx.ModelProto:
-    """A graph of `decision_function`. skl2onnx's own registry is left as it was."""
+    """A graph of `decision_function`, for an SVC or for a pipeline of a `Blur` and an SVC.
+
+    skl2onnx's own registry is left as it was.
+    """
     converted: onnx.ModelProto = convert_sklearn(
         model,
         name=output_name,
         initial_types=[(input_name, FloatTensorType([None, *shape]))],
         final_types=[(output_name, FloatTensorType([None, len(model.classes_)]))],
         target_opset=OPSET,
-        custom_parsers={SVC: _parse, Blur: _parse, Pipeline: _parse_steps},
-        custom_conversion_functions={SVC: _convert_svc, Blur: _convert_blur},
-        custom_shape_calculators={SVC: _set_shape, Blur: _set_shape},
+        custom_parsers={SVC: _parse, Pipeline: _parse},
+        custom_conversion_functions={SVC: _convert_svc, Pipeline: _convert_blurred_svc},
+        custom_shape_calculators={SVC: _set_shape, Pipeline: _set_shape},
     )
     return converted
 
@@ -74,17 +79,8 @@ def _parse(scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None
     return list(operator.outputs)
 
 
-def _parse_steps(
-    scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None
-) -> list[Any]:
-    for _, step in model.steps:
-        inputs = _parse(scope, step, inputs)
-    return inputs
-
-
 def _set_shape(operator: Any) -> None:
-    model = operator.raw_operator
-    operator.outputs[0].type.shape = [None, len(model.classes_) if type(model) is SVC else PIXELS]
+    operator.outputs[0].type.shape = [None, len(operator.raw_operator.classes_)]
 
 
 class _Nodes:
@@ -111,10 +107,28 @@ class _Nodes:
 
 def _convert_svc(scope: Any, operator: Any, container: Any) -> None:
     svc, node = SvcParameters.of(operator.raw_operator), _Nodes(scope, container)
+    _add_scores(node, svc, operator.inputs[0].full_name, operator.outputs[0].full_name)
+
+
+def _convert_blurred_svc(scope: Any, operator: Any, container: Any) -> None:
+    """Distances are the same in any orthonormal basis, so take the one that the blur shrinks."""
+    blur, fitted = operator.raw_operator
+    svc, node = SvcParameters.of(fitted), _Nodes(scope, container)
+    # The filter is linear and separable, so scipy's effect on the identity is its matrix.
+    matrix = gaussian_filter(np.eye(SIDE), blur.sigma, axes=(0,))
+    basis, gains, _ = np.linalg.svd(matrix)
+    basis, gains = basis[:, gains > _LEAST_GAIN], gains[gains > _LEAST_GAIN]
+    shrink, kept = basis.T @ matrix, np.flatnonzero(np.outer(gains, gains) > _LEAST_GAIN)
+    planes = node("MatMul", shrink, node("MatMul", operator.inputs[0].full_name, shrink.T))
+    rows = node("Gather", node("Flatten", planes), kept, axis=1)
+    shrunk = replace(svc, support_vectors=svc.support_vectors @ np.kron(basis, basis)[:, kept])
+    _add_scores(node, shrunk, rows, operator.outputs[0].full_name)
+
+
+def _add_scores(node: _Nodes, svc: SvcParameters, rows: str, output: str) -> None:
     # −γ|x − s|² = 2γ x·s − γ|s|² − γ|x|². Centring keeps those terms small, as float32 needs.
     centre = svc.support_vectors.mean(axis=0).astype(np.float32)
-    vectors = svc.support_vectors - centre
-    rows = node("Sub", operator.inputs[0].full_name, centre)
+    vectors, rows = svc.support_vectors - centre, node("Sub", rows, centre)
     cross = node("Gemm", rows, 2 * svc.gamma * vectors.T, -svc.gamma * (vectors**2).sum(axis=1))
     lengths = node("Mul", node("ReduceSum", node("Mul", rows, rows), [1]), [svc.gamma])
     kernel = node("Exp", node("Sub", cross, lengths))
@@ -123,16 +137,5 @@ def _convert_svc(scope: Any, operator: Any, container: Any) -> None:
     # A pair's vote starts with its first class, and a negative margin moves it to the second.
     moved = node("Cast", node("Less", margins, [0.0]), to=onnx.TensorProto.FLOAT)
     votes = node("Gemm", moved, -svc.pair_signs, svc.pair_signs.clip(min=0).sum(axis=0))
-    sums = node("MatMul", margins, svc.pair_signs)
-    tie_break = node("Div", sums, node("Mul", node("Add", node("Abs", sums), [1.0]), [3.0]))
-    node("Add", votes, tie_break, output=operator.outputs[0].full_name)
-
-
-def _convert_blur(scope: Any, operator: Any, container: Any) -> None:
-    node = _Nodes(scope, container)
-    # The filter is linear and separable, so scipy's effect on the identity is its matrix.
-    matrix = gaussian_filter(np.eye(SIDE), operator.raw_operator.sigma, axes=(0,))
-    across = node("MatMul", operator.inputs[0].full_name, matrix.T)
-    both = node("MatMul", node("Transpose", across, perm=[0, 1, 3, 2]), matrix.T)
-    upright = node("Transpose", both, perm=[0, 1, 3, 2])
-    node("Reshape", upright, [-1, PIXELS], output=operator.outputs[0].full_name)
+    tie_break = node("Mul", node("Softsign", node("MatMul", margins, svc.pair_signs)), [1 / 3])
+    node("Add", votes, tie_break, output=output)

@@ -25,7 +25,7 @@ def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
             f"{train.source}: has {len(labels):,} examples, over the limit of {MAX_EXAMPLES:,}: "
             "take a sample with `python -m export mask --count`"
         )
-    sparse = is_whole(torch.from_numpy(images).flatten(1)).numpy() == 0
+    sparse = ~is_whole(torch.from_numpy(images).flatten(1)).numpy().ravel()
     if sparse.mean() < 0.5:
         raise InputError(
             f"{train.source}: holds mostly whole digits, and the ensemble learns from sparse ones: "

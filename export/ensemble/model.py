@@ -15,7 +15,7 @@ from .members import fit_blur_svc, fit_feature_svc, fit_log_density
 from .networks import Head, Trunk
 from .recipe import Recipe
 
-CHUNK_SIZE = 64  # More images at once would push the convolutions out of cache.
+_CHUNK_SIZE = 64  # More images at once would push the convolutions out of cache.
 
 
 @dataclass(frozen=True)
@@ -55,4 +55,6 @@ class Ensemble:
 
 
 def extract_features(trunk: Trunk, images: Floats) -> Floats:
-    return torch.cat([trunk(chunk) for chunk in torch.from_numpy(images).split(CHUNK_SIZE)]).numpy()
+    return torch.cat(
+        [trunk(chunk) for chunk in torch.from_numpy(images).split(_CHUNK_SIZE)]
+    ).numpy()

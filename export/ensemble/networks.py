@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, max_pool2d
+from torch.nn.functional import layer_norm, linear, max_pool2d, pad
 
 from runtime.preprocess import DIGITS, OLYMPIAD_PIXELS, PIXELS, SIDE, Floats
 
@@ -33,20 +33,26 @@ class Trunk(nn.Module):
 
 
 class Head(nn.Module):
-    """Scores, probabilities and shares, from the density, the CNN's last layer and the SVCs."""
+    """Scores, probabilities and shares, from the density, the CNN's last layer and the SVCs.
+
+    For a lone image each step costs more than its arithmetic, so matrices do the selecting.
+    """
 
     log_density: Tensor
     weights: Tensor
+    centring: Tensor
     cnn_only: Tensor
 
     def __init__(
         self, cnn: Cnn, log_density: Floats, weights: Sequence[float], temperature: float
     ) -> None:
         super().__init__()
-        self.last_layer = cnn.net[-1]
         self.temperature = temperature
         self.register_buffer("log_density", torch.from_numpy(log_density))
         self.register_buffer("weights", torch.tensor(weights).reshape(1, -1, 1))
+        self.register_buffer("centring", torch.eye(DIGITS) - 1 / DIGITS)
+        self.thick_logits = _last_layer(cnn, view=VIEWS - 1)
+        self.plain_logits = _last_layer(cnn, view=0)
         is_cnn = [float(member == "cnn") for member in MEMBERS]
         self.register_buffer("cnn_only", torch.tensor(is_cnn).reshape(1, -1, 1))
 
@@ -55,18 +61,25 @@ class Head(nn.Module):
     ) -> tuple[Tensor, Tensor, Tensor]:
         pixels = images.reshape(-1, PIXELS)
         density_scores = linear(pixels.sqrt(), self.log_density)
-        cnn_scores = self.last_layer(features[:, -FEATURES:])
-        members = torch.cat([density_scores, blur_scores, feature_scores, cnn_scores], dim=1)
-        blended = _standardise(members.reshape(-1, len(MEMBERS), DIGITS)) * self.weights
-        whole_logits = self.last_layer(features[:, :FEATURES]).reshape(-1, 1, DIGITS)
+        members = [density_scores, blur_scores, feature_scores, self.thick_logits(features)]
+        # Some engines take the variance in one pass, which is accurate only around zero.
+        centred = torch.cat(members, dim=1).reshape(-1, len(MEMBERS), DIGITS) @ self.centring
+        blended = layer_norm(centred, [DIGITS], eps=1e-18) * self.weights
+        cnn_alone = self.plain_logits(features).reshape(-1, 1, DIGITS) * self.cnn_only
 
-        # A gate of exactly 0 or 1, since multiplying broadcasts alike in every engine.
-        whole = is_whole(pixels).reshape(-1, 1, 1)
-        shares = blended * (1 - whole) + whole_logits * (whole * self.cnn_only)
+        whole = is_whole(pixels)
+        shares = torch.where(whole.reshape(-1, 1, 1), cnn_alone, blended)
         scores = shares.sum(dim=1)
-        whole = whole.reshape(-1, 1)
-        temperature = whole + (1 - whole) * self.temperature  # The CNN keeps its own confidence.
-        return scores, (scores / temperature).softmax(dim=1), shares
+        tempered = torch.where(whole, scores, scores / self.temperature)  # The CNN keeps its own.
+        return scores, tempered.softmax(dim=1), shares
+
+
+def _last_layer(cnn: Cnn, view: int) -> nn.Linear:
+    """The CNN's logits for one view, from the joined features of all."""
+    last, layer = cnn.net[-1].state_dict(), nn.Linear(VIEWS * FEATURES, DIGITS, device="meta")
+    weight = pad(last["weight"], (view * FEATURES, (VIEWS - 1 - view) * FEATURES))
+    layer.load_state_dict({**last, "weight": weight}, assign=True)
+    return layer.requires_grad_(False)
 
 
 def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
@@ -76,15 +89,10 @@ def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
     """
     bright = (pixels > _BRIGHT * pixels.amax(dim=1, keepdim=True)).float()
     neighbours = bright[:, 1 : 1 - SIDE] + bright[:, SIDE:]
-    return bright.sum(dim=1), (bright[:, :-SIDE] * neighbours).sum(dim=1)
+    return bright.sum(1, keepdim=True), (bright[:, :-SIDE] * neighbours).sum(1, keepdim=True)
 
 
 def is_whole(pixels: Tensor) -> Tensor:
-    """1 where the bright pixels join into strokes, and 0 for scattered ones or at most ten."""
+    """N×1: whether there are over ten bright pixels, and they join into strokes."""
     bright, contacts = count_contacts(pixels)
-    return (bright > OLYMPIAD_PIXELS).float() * (contacts > bright * _WHOLE_CONTACT).float()
-
-
-def _standardise(scores: Tensor) -> Tensor:
-    centred = scores - scores.mean(dim=2, keepdim=True)
-    return centred / ((centred * centred).mean(dim=2, keepdim=True).sqrt() + 1e-9)
+    return torch.minimum(bright - OLYMPIAD_PIXELS, contacts - bright * _WHOLE_CONTACT) > 0

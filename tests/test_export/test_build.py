@@ -52,7 +52,7 @@ def test_the_report_gives_the_oracles_accuracy(default_build, oracle):
 
 def test_the_committed_bundle_agrees_with_a_fresh_build(default_build):
     committed, fresh = Classifier(ENSEMBLE), Classifier(default_build[0])
-    for key in ("learned_from", "members", "chunk_size"):
+    for key in ("learned_from", "members", "chunk_sizes"):
         assert committed.bundle.manifest[key] == fresh.bundle.manifest[key]
     images = np.concatenate([masks_of(DIGITS), DIGITS[:100]])
     gaps = np.abs(committed.predict_proba(images) - fresh.predict_proba(images)).max(axis=1)

@@ -8,7 +8,7 @@ from export.publishing import make_bundle, publish
 from runtime.bundle import load_bundle
 from support import contents
 
-FIELDS = {"kind": "test", "members": ["only"], "chunk_size": 1}
+FIELDS = {"kind": "test", "members": ["only"], "chunk_sizes": [1, 1]}
 OLD = make_bundle(Path(), {"a.onnx": b"old a", "b.onnx": b"old b"}, [], FIELDS)
 NEW = make_bundle(Path(), {"a.onnx": b"new a", "c.onnx": b"new c"}, [], FIELDS)
 

@@ -43,7 +43,8 @@ def test_a_missing_graph_is_refused_by_name(bundle):
         ({"format_version": 2}, "format version 2, newer"),
         ({"graphs": []}, "not the manifest"),
         ({"graphs": [{"file": "../head.onnx", "sha256": ""}]}, "not the manifest"),
-        ({"chunk_size": 0}, "not the manifest"),
+        ({"chunk_sizes": [0, 1, 1, 1]}, "not the manifest"),
+        ({"chunk_sizes": [64]}, "not the manifest"),
     ],
 )
 def test_a_manifest_that_cannot_be_run_is_refused(bundle, changes, cause):

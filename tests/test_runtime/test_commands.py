@@ -14,7 +14,7 @@ from PIL import Image
 
 from support import ENSEMBLE, python, whole_digits, write_idx, write_kaggle
 
-DIGITS, LABELS = whole_digits(150)
+DIGITS, LABELS = whole_digits(300)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
 
 
@@ -145,7 +145,7 @@ def test_ctrl_c_ends_it_quietly_with_no_output(files):
 def test_progress_shows_on_a_terminal_only(runtime, files, monkeypatch, terminal):
     monkeypatch.setattr("runtime.progress._PATIENCE", -1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    assert ("150 images" in runtime("predict", "masks.npz").err) == terminal
+    assert ("300 images" in runtime("predict", "masks.npz").err) == terminal
 
 
 def test_a_model_that_saw_mnist_needs_allow_leak(runtime, files, classifier, masks):
@@ -173,7 +173,7 @@ def test_evaluate_counts_what_the_classifier_answers(runtime, files, classifier,
     assert report["accuracy"] == pytest.approx(hits.mean())
     assert report["interval"][0] < hits.mean() < report["interval"][1]
     assert report["olympiad_points"] == min(round((hits.mean() - 0.35) * 400), 100)
-    assert report["visible_pixels"] == {"10": 2100}
+    assert report["visible_pixels"] == {"10": 4200}
     assert report["digits"] == pytest.approx([hits[digit == LABELS].mean() for digit in range(10)])
     assert report["confusion"][4][9] == 14 * np.sum((LABELS == 4) & (answers == 9))
     for name, share in classifier.explain(masks).items():
