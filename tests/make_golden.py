@@ -3,10 +3,11 @@
 import json
 
 import numpy as np
+from onnx.reference import ReferenceEvaluator
 from scipy.special import softmax
 
 from benchmarks.plain import PlainEnsemble
-from support import DATA, ENSEMBLE, SOURCE, masks_of, unit, whole_digits
+from support import DATA, ENSEMBLE, POINTS, SOURCE, masks_of, unit, whole_digits
 
 digits, labels = whole_digits(40)
 sparse = np.concatenate(
@@ -22,8 +23,13 @@ temperature = json.loads((ENSEMBLE / "manifest.json").read_text())["recipe"]["te
 blend, logits = oracle.shares(unit(sparse)).sum(axis=1), oracle.run_cnn(unit(whole))[1]
 models = {"ensemble": (np.vstack([blend, logits]), np.vstack([blend / temperature, logits]))}
 
+# The points model's weights are in its graph alone, so its oracle is onnx's evaluator, in numpy.
+images = np.concatenate([sparse, whole])
+[points] = ReferenceEvaluator(str(POINTS / "model.onnx")).run(["scores"], {"images": unit(images)})
+models["points"] = points, points
+
 cases = []
-for row, image in enumerate(np.concatenate([sparse, whole]).reshape(-1, 784)):
+for row, image in enumerate(images.reshape(-1, 784)):
     case = {"label": int(labels[row]), "pixels": np.flatnonzero(image).tolist()}
     case["levels"] = image[image > 0].tolist()
     for name, (scores, tempered) in models.items():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from runtime import Classifier
 from runtime.metrics import Reliability
 from runtime.readers import read
 from support import masks_of
@@ -30,3 +31,15 @@ def test_the_ensemble_on_fresh_masks(classifier, test_set):
 def test_the_ensemble_on_whole_digits(classifier, test_set):
     assert score(classifier, test_set.images, test_set.labels)[0] >= 0.98
     assert score(classifier, test_set.images > 127, test_set.labels)[0] >= 0.98
+
+
+@pytest.mark.parametrize(
+    ("pixels", "min_level", "target"), [(10, 127, 0.8), (6, 0, 0.6), (4, 0, 0.485), (784, 0, 0.98)]
+)
+def test_the_points_model_under_each_rule(test_set, pixels, min_level, target):
+    images = np.concatenate(
+        [masks_of(test_set.images, pixels, seed, min_level) for seed in range(5)]
+    )
+    accuracy, error = score(Classifier("points", scale=255), images, np.tile(test_set.labels, 5))
+    assert accuracy >= target
+    assert error <= 0.02
