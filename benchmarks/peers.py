@@ -11,6 +11,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from export.convert.svc import convert_svc
+from export.convert.tracing import trace
 from runtime import Classifier
 from runtime.preprocess import Array
 
@@ -63,12 +64,14 @@ def _svcs() -> dict[str, Predict]:
 
 
 def _dense_floor() -> None:
-    matrix = np.ones((2000, 2000), np.float32)
-    rate = 2 * len(matrix) ** 3 / race({"": partial(np.matmul, matrix, matrix)})[""]
+    side = 1024
+    session = open_session(trace(torch.nn.Linear(side, side).eval(), {"x": (side,)}, ["y"]))
+    multiply = partial(session.run, None, {"x": np.ones((side, side), np.float32)})
+    rate = 2 * side**3 / race({"": multiply}, 20)[""]
     row(
         "the ensemble's dense arithmetic",
         Cost(_DENSE_FLOPS / rate),
-        f"at SGEMM's {rate / 1e9:.0f} GFLOP/s",
+        f"at onnxruntime's SGEMM rate, {rate / 1e9:.0f} GFLOP/s",
     )
 
 

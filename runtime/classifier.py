@@ -12,7 +12,8 @@ from .engine import OUTPUTS, Engine
 from .preprocess import DIGITS, Array, Digits, Floats, as_batch, check_options, prepare
 from .sessions import CPU, Provider
 
-_BLOCK = 256  # Images that are checked at once, and that a thread takes at a time.
+# A block of images is checked at once, and run by one thread.
+_LARGEST_BLOCK, _WORTH_A_THREAD = 512, 128
 _BLOCKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
 
 
@@ -24,6 +25,10 @@ class Prediction:
     probabilities: Floats
     scores: Floats
     shares: dict[str, Floats]
+
+    def __getitem__(self, rows: slice) -> "Prediction":
+        shares = {member: share[rows] for member, share in self.shares.items()}
+        return Prediction(self.digits[rows], self.probabilities[rows], self.scores[rows], shares)
 
 
 class Classifier:
@@ -89,18 +94,19 @@ class Classifier:
     def _collect(self, images: Any, *names: str) -> list[Array]:
         """Run the batch a block at a time, so that only the named results grow with it."""
         batch = as_batch(images)
-        if 0 < len(batch) <= _BLOCK:
+        size = min(max(-(-len(batch) // self.threads), _WORTH_A_THREAD), _LARGEST_BLOCK)
+        if 0 < len(batch) <= size:
             return self._run_block(batch, 0, names)
         results = [self._empty_result(name, len(batch)) for name in names]
 
         def fill(start: int) -> None:
-            rows = slice(start, start + _BLOCK)
+            rows = slice(start, start + size)
             for result, part in zip(
                 results, self._run_block(batch[rows], start, names), strict=True
             ):
                 result[rows] = part
 
-        _for_each(fill, range(0, len(batch), _BLOCK), self.threads)
+        _for_each(fill, range(0, len(batch), size), self.threads)
         return results
 
     def _run_block(self, block: Array, first: int, names: Sequence[str]) -> list[Array]:
@@ -117,7 +123,7 @@ class Classifier:
 
 
 def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
-    if threads == 1:
+    if threads == 1 or not starts:
         for start in starts:
             work(start)
         return

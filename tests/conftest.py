@@ -40,7 +40,7 @@ def classifier():
 
 @pytest.fixture(scope="session")
 def masks():
-    """300 ten-pixel masks as bytes: more than one block."""
+    """300 ten-pixel masks as bytes: several chunks of each graph."""
     images = masks_of(whole_digits(300)[0])
     images.flags.writeable = False
     return images

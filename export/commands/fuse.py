@@ -25,9 +25,11 @@ def run(options: Namespace) -> int:
         raise InputError(f"--out {out} would replace the bundle that is being fused")
 
     graph = finish(fuse(source.graphs), "fused")
+    sizes = source.chunk_sizes
+    # The one graph now holds parts that want few images at once, and parts that want many.
     fields = {
         **source.manifest,
-        "chunk_sizes": [min(source.chunk_sizes)],
+        "chunk_sizes": [min(2 * min(sizes), max(sizes))],
         "fused_from": source.fingerprint,
     }
     bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields)

@@ -16,7 +16,7 @@ from ..convert.winograd import PooledConvolution
 from .model import Ensemble
 from .networks import VIEWS, Trunk
 
-CHUNK_SIZES = [32, 256, 256, 256]  # More would push the trunk's convolutions out of cache.
+CHUNK_SIZES = [16, 128, 128, 128]  # More would push the trunk's convolutions out of cache.
 JOINED_FEATURES = (VIEWS * FEATURES,)
 HEAD_INPUTS = {
     "images": IMAGE_SHAPE,

@@ -7,8 +7,7 @@ from pathlib import Path
 from ..classifier import Classifier, Prediction
 from ..errors import ImageError
 from ..files import check_outputs
-from ..progress import Progress
-from ..readers import Examples, stream
+from ..readers import Examples
 
 
 def set_up(options: Namespace, sources: Iterable[str], outputs: list[Path | None]) -> Classifier:
@@ -20,13 +19,12 @@ def set_up(options: Namespace, sources: Iterable[str], outputs: list[Path | None
     return classifier
 
 
-def classify_file(
-    classifier: Classifier, source: str, split: str | None, progress: Progress
+def classify_chunks(
+    classifier: Classifier, chunks: Iterable[Examples]
 ) -> Iterator[tuple[Examples, Prediction]]:
-    for examples in stream(source, split):
+    for examples in chunks:
         try:
             prediction = classifier.classify(examples.images)
         except ImageError as error:
             raise examples.locate(error) from error
-        progress.advance(len(examples))
         yield examples, prediction

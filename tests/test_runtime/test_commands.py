@@ -220,3 +220,19 @@ def test_info_and_version_name_the_model(runtime, classifier):
 def test_a_missing_extra_is_named(runtime, files, monkeypatch, module, options):
     monkeypatch.setitem(sys.modules, module, None)
     runtime("predict", "one.png", *options).assert_refused("tenpixels[cli]")
+
+
+def test_many_pictures_keep_their_order_around_bad_ones_and_other_files(
+    runtime, files, classifier, masks
+):
+    (files / "many").mkdir()
+    for row, mask in enumerate(masks[:150]):
+        Image.fromarray(mask * (row != 70)).save(files / f"many/{row}.png")
+    (files / "many/3.png").write_bytes(b"\x89PNG")
+    outcome = runtime("predict", "many", "test.csv", "one.png", "--format", "csv")
+    good, rows = [row for row in range(150) if row not in (3, 70)], rows_of(outcome.out)
+    sources = [*(f"{row}.png" for row in good), *["test.csv"] * 5, "one.png"]
+    assert [Path(row["source"]).name for row in rows] == sources
+    expected = classifier.predict_proba(masks[[*good, *range(5), 0]])[:, 7]
+    assert [float(row["p7"]) for row in rows] == pytest.approx(expected, abs=1e-4)
+    assert (outcome.code, outcome.err.count("error: ")) == (1, 2)

@@ -165,7 +165,7 @@ def test_neither_a_clump_of_ten_nor_speckle_passes_for_a_whole_digit(classifier,
 
 
 def test_a_large_batch_is_never_copied_whole(classifier, masks):
-    images = np.tile(masks, (20, 1, 1))
+    images = np.tile(masks, (40, 1, 1))
     tracemalloc.start()
     classifier.predict(images)
     peak = tracemalloc.get_traced_memory()[1]
