@@ -34,9 +34,11 @@ def run(options: Namespace) -> int:
     for rule, (pixels, min_ink) in RULES.items():
         seeds = _DRAWS if pixels < PIXELS else _DRAWS[:1]
         draws = [masks("test", len(test.labels), seed, pixels, min_ink) for seed in seeds]
-        print(f"| {rule} |", *(_cells(classifier, draws) for classifier in classifiers.values()))
-    thresholded = [(test.images > 0.5, test.labels)]
-    print("| whole, thresholded |", *(_cells(each, thresholded) for each in classifiers.values()))
+        binary: list[tuple[Array, Digits]] = [
+            (images > (min_ink if pixels < PIXELS else 0.5), labels) for images, labels in draws
+        ]
+        for name, sets in [(rule, draws), ("the same, as 0 and 1", binary)]:
+            print(f"| {name} |", *(_cells(each, sets) for each in classifiers.values()))
     if options.plot:
         _plot(options.plot, classifiers)
     return console.SUCCESS

@@ -71,7 +71,8 @@ def _time_readers(folder: Path) -> None:
         path = folder / name
         times = race({"ours": partial(read, path), "peer": partial(peer, path)}, rounds=3)
         against = f"{times['ours'] / times['peer']:.2f} of {peer_name}'s time"
-        row(f"{name}, {count:,} images", Cost(times["ours"]), against)
+        alone = run_python("-c", f"from runtime.readers import read; read({str(path)!r})")
+        row(f"{name}, {count:,} images", Cost(times["ours"], alone.peak_bytes), against)
 
 
 def _time_commands(folder: Path) -> None:

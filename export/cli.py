@@ -75,7 +75,7 @@ def _train_points(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the bundle's folder")
     add("--epochs", type=whole_number(1), default=1200, help="masks of each digit (default: 1200)")
-    add("--hold-out", type=whole_number(1), metavar="N", help="keep the last N digits to score on")
+    add("--hold-out", type=whole_number(1), metavar="N", help="keep N digits back to score on")
     _add_training_data(parser)
 
 

@@ -31,17 +31,23 @@ def make_bundle(
     return Bundle(str(out), manifest, dict(graphs))
 
 
-def check_destination(out: Path) -> set[str]:
-    """Refuse a place that holds anything but a bundle. Gives the graphs that are there now."""
+def check_destination(out: Path, fields: Mapping[str, Any]) -> set[str]:
+    """Refuse a place that holds anything but a bundle like the one that `fields` describe.
+
+    Gives the graphs that are there now.
+    """
     nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so {out} cannot be a bundle's folder")
     if not out.exists() or all(path.name.startswith(PARTIAL_PREFIX) for path in out.iterdir()):
         return set()
     try:
-        return {graph["file"] for graph in read_manifest(out, str(out))["graphs"]}
+        present = read_manifest(out, str(out))
+        if present["kind"] != fields["kind"] or "fused_from" in fields.keys() - present.keys():
+            raise BundleError(f"{out} holds a bundle ({present['kind']}) that another command made")
     except BundleError as error:
         raise InputError(f"{error}. It is left as it is: choose another --out") from error
+    return {graph["file"] for graph in present["graphs"]}
 
 
 def publish(bundle: Bundle, out: Path) -> None:
@@ -50,7 +56,7 @@ def publish(bundle: Bundle, out: Path) -> None:
     No portable call swaps two folders, but replacing a manifest is atomic. So the new graphs go in
     under interim names and the manifest turns to them; then the same again under their real names.
     """
-    previous = check_destination(out)
+    previous = check_destination(out, bundle.manifest)
     interim = {f"{PARTIAL_PREFIX}{sha256(graph)}.onnx": graph for graph in bundle.graphs.values()}
     for graphs in (interim, bundle.graphs):
         for file, graph in graphs.items():

@@ -3,16 +3,15 @@
 from argparse import Namespace
 from dataclasses import replace
 
-import numpy as np
-
 from runtime.errors import InputError
+from runtime.preprocess import has_strokes
 from runtime.readers import list_splits
 
 from .datasets import Dataset
 from .mnist import find_mnist
 from .origins import UNKNOWN, USER, recognise
 
-_FEWEST_PIXELS = 30  # Typical of a set of whole digits is five times this.
+_SAMPLE = 1000
 
 
 def load_whole_digits(options: Namespace) -> tuple[Dataset, Dataset | None]:
@@ -26,10 +25,12 @@ def load_whole_digits(options: Namespace) -> tuple[Dataset, Dataset | None]:
         train = Dataset.read(folder, "train")
         test = Dataset.read(folder, "test") if "test" in list_splits(folder) else None
     train.require_each_digit()
-    if np.count_nonzero(train.images) < _FEWEST_PIXELS * len(train.labels):
+    if has_strokes(train.images[:_SAMPLE] > 0).mean() < 0.9:
         raise InputError(f"{train.source}: holds masks, but this command learns from whole digits")
     if train.origin == UNKNOWN:
         origin = recognise(train.images)
         # A folder given as MNIST that is not all of it may still be a part.
         train = replace(train, origin=UNKNOWN if origin == USER and not options.train else origin)
+    if test and (origin := recognise(test.images)) != USER:
+        test = replace(test, origin=origin)
     return train, test

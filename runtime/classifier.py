@@ -1,8 +1,8 @@
 """The public face of a bundle."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -80,10 +80,13 @@ class Classifier:
         scores, probabilities, shares = self._collect(images, *OUTPUTS)
         return Prediction(scores.argmax(axis=1), probabilities, scores, self._by_member(shares))
 
-    def __reduce__(self) -> tuple[Callable[[], "Classifier"], tuple[()]]:
+    def __getstate__(self) -> dict[str, Any]:
         """Sessions do not pickle, but the bundle does, so a worker does not need its folder."""
-        options = {"threads": self.threads, "providers": self._providers, "scale": self.scale}
-        return partial(type(self), self.bundle, **options), ()  # type: ignore[arg-type]
+        return {name: value for name, value in vars(self).items() if name != "_engine"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._engine = Engine(self.bundle, self._providers)
 
     def __repr__(self) -> str:
         return f"<Classifier {self.bundle}>"
@@ -123,14 +126,15 @@ class Classifier:
 
 
 def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
-    if threads == 1 or not starts:
-        for start in starts:
-            work(start)
-        return
-    from concurrent.futures import ThreadPoolExecutor
+    # Python refuses a pool once the main thread has ended. This thread then does what is left.
+    with suppress(RuntimeError):
+        if threads > 1:
+            from concurrent.futures import ThreadPoolExecutor
 
-    # The pool lives for one call, so that nothing is left to idle, or to be inherited by a fork.
-    with ThreadPoolExecutor(threads) as pool:
-        wave = _BLOCKS_IN_FLIGHT * threads
-        for first in range(0, len(starts), wave):
-            list(pool.map(work, starts[first : first + wave]))
+            # The pool lives for one call, so that nothing idles, or is inherited by a fork.
+            with ThreadPoolExecutor(threads) as pool:
+                while wave := starts[: _BLOCKS_IN_FLIGHT * threads]:
+                    list(pool.map(work, wave))
+                    starts = starts[len(wave) :]
+    for start in starts:
+        work(start)

@@ -24,6 +24,7 @@ _GREY_LEVEL = 1 / 255
 _LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _TOP_BYTE = np.float32(255)
 _MOST_LIT = PIXELS // 2
+# For each range, the bits of the dimmest and the brightest peak that need no closer look.
 _SOUND_PEAKS = {
     top: np.array([top * _LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
     for top in (1, 255)
@@ -126,7 +127,10 @@ def check_options(threads: int, scale: int | None) -> None:
 
 
 def has_strokes(inked: Array) -> Array:
-    """Whether the pixels of each 28×28 image touch as a digit's do, and as a mask's do not."""
+    """Whether the pixels of each 28×28 image touch as a digit's do, and as a mask's do not.
+
+    The ensemble's graph has a switch of its own, tuned for accuracy on what lies between.
+    """
     axes = -2, -1
     stacked, beside = inked[..., 1:, :] & inked[..., :-1, :], inked[..., 1:] & inked[..., :-1]
     count = inked.sum(axes)
@@ -167,13 +171,12 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
         )
     # A small mask may show nothing but grey level 1. Only a stated scale tells that from a mistake.
     shown = image[image > 0] / top
-    level_one = (
-        stated and len(shown) <= OLYMPIAD_PIXELS and np.allclose(shown, _GREY_LEVEL, rtol=1e-3)
-    )
-    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not level_one:
+    level_one = len(shown) <= OLYMPIAD_PIXELS and np.allclose(shown, _GREY_LEVEL, rtol=1e-3)
+    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not (level_one and stated):
         if top == 255:
             return f"peaks at {peak:.3g}, so with a scale of 255 it would be divided by 255 twice"
-        return f"peaks at {peak:.3g}, so it looks divided by 255 twice"
+        advice = "; if it shows only grey level 1, state the scale" * (level_one and not stated)
+        return f"peaks at {peak:.3g}, so it looks divided by 255 twice{advice}"
     return None
 
 

@@ -8,6 +8,8 @@ const ENGINE = ["ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd
 
 export function assemble(site, bundles = {}) {
   cpSync(here("page"), site, { recursive: true });
+  cpSync(here("../../LICENSE"), join(site, "LICENSE"));
+  cpSync(here("../../artifacts/README.md"), join(site, "models", "README.md"));
   for (const file of ENGINE) {
     cpSync(here(`node_modules/onnxruntime-web/dist/${file}`), join(site, "engine", file));
   }

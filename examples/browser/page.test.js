@@ -15,7 +15,7 @@ import { assemble } from "./assemble.js";
 const readJson = (path) => JSON.parse(readFileSync(new URL(path, import.meta.url)));
 const golden = readJson("../../tests/data/golden.json");
 const samples = readJson("page/samples.json").digits.map((text) => [...Buffer.from(text, "base64")]);
-const PHONE = { viewport: { width: 340, height: 720 }, hasTouch: true, isMobile: true };
+const PHONE = { viewport: { width: 340, height: 667 }, hasTouch: true, isMobile: true };
 const SEVEN = [[3, 3], [7, 3], [11, 3], [9, 8], [6, 14]]; // Small, and in a corner of the pad.
 const site = mkdtempSync(join(tmpdir(), "tenpixels-"));
 let browser, server, origin;
@@ -157,6 +157,8 @@ test("a drawing is fitted and centred before it is read", () =>
 test("it works by touch on a narrow screen", () =>
   onPage(async (page) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+    const lowest = await page.locator("#ensemble").boundingBox();
+    assert.ok(lowest.y + lowest.height <= PHONE.viewport.height);
     const screen = await page.context().newCDPSession(page);
     const touch = (type, ...touchPoints) => screen.send("Input.dispatchTouchEvent", { type, touchPoints });
     for (const [index, [x, y]] of SEVEN.entries()) {

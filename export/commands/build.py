@@ -80,7 +80,7 @@ def _choose_destination(options: Namespace) -> Path:
             f"--{own[0]} needs --out, so that {_DEFAULT_OUT} is not replaced by accident"
         )
     out = options.out or _DEFAULT_OUT
-    check_destination(out)
+    check_destination(out, {"kind": "ensemble"})
     return out
 
 

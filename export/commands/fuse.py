@@ -1,10 +1,8 @@
 """`python -m export fuse`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from runtime import Classifier
-from runtime.bundle import MANIFEST
 from runtime.console import SUCCESS
 from runtime.errors import InputError
 
@@ -18,13 +16,10 @@ from ..publishing import SINGLE_GRAPH, check_destination, loading_advice, make_b
 
 def run(options: Namespace) -> int:
     out = options.out
-    check_destination(out)
+    if out.suffix.lower() == ".onnx":
+        raise InputError(f"--out names a folder, in which the graph will be {SINGLE_GRAPH}")
     original = Classifier(options.bundle, scale=1)
     source = original.bundle
-    if (out / MANIFEST).resolve() in {Path(file).resolve() for file in source.files}:
-        raise InputError(f"--out {out} would replace the bundle that is being fused")
-
-    graph = finish(fuse(source.graphs), "fused")
     sizes = source.chunk_sizes
     # The one graph now holds parts that want few images at once, and parts that want many.
     fields = {
@@ -32,7 +27,8 @@ def run(options: Namespace) -> int:
         "chunk_sizes": [min(2 * min(sizes), max(sizes))],
         "fused_from": source.fingerprint,
     }
-    bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields)
+    check_destination(out, fields)
+    bundle = make_bundle(out, {SINGLE_GRAPH: finish(fuse(source.graphs), "fused")}, (), fields)
 
     probes = with_strokes(Dataset.read(inputs.default_folder() / inputs.VALIDATION).images)
     actual, expected = (
@@ -42,5 +38,5 @@ def run(options: Namespace) -> int:
     gap = require_agreement(actual, expected, source.name)
     publish(bundle, out)
     print(f"Built {bundle}\nVerified against {source} on {len(probes):,} images, to {gap:.0e}\n")
-    print(loading_advice(out))
+    print(f"Other engines need only {out / SINGLE_GRAPH}.\n{loading_advice(out)}")
     return SUCCESS

@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
     labels = None if examples.labels is None else examples.labels[rows]
     with replacing(options.out) as file:
         save_npz(file, masks, labels, examples.origin or recognise(images))
-    size = f"{'up to ' if short else ''}{options.pixels} pixels"
+    size = f"{'up to ' if short else ''}{options.pixels} pixel{'s' * (options.pixels > 1)}"
     unlabelled = ", with no labels," if labels is None else ""
     print(f"Wrote {len(masks):,} masks of {size}{unlabelled} to {options.out}")
     return SUCCESS

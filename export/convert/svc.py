@@ -23,6 +23,7 @@ from .finishing import OPSET
 
 # Detail that the blur weakens more than this adds no more to a squared distance than rounding does.
 _LEAST_GAIN = 1e-3
+_USUAL_GAMMA = 2  # A larger one magnifies distances, so more detail is kept for it.
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,9 @@ def _convert_blurred_svc(scope: Any, operator: Any, container: Any) -> None:
     # The filter is linear and separable, so scipy's effect on the identity is its matrix.
     matrix = gaussian_filter(np.eye(SIDE), blur.sigma, axes=(0,))
     basis, gains, _ = np.linalg.svd(matrix)
-    basis, gains = basis[:, gains > _LEAST_GAIN], gains[gains > _LEAST_GAIN]
-    shrink, kept = basis.T @ matrix, np.flatnonzero(np.outer(gains, gains) > _LEAST_GAIN)
+    least = _LEAST_GAIN * min(_USUAL_GAMMA / svc.gamma, 1)
+    basis, gains = basis[:, gains > least], gains[gains > least]
+    shrink, kept = basis.T @ matrix, np.flatnonzero(np.outer(gains, gains) > least)
     planes = node("MatMul", shrink, node("MatMul", operator.inputs[0].full_name, shrink.T))
     rows = node("Gather", node("Flatten", planes), kept, axis=1)
     shrunk = replace(svc, support_vectors=svc.support_vectors @ np.kron(basis, basis)[:, kept])

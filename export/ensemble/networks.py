@@ -95,4 +95,5 @@ def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
 def is_whole(pixels: Tensor) -> Tensor:
     """N×1: whether there are over ten bright pixels, and they join into strokes."""
     bright, contacts = count_contacts(pixels)
+    # OpenCV 4 has no And.
     return torch.minimum(bright - OLYMPIAD_PIXELS, contacts - bright * _WHOLE_CONTACT) > 0

@@ -9,7 +9,8 @@ from typing import Any
 from runtime.errors import InputError
 
 MEMBERS = ("density", "blur_svc", "feature_svc", "cnn")
-_RANGES = {"sigma": (0, 28), "c": (1e-6, 1e6), "weight": (0, 1e6)}
+# Under a wider filter, the digits' densities differ by less than float32 can hold.
+_RANGES = {"sigma": (0, 10), "c": (1e-6, 1e6), "weight": (0, 1e6)}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,11 @@ _WARP_SHIFT = 0.35  # Pixels. MNIST centres a digit only to the nearest one.
 _ANY_COUNT = 0
 # Most of the training goes to the counts that are asked about most.
 _COUNT_SHARES = {10: 0.45, 6: 0.15, 4: 0.1, _ANY_COUNT: 0.26, PIXELS: 0.04}
-_MOST_SCATTERED = 150
+_MOST_SCATTERED, _SKEW_TO_FEW = 150, 1.3
+# Ten pixels mostly follow the olympiad's rule, and fewer the debate judge's.
+_NONZERO_SHARE_OF_TEN, _NONZERO_SHARE_OF_FEW, _FEW = 0.05, 0.85, 8
+# Some users have only which pixels are inked.
+_BINARY_SHARE_OF_WHOLE, _BINARY_SHARE_OF_MASKS = 0.6, 0.03
 
 
 def epochs_of_masks(digits: Array, seed: int, epochs: range) -> Iterator[Array]:
@@ -37,16 +41,16 @@ def epochs_of_masks(digits: Array, seed: int, epochs: range) -> Iterator[Array]:
 def _draw(images: Array, bright: Masker, nonzero: Masker, rng: np.random.Generator) -> Array:
     size = len(images)
     counts = rng.choice(list(_COUNT_SHARES), size, p=list(_COUNT_SHARES.values()))
-    any_count = (_MOST_SCATTERED ** rng.random(size) ** 1.3).astype(int)
+    any_count = (_MOST_SCATTERED ** rng.random(size) ** _SKEW_TO_FEW).astype(int)
     counts = np.where(counts == _ANY_COUNT, any_count, counts)
-    # Ten pixels mostly follow the olympiad's rule, and fewer the debate judge's.
-    from_nonzero = rng.random(size) < np.select([counts == 10, counts < 9], [0.05, 0.85], 0.5)
+    shares = _NONZERO_SHARE_OF_TEN, _NONZERO_SHARE_OF_FEW
+    from_nonzero = rng.random(size) < np.select([counts == 10, counts <= _FEW], shares, 0.5)
     whole = counts == PIXELS
     masks: Array = bright.draw(counts * (~whole & ~from_nonzero), rng)
     masks |= nonzero.draw(counts * (~whole & from_nonzero), rng)
     masks[whole] = images[whole]
-    # Some users have only which pixels are inked.
-    binary = ~from_nonzero & (rng.random(size) < np.where(whole, 0.6, 0.03))
+    binary_share = np.where(whole, _BINARY_SHARE_OF_WHOLE, _BINARY_SHARE_OF_MASKS)
+    binary = ~from_nonzero & (rng.random(size) < binary_share)
     masks[binary] = (masks[binary] > 127) * np.uint8(255)
     return masks
 

@@ -43,6 +43,7 @@ class _Trainer:
         torch.manual_seed(recipe.seed)
         self.recipe, self.epoch = recipe, 0
         self.network = PointsNetwork(recipe.width, recipe.blocks)
+        # Muon suits hidden matrices, and not the last, which gives the logits.
         *hidden, _ = (weight for weight in self.network.parameters() if weight.ndim == 2)
         others = [weight for weight in self.network.parameters() if weight not in set(hidden)]
         settings: dict[str, Any] = {"lr": recipe.rate, "weight_decay": recipe.weight_decay}

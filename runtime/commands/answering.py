@@ -2,8 +2,9 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import groupby, islice
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO
 
@@ -11,11 +12,12 @@ import numpy as np
 
 from ..classifier import Classifier, Prediction
 from ..console import report_error
-from ..errors import ImageError, InputError, MissingExtraError
+from ..errors import InputError, MissingExtraError
 from ..formats import FORMATS, Answers, encode
 from ..preprocess import Array
 from ..progress import Progress
 from ..readers import Examples, stream
+from ..readers.pictures import SUFFIXES
 from ..readers.sources import separate_files
 from .shared import classify_chunks
 
@@ -23,43 +25,42 @@ _KEPT_TO_PLOT = 6
 _PICTURES_AT_ONCE = 64
 _SPOOL_BYTES = 2**20
 
+FileAndSplit = tuple[str, str | None]
+
 
 class AnswerWriter:
     def __init__(self, classifier: Classifier, format_name: str) -> None:
         self._classifier, self._format_name = classifier, format_name
         self._progress = Progress()
-        self._pictures: list[Examples] = []  # Read, and waiting to be classified as one batch.
         self.rows = self.skipped_files = 0
         self.first_images: list[tuple[str, Array]] = []
 
     def write_all(self, sources: list[str], split: str | None, out: BinaryIO) -> None:
         with self._progress:
-            for source in sources:
-                with self._skipping_a_bad_file():
-                    for file, file_split in separate_files(source, split):
+            for are_pictures, files in groupby(self._files(sources, split), _is_picture_file):
+                while group := list(islice(files, _PICTURES_AT_ONCE if are_pictures else 1)):
+                    if are_pictures and (results := self._classify_together(group)):
+                        self._write(results, out)
+                        continue
+                    for file in group:
                         with self._skipping_a_bad_file():
-                            self._answer(stream(file, file_split), out)
-            self._answer_pictures(out)
+                            self._write(classify_chunks(self._classifier, stream(*file)), out)
 
-    def _answer(self, chunks: Iterator[Examples], out: BinaryIO) -> None:
-        first = next(chunks)
-        if first.files:
-            self._pictures.append(first)
-        if not first.files or len(self._pictures) == _PICTURES_AT_ONCE:
-            self._answer_pictures(out)
-        if not first.files:
-            self._write(classify_chunks(self._classifier, chain([first], chunks)), out)
+    def _files(self, sources: list[str], split: str | None) -> Iterator[FileAndSplit]:
+        for source in sources:
+            with self._skipping_a_bad_file():
+                yield from separate_files(source, split)
 
-    def _answer_pictures(self, out: BinaryIO) -> None:
-        pictures, self._pictures = self._pictures, []
-        try:
-            batch = self._classifier.classify(np.array([each.images[0] for each in pictures]))
-        except ImageError:
-            for picture in pictures:
-                with self._skipping_a_bad_file():
-                    self._write(classify_chunks(self._classifier, [picture]), out)
-        else:
-            self._write(((each, batch[row : row + 1]) for row, each in enumerate(pictures)), out)
+    def _classify_together(self, files: list[FileAndSplit]) -> list[tuple[Examples, Prediction]]:
+        """A batch is much faster than its images alone. Empty unless all are sound pictures."""
+        with suppress(InputError, MissingExtraError):
+            pictures = [next(stream(*file)) for file in files]
+            if all(len(picture.files) == 1 for picture in pictures):
+                batch = self._classifier.classify(
+                    np.concatenate([each.images for each in pictures])
+                )
+                return [(each, batch[row : row + 1]) for row, each in enumerate(pictures)]
+        return []
 
     def _write(self, results: Iterable[tuple[Examples, Prediction]], out: BinaryIO) -> None:
         rows, first_images, model = self.rows, list(self.first_images), str(self._classifier.bundle)
@@ -87,3 +88,9 @@ class AnswerWriter:
             self._progress.clear()
             report_error(error)
             self.skipped_files += 1
+
+
+def _is_picture_file(file: FileAndSplit) -> bool:
+    """A pipe is none, since it could not be read again."""
+    path = Path(file[0])
+    return SUFFIXES.fullmatch(path.suffix) is not None and path.is_file()

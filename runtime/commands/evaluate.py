@@ -54,8 +54,7 @@ def _as_text(evaluation: Evaluation, source: str) -> str:
         f"Accuracy           {str(evaluation.accuracy).strip()}",
         *([] if points is None else [f"Olympiad points    {points} of 100"]),
         f"Calibration error  {evaluation.reliability.error:.3f}",
-        "\nEach member alone",
-        *evaluation.member_lines(),
+        *(["\nEach member alone", *evaluation.member_lines()] * (len(evaluation.members) > 1)),
         "\nTrue digit (down) by answer (across)",
         "   " + "".join(f"{digit:{width}}" for digit in range(DIGITS)) + "  accuracy",
     ]

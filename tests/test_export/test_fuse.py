@@ -49,7 +49,9 @@ def test_a_wrong_graph_is_not_published(export, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("bundle", "out", "cause"),
     [
-        ("mine", "./mine/", "would replace the bundle"),
+        ("mine", "./mine/", "another command made"),
+        ("points", "mine", "another command made"),
+        ("mine", "one.onnx", "names a folder"),
         ("mine", ".", "is not a bundle"),
         ("absent", "fused", "neither a bundle's folder nor a shipped model"),
     ],

@@ -63,3 +63,18 @@ def test_other_svcs_are_refused(kernel, classes):
     rows = np.eye(6, dtype=np.float32)
     with pytest.raises(InputError, match="RBF SVC of three or more"):
         run_ours(SVC(kernel=kernel).fit(rows, np.arange(6) % classes), rows)
+
+
+@pytest.mark.parametrize("sigma", [1.5, 4, 10])
+def test_dropping_what_the_blur_erases_costs_no_more_than_rounding(sigma, monkeypatch):
+    images, labels = whole_digits()
+    images = unit(masks_of(images))
+    model = fit_blur_svc(images[:500], labels[:500], sigma, c=100)
+
+    def typical_error():
+        gaps = run_ours(model, images[500:]) - model.decision_function(images[500:])
+        return np.median(np.abs(gaps).max(axis=1))
+
+    with_less = typical_error()
+    monkeypatch.setattr("export.convert.svc._LEAST_GAIN", 0)
+    assert with_less < 3 * typical_error()

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -7,28 +9,33 @@ from export.points import training
 from export.points.muon import orthogonalise
 from export.points.sampling import epochs_of_masks
 from runtime import Classifier
-from support import DATA, POINTS, SOURCE, contents, masks_of, unit, whole_digits
+from support import DATA, ENSEMBLE, POINTS, SOURCE, contents, masks_of, unit, whole_digits
 
 DIGITS, LABELS = whole_digits()
 TRAIN = "train-points", "--train", DATA / "digits.npz"
 
 
 def test_a_tiny_run_learns_and_its_graph_agrees_with_torch(export, monkeypatch, tmp_path):
-    networks = []
+    networks, seen = [], set()
 
-    def keep_network(*arguments):
-        networks.append(training.train_points(*arguments))
+    def keep_network(train, *arguments):
+        seen.update(image.tobytes() for image in train.images)
+        networks.append(training.train_points(train, *arguments))
         return networks[0]
 
     monkeypatch.setattr(command, "train_points", keep_network)
-    outcome = export(*TRAIN, "--epochs", 80, "--hold-out", 200, "--out", "tiny")
+    by_label = np.argsort(LABELS)
+    np.savez("sorted.npz", images=DIGITS[by_label], labels=LABELS[by_label])
+    outcome = export(*TRAIN[:2], "sorted.npz", "--epochs", 80, "--hold-out", 200, "--out", "tiny")
     assert outcome.code == 0, outcome.err
-    assert [path.name for path in tmp_path.iterdir()] == ["tiny"]
-    classifier, unseen = Classifier("tiny", scale=255), DIGITS[800:]
-    whole = np.mean(classifier.predict(unseen) == LABELS[800:])
+    assert {path.name for path in tmp_path.iterdir()} == {"sorted.npz", "tiny"}
+    held = [image.tobytes() not in seen for image in unit(DIGITS)]
+    classifier, unseen, labels = Classifier("tiny", scale=255), DIGITS[held], LABELS[held]
+    assert (len(labels), len(set(labels))) == (200, 10)
+    whole = np.mean(classifier.predict(unseen) == labels)
     assert whole > 0.75
     assert f"{whole:.2%}" in outcome.out
-    assert np.mean(classifier.predict(masks_of(unseen)) == LABELS[800:]) > 0.5
+    assert np.mean(classifier.predict(masks_of(unseen)) == labels) > 0.5
     assert classifier.bundle.manifest["learned_from"]["train"]["images"] == 800
 
     images = np.concatenate([masks_of(unseen, pixels, min_level=0) for pixels in (1, 10, 784)])
@@ -81,11 +88,17 @@ def test_orthogonalising_keeps_the_directions_and_levels_their_sizes():
     ("options", "cause"),
     [
         (["--train", SOURCE / "train.npz", "--out", "a"], "holds masks"),
-        ([*TRAIN[1:], "--hold-out", 1000, "--out", "a"], "leaves none"),
+        ([*TRAIN[1:], "--hold-out", 1000, "--out", "a"], "too few different digits"),
+        (["--train", "dim.npz", "--out", "a"], "too dim"),
+        (["--train", "forty.npz", "--out", "a"], "holds masks"),
+        ([*TRAIN[1:], "--out", "ensemble"], "another command made"),
         ([*TRAIN[1:], "--out", SOURCE], "is not a bundle"),
     ],
 )
 def test_unusable_arguments_get_one_line(export, options, cause):
+    np.savez("dim.npz", images=DIGITS // 2, labels=LABELS)
+    np.savez("forty.npz", images=masks_of(DIGITS, 40), labels=LABELS)
+    shutil.copytree(ENSEMBLE, "ensemble")
     export("train-points", *options).assert_refused(cause)
 
 

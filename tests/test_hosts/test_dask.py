@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pytest
 
+from runtime import ImageError
 from support import ROOT, golden
 
 EXAMPLE = ROOT / "examples" / "dask_array.py"
@@ -20,6 +21,8 @@ def test_the_example_on_a_cluster_on_loopback():
         for model, outputs in expected.items():
             digits = predict(array, model).compute()
             np.testing.assert_array_equal(digits, np.tile(outputs["scores"].argmax(axis=1), 30))
+        with pytest.raises(ImageError, match="image 1200: is blank"):
+            predict(da.concatenate([array, da.zeros((1, 28, 28))])).compute()
 
 
 def test_the_example_as_a_script(capsys):

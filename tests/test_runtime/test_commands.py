@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -235,4 +236,4 @@ def test_many_pictures_keep_their_order_around_bad_ones_and_other_files(
     assert [Path(row["source"]).name for row in rows] == sources
     expected = classifier.predict_proba(masks[[*good, *range(5), 0]])[:, 7]
     assert [float(row["p7"]) for row in rows] == pytest.approx(expected, abs=1e-4)
-    assert (outcome.code, outcome.err.count("error: ")) == (1, 2)
+    assert (outcome.code, re.findall(r"error: .*?(\d+).png", outcome.err)) == (1, ["3", "70"])

@@ -105,6 +105,21 @@ if __name__ == "__main__":
     assert program(source, env={"OPENBLAS_NUM_THREADS": "1"}) == DIGITS["ensemble"] * 32
 
 
+def test_threads_work_on_after_the_main_thread_has_ended(program):
+    source = """
+import threading
+from runtime import Classifier
+classifier = Classifier(threads=2)
+
+def serve():
+    threading.main_thread().join()
+    print(classifier.predict(np.tile(images, (10, 1, 1))).tolist())
+
+threading.Thread(target=serve).start()
+"""
+    assert program(source) == DIGITS["ensemble"] * 10
+
+
 @needs_proc
 def test_it_starts_no_thread_unless_asked_and_rests_when_idle(program):
     source = """

@@ -1,7 +1,7 @@
 // Connect the controls to the mask, and the mask to the models.
 import { paintStrokes, toDigit } from "./drawing.js";
 import { Mask, SIDE } from "./mask.js";
-import { loadModel } from "./models.js";
+import { fetchJson, loadModel } from "./models.js";
 import { showAnswer, showDigit, showMask } from "./views.js";
 
 const BLANK = new Uint8Array(SIDE * SIDE);
@@ -27,7 +27,7 @@ async function answer() {
 }
 
 function setDigit(digit, sampleButton) {
-  mask = new Mask(digit, mask.wanted);
+  mask = new Mask(digit, mask.wanted, sampleButton ? undefined : mask.luck);
   for (const button of byId("samples").children) button.ariaPressed = button === sampleButton;
   update();
 }
@@ -44,8 +44,10 @@ function pointOf({ clientX, clientY, currentTarget }) {
 }
 
 function extendStroke(event) {
-  strokes.at(-1)?.push(pointOf(event));
+  if (!strokes.length) return;
+  strokes.at(-1).push(pointOf(event));
   paintStrokes(pad, strokes);
+  setDigit(toDigit(strokes));
 }
 
 pad.onpointerdown = (event) => {
@@ -58,10 +60,10 @@ pad.onpointerdown = (event) => {
 pad.onpointermove = (event) => {
   if (event.isPrimary && pad.hasPointerCapture(event.pointerId)) extendStroke(event);
 };
-pad.onlostpointercapture = () => strokes.length && setDigit(toDigit(strokes));
+view.onpointerdown = (event) => view.setPointerCapture(event.pointerId);
 // Not `click`, which a browser withholds from a tap that follows a quick stroke.
 view.onpointerup = (event) => {
-  if (event.button) return;
+  if (event.button || !view.hasPointerCapture(event.pointerId)) return;
   mask.revealNear(pointOf(event));
   update();
 };
@@ -76,7 +78,7 @@ byId("redraw").onclick = () => {
 };
 
 async function addSamples() {
-  const { digits } = await (await fetch("samples.json")).json();
+  const { digits } = await fetchJson("samples.json");
   digits.forEach((text, label) => {
     const digit = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
     const button = byId("samples").appendChild(document.createElement("button"));

@@ -2,13 +2,13 @@
 export const SIDE = 28;
 
 export class Mask {
-  constructor(digit, wanted) {
-    this.digit = digit;
-    this.wanted = wanted;
+  /** With the same `luck`, a digit that is still being drawn keeps most of its mask. */
+  constructor(digit, wanted, luck = Array.from(digit, Math.random)) {
+    Object.assign(this, { digit, wanted, luck });
     // Bright pixels come first, as in the masks that the ensemble was fitted on.
     this.order = [...digit.keys()]
       .filter((pixel) => digit[pixel] > 0)
-      .map((pixel) => ({ pixel, rank: Math.random() + (digit[pixel] > 127 ? 0 : 1) }))
+      .map((pixel) => ({ pixel, rank: luck[pixel] + (digit[pixel] > 127 ? 0 : 1) }))
       .sort((a, b) => a.rank - b.rank)
       .map(({ pixel }) => pixel);
   }

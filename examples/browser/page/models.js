@@ -1,11 +1,16 @@
 // Run a bundle on onnxruntime-web: its graphs in order, passing tensors by name.
-import * as ort from "./engine/ort.wasm.min.mjs";
 
-ort.env.wasm.numThreads = 1;
+export async function fetchJson(path) {
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${path}`);
+  return response.json();
+}
 
 /** A function from one image's 784 grey levels to its ten scores and probabilities. */
 export async function loadModel(name) {
-  const manifest = await (await fetch(`models/${name}/manifest.json`)).json();
+  const ort = await import("./engine/ort.wasm.min.mjs");
+  ort.env.wasm.numThreads = 1;
+  const manifest = await fetchJson(`models/${name}/manifest.json`);
   const sessions = [];
   for (const { file } of manifest.graphs) {
     sessions.push(await ort.InferenceSession.create(`models/${name}/${file}`));
