@@ -88,7 +88,7 @@ def _best_size(predict: Predict, images: Array) -> int:
 def _compare(entrants: dict[str, Predict], images: Array, size: int | None = None) -> None:
     sizes = {name: size or _best_size(predict, images) for name, predict in entrants.items()}
     times = race(
-        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 7
+        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 15
     )
     for name, seconds in times.items():
         batches = f", batches of {sizes[name]:,}" if sizes[name] > 1 else ""

@@ -5,10 +5,7 @@ from torch import Tensor, nn
 from runtime.preprocess import DIGITS
 
 FEATURES = 128
-
-
-def normalise(images: Tensor) -> Tensor:
-    return (images - 0.1307) / 0.3081
+MEAN, SPREAD = 0.1307, 0.3081  # Of MNIST's pixels.
 
 
 class Cnn(nn.Module):
@@ -30,5 +27,5 @@ class Cnn(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:
-        logits: Tensor = self.net(normalise(images))
+        logits: Tensor = self.net((images - MEAN) / SPREAD)
         return logits

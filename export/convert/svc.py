@@ -5,6 +5,7 @@ load. Here the kernel is one matrix product.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -63,20 +64,21 @@ def convert_svc(
         model,
         name=output_name,
         initial_types=[(input_name, FloatTensorType([None, *shape]))],
-        final_types=[(output_name, FloatTensorType([None, len(model.classes_)]))],
         target_opset=OPSET,
-        custom_parsers={SVC: _parse, Pipeline: _parse},
+        custom_parsers=dict.fromkeys([SVC, Pipeline], partial(_parse, output_name)),
         custom_conversion_functions={SVC: _convert_svc, Pipeline: _convert_blurred_svc},
         custom_shape_calculators={SVC: _set_shape, Pipeline: _set_shape},
     )
     return converted
 
 
-def _parse(scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None) -> list[Any]:
+def _parse(
+    output: str, scope: Any, model: Any, inputs: list[Any], custom_parsers: Any = None
+) -> list[Any]:
     """One tensor in and one out, where the stock parser would add labels and a ZipMap."""
     operator = scope.declare_local_operator(type(model), model)
     operator.inputs = inputs
-    operator.outputs.append(scope.declare_local_variable("result", FloatTensorType()))
+    operator.outputs.append(scope.declare_local_variable(output, FloatTensorType()))
     return list(operator.outputs)
 
 
@@ -139,5 +141,5 @@ def _add_scores(node: _Nodes, svc: SvcParameters, rows: str, output: str) -> Non
     # A pair's vote starts with its first class, and a negative margin moves it to the second.
     moved = node("Cast", node("Less", margins, [0.0]), to=onnx.TensorProto.FLOAT)
     votes = node("Gemm", moved, -svc.pair_signs, svc.pair_signs.clip(min=0).sum(axis=0))
-    tie_break = node("Mul", node("Softsign", node("MatMul", margins, svc.pair_signs)), [1 / 3])
-    node("Add", votes, tie_break, output=output)
+    tie_break = node("Softsign", node("MatMul", margins, svc.pair_signs))
+    node("Gemm", tie_break, np.eye(svc.pair_signs.shape[1]) / 3, votes, output=output)

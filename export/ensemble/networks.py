@@ -1,6 +1,7 @@
 """The ensemble's two torch modules: the trunk runs first, and the head last."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +9,7 @@ from torch.nn.functional import layer_norm, linear, max_pool2d, pad
 
 from runtime.preprocess import DIGITS, OLYMPIAD_PIXELS, PIXELS, SIDE, Floats
 
-from ..cnn.network import FEATURES, Cnn, normalise
+from ..cnn.network import FEATURES, MEAN, SPREAD, Cnn
 from .recipe import MEMBERS
 
 VIEWS = 3
@@ -21,10 +22,11 @@ class Trunk(nn.Module):
 
     def __init__(self, cnn: Cnn) -> None:
         super().__init__()
-        self.layers = cnn.net[:-1]
+        self.layers = deepcopy(cnn.net[:-1])
+        self.layers.get_parameter("0.weight").data /= SPREAD  # In place of dividing each image.
 
     def forward(self, images: Tensor) -> Tensor:
-        plain = normalise(images)
+        plain = images - MEAN
         thick = max_pool2d(plain, 3, stride=1, padding=1)
         thicker = max_pool2d(thick, 3, stride=1, padding=1)  # 3×3 twice is 5×5.
         views = torch.cat([plain, thick, thicker], dim=1).reshape(-1, 1, SIDE, SIDE)
