@@ -78,8 +78,9 @@ def _time_readers(folder: Path) -> None:
 def _time_commands(folder: Path) -> None:
     heading("python -m runtime, on all cores")
     predict = "-m", "runtime", "predict", "--format", "csv"
-    floor = run_python("-c", "import numpy, onnxruntime, PIL.Image", rounds=15)
-    png = run_python(*predict, folder / "pictures/0.png", rounds=15)
+    commands = ("-c", "import numpy, onnxruntime, PIL.Image"), (*predict, folder / "pictures/0.png")
+    turns = [[run_python(*command) for command in commands] for _ in range(20)]
+    floor, png = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True))
     row("predict one PNG", png, f"{png.seconds / floor.seconds:.2f} of a bare import's time")
     row(f"predict {_PICTURES:,} PNGs", run_python(*predict, folder / "pictures"))
     for suffix in ("csv", "idx"):

@@ -62,7 +62,7 @@ def _load(file: IO[bytes]) -> tuple["Image", bool]:
         raise InputError("is not a PNG, JPEG, BMP, GIF, TIFF, WebP or Netpbm picture")
     name = signature.lastgroup
     with needs_extra("cli"):
-        from PIL import Image, ImageOps
+        from PIL import ExifTags, Image
     too_large = InputError(f"is a picture of over {MAX_PIXELS:,} pixels, which is the limit")
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -71,7 +71,9 @@ def _load(file: IO[bytes]) -> tuple["Image", bool]:
                 raise too_large
             if name != "Jpeg" and getattr(picture, "is_animated", False):
                 raise InputError("holds several pages or frames: save each as its own picture")
-            ImageOps.exif_transpose(picture, in_place=True)
+            picture.load()
+            if ExifTags.Base.Orientation in picture.getexif():
+                import_module("PIL.ImageOps").exif_transpose(picture, in_place=True)
     except Image.DecompressionBombError as error:
         raise too_large from error
     except (SyntaxError, TypeError, IndexError, struct.error) as error:
