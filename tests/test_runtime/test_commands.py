@@ -136,7 +136,8 @@ def test_a_closed_pipe_ends_it_quietly(files):
 @posix_only
 def test_ctrl_c_ends_it_quietly_with_no_output(files):
     with start_predicting(files, "absent", "one.png", "-", "--output", "o.csv") as process:
-        process.stderr.readline()
+        assert process.stderr.readline().startswith(b"Model: ")
+        assert process.stderr.readline().startswith(b"error: absent")
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     assert not [*files.glob("o.csv"), *files.glob(".*")]
