@@ -92,7 +92,7 @@ def _common_range(pixels: Floats, scale: int | None) -> int | None:
     # Read as integers, floats keep their order, but negative ones and NaN come above all others.
     bits = pixels.view(np.uint32)
     peaks = np.maximum.reduce(bits, axis=1).tolist()
-    if np.count_nonzero(bits) > _MOST_LIT and _count_by_row(bits != 0).max() > _MOST_LIT:
+    if np.count_nonzero(bits) > _MOST_LIT and count_by_row(bits != 0).max() > _MOST_LIT:
         return None
     for top, (lowest, highest) in _SOUND_PEAKS.items():
         if peaks and scale in (None, top) and lowest <= min(peaks) and max(peaks) <= highest:
@@ -102,7 +102,7 @@ def _common_range(pixels: Floats, scale: int | None) -> int | None:
 
 def _checked_ranges(pixels: Floats, scale: int | None, first: int, any_picture: bool) -> Floats:
     """Each image's own range. Only an unusual image is looked at closely."""
-    peaks, lit = pixels.max(axis=1), _count_by_row(pixels != 0)
+    peaks, lit = pixels.max(axis=1), count_by_row(pixels != 0)
     is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
     ranges = np.where(is_bytes, _TOP_BYTE, np.float32(1))
     brightness = peaks / ranges
@@ -114,7 +114,7 @@ def _checked_ranges(pixels: Floats, scale: int | None, first: int, any_picture: 
     return ranges
 
 
-def _count_by_row(marks: Array) -> Array:
+def count_by_row(marks: Array) -> Array:
     """Several times as fast as `count_nonzero` along an axis."""
     return np.asarray(marks.view(np.uint8).sum(axis=1, dtype=np.uint16))
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from runtime.errors import needs_extra
-from runtime.preprocess import Array
+from runtime.preprocess import Array, count_by_row
 
 from ..masking import Masker
 from .tracing import SourceIndex
@@ -87,7 +87,7 @@ def _decoy_fits(
     rng = np.random.default_rng(0)
     # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
     floor = int(_BAND_FLOORS[_bands(masks).min()])
-    ink_counts = (index.wholes > floor).view(np.uint8).sum(axis=1, dtype=np.uint16)
+    ink_counts = count_by_row(index.wholes > floor)
     for start in range(0, count, _DECOYS_AT_ONCE):
         models = masks[rng.integers(len(masks), size=min(_DECOYS_AT_ONCE, count - start))]
         sizes = np.count_nonzero(models, axis=1)

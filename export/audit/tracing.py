@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from runtime.preprocess import PIXELS, SIDE, Array, has_strokes
+from runtime.preprocess import PIXELS, SIDE, Array, count_by_row, has_strokes
 
 _ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.
 _NEVER_SPARSE = 100
@@ -15,7 +15,7 @@ _PAIRS_AT_ONCE = 2_000_000
 
 def split_sparse(levels: Array) -> tuple[Array, Array]:
     """The rows that are masks, and the rows that are whole. A blank image is neither."""
-    counts = (levels != 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
+    counts = count_by_row(levels != 0)
     sparse = counts <= _NEVER_SPARSE
     unsure = np.flatnonzero(sparse & (counts > _ALWAYS_SPARSE))
     sparse[unsure] = ~has_strokes(levels[unsure].reshape(-1, SIDE, SIDE) > 0)

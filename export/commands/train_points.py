@@ -85,9 +85,8 @@ def _progress_file(out: Path, fields: dict[str, Any]) -> Path:
     """Named for the recipe and the data, so that no other run resumes from it or replaces it."""
     out, key = out.resolve(), sha256(json.dumps([__version__, fields]).encode())[:12]
     ours = out.with_name(f"{out.name}-{key}.progress")
-    for other in set(out.parent.glob(f"{glob.escape(out.name)}-{'?' * len(key)}.progress")) - {
-        ours
-    }:
+    any_run = f"{glob.escape(out.name)}-{'?' * len(key)}.progress"
+    for other in set(out.parent.glob(any_run)) - {ours}:
         note(f"{other.name} is of a run with other options or data, and is left as it is")
     return ours
 

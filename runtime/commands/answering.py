@@ -19,7 +19,7 @@ from ..progress import Progress
 from ..readers import Examples, stream
 from ..readers.pictures import SUFFIXES
 from ..readers.sources import separate_files
-from .shared import classify_chunks
+from .shared import classify_file
 
 _KEPT_TO_PLOT = 6
 _PICTURES_AT_ONCE = 64
@@ -44,7 +44,7 @@ class AnswerWriter:
                         continue
                     for file in group:
                         with self._skipping_a_bad_file():
-                            self._write(classify_chunks(self._classifier, stream(*file)), out)
+                            self._write(classify_file(self._classifier, *file), out)
 
     def _files(self, sources: list[str], split: str | None) -> Iterator[FileAndSplit]:
         for source in sources:

@@ -8,17 +8,14 @@ from ..console import SUCCESS, printable
 from ..evaluation import Evaluation, note_if_not_held_out
 from ..preprocess import DIGITS
 from ..progress import Progress
-from ..readers import stream
-from .shared import classify_chunks, set_up
+from .shared import classify_file, set_up
 
 
 def run(options: Namespace) -> int:
     classifier = set_up(options, [options.file], [options.plot])
     evaluation = Evaluation(classifier.bundle)
     with Progress() as progress:
-        for examples, prediction in classify_chunks(
-            classifier, stream(options.file, options.split)
-        ):
+        for examples, prediction in classify_file(classifier, options.file, options.split):
             evaluation.add(examples.images, examples.require_labels(), prediction)
             progress.advance(len(examples))
     note_if_not_held_out(classifier.bundle, examples.origin)

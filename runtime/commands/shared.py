@@ -7,7 +7,7 @@ from pathlib import Path
 from ..classifier import Classifier, Prediction
 from ..errors import ImageError
 from ..files import check_outputs
-from ..readers import Examples
+from ..readers import Examples, stream
 
 
 def set_up(options: Namespace, sources: Iterable[str], outputs: list[Path | None]) -> Classifier:
@@ -19,10 +19,10 @@ def set_up(options: Namespace, sources: Iterable[str], outputs: list[Path | None
     return classifier
 
 
-def classify_chunks(
-    classifier: Classifier, chunks: Iterable[Examples]
+def classify_file(
+    classifier: Classifier, source: str, split: str | None
 ) -> Iterator[tuple[Examples, Prediction]]:
-    for examples in chunks:
+    for examples in stream(source, split):
         try:
             prediction = classifier.classify(examples.images)
         except ImageError as error:
