@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 
-from runtime import console
+from runtime import cli
 from runtime.errors import InputError
 
 SECTIONS = ("peers", "methods", "memory", "reading", "building", "auditing")
@@ -22,9 +22,9 @@ def run(options: Namespace) -> int:
     for section in options.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as scratch:
             import_module(f"{__package__}.{section}").run(Path(scratch))
-    return console.SUCCESS
+    return cli.SUCCESS
 
 
-parser = console.Parser(prog="python -m benchmarks", description="Measure speed and memory.")
+parser = cli.Parser(prog="python -m benchmarks", description="Measure speed and memory.")
 parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)} (default: all)")
-sys.exit(console.run(parser, run))
+sys.exit(cli.run(lambda: run(parser.parse_args())))

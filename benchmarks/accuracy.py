@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from export.masking import RULES
-from runtime import Classifier, console
+from export.data.masking import RULES
+from runtime import Classifier, cli
 from runtime.bundle import SHIPPED
-from runtime.evaluation import Evaluation
-from runtime.plots.canvas import BLUE, ORANGE, saved_figure
-from runtime.preprocess import PIXELS, Array, Digits
+from runtime.cli.plots import saved_figure
+from runtime.contract import PIXELS, Array, Digits
+from runtime.scoring import Evaluation
 
 from .workload import masks, mnist
 
@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
             print(f"| {name} |", *(_cells(each, sets) for each in classifiers.values()))
     if options.plot:
         _plot(options.plot, classifiers)
-    return console.SUCCESS
+    return cli.SUCCESS
 
 
 def _cells(classifier: Classifier, draws: list[tuple[Array, Digits]]) -> str:
@@ -57,7 +57,7 @@ def _plot(path: Path, classifiers: dict[str, Classifier]) -> None:
     ) as figure:
         axes = figure.subplots()
         for rule, min_ink, style in [("pixels above 0.5", 0.5, "o-"), ("nonzero pixels", 0, ".--")]:
-            for (name, classifier), colour in zip(classifiers.items(), (BLUE, ORANGE), strict=True):
+            for (name, classifier), colour in zip(classifiers.items(), ("C0", "C1"), strict=True):
                 draws = (masks("test", 10_000, 1, count, min_ink) for count in _PLOTTED_COUNTS)
                 accuracy = [score(classifier, *draw)[0] for draw in draws]
                 axes.plot(places, accuracy, style, color=colour, ms=4, label=f"{name}, {rule}")
@@ -69,6 +69,6 @@ def _plot(path: Path, classifiers: dict[str, Classifier]) -> None:
 
 
 if __name__ == "__main__":
-    parser = console.Parser(prog="python -m benchmarks.accuracy")
-    console.add_plot_option(parser, "accuracy against the number of visible pixels")
-    sys.exit(console.run(parser, run))
+    parser = cli.Parser(prog="python -m benchmarks.accuracy")
+    cli.add_plot_option(parser, "accuracy against the number of visible pixels")
+    sys.exit(cli.run(lambda: run(parser.parse_args())))

@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from export.audit import audit
 from export.audit.exact import first_copies
-from export.mnist import find_mnist
-from runtime.preprocess import Array, to_bytes
+from runtime.contract import Array
+from runtime.preprocess import to_bytes
+from runtime.readers import find_mnist
 
 from .measuring import Cost, heading, race, row, run_python
 from .workload import masks, mnist

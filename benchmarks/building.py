@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from export.mnist import find_mnist
+from runtime.readers import find_mnist
 
 from .measuring import heading, row, run_python
 

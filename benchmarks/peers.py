@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from export.convert.svc import convert_svc
 from export.convert.tracing import trace
 from runtime import Classifier
-from runtime.preprocess import Array
+from runtime.contract import Array
 
 from .measuring import Cost, heading, race, row
 from .stock import StockEnsemble, default_plain, open_session, stock_svc

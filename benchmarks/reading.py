@@ -12,7 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from runtime.preprocess import PIXELS, SIDE, Array, to_bytes
+from runtime.contract import PIXELS, SIDE, Array
+from runtime.preprocess import to_bytes
 from runtime.readers import read
 
 from .measuring import Cost, heading, race, row, run_python

@@ -8,9 +8,9 @@ from onnx import ModelProto
 from skl2onnx import to_onnx
 from sklearn.svm import SVC
 
-from export import inputs
 from export.convert.tracing import trace
-from export.datasets import Dataset
+from export.data import defaults
+from export.data.datasets import Dataset
 from runtime.sessions import import_onnxruntime
 
 from .plain import Array, PlainEnsemble
@@ -19,9 +19,9 @@ from .plain import Array, PlainEnsemble
 @cache
 def default_plain() -> PlainEnsemble:
     """Fitted on the default inputs, as the shipped ensemble is."""
-    folder = inputs.default_folder()
-    train = Dataset.read(folder / inputs.TRAIN)
-    return PlainEnsemble(folder / inputs.CHECKPOINT, train.images, train.labels)
+    folder = defaults.default_folder()
+    train = Dataset.read(folder / defaults.TRAIN)
+    return PlainEnsemble(folder / defaults.CHECKPOINT, train.images, train.labels)
 
 
 def open_session(model: ModelProto) -> Any:

@@ -6,8 +6,8 @@ from argparse import Namespace
 import numpy as np
 import torch
 
-from export.ensemble.networks import count_contacts
-from runtime import console
+from export.models.ensemble.networks import count_contacts
+from runtime import cli
 
 from .stock import default_plain
 from .workload import masks
@@ -27,8 +27,9 @@ def run(options: Namespace) -> int:
         bright, contacts = count_contacts(torch.from_numpy(images).flatten(1))
         switched = np.where(_THRESHOLDS[:, None] < (contacts / bright).numpy().T, cnn, blend)
         print(f"| {pixels} |", *(f"{100 * hits.mean():.1f} |" for hits in (blend, cnn, *switched)))
-    return console.SUCCESS
+    return cli.SUCCESS
 
 
 if __name__ == "__main__":
-    sys.exit(console.run(console.Parser(prog="python -m benchmarks.switch"), run))
+    parser = cli.Parser(prog="python -m benchmarks.switch")
+    sys.exit(cli.run(lambda: run(parser.parse_args())))

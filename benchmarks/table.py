@@ -11,15 +11,16 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 from tqdm import tqdm
 
-from export import inputs
-from export.cnn.checkpoint import Checkpoint
-from export.cnn.network import Cnn
-from export.datasets import Dataset
-from export.ensemble.model import Ensemble, extract_features
-from export.ensemble.networks import Trunk
-from export.ensemble.recipe import MEMBERS, Recipe
-from runtime import console
-from runtime.preprocess import PIXELS
+from export.data import defaults
+from export.data.datasets import Dataset
+from export.models.ensemble.cnn.checkpoint import Checkpoint
+from export.models.ensemble.cnn.network import Cnn
+from export.models.ensemble.model import Ensemble, extract_features
+from export.models.ensemble.networks import Trunk
+from export.models.ensemble.recipe import MEMBERS, Recipe
+from runtime import cli
+from runtime.contract import PIXELS
+from runtime.manifest import Origin
 
 from .workload import masks
 
@@ -58,14 +59,17 @@ def draws(count: int) -> Iterator[tuple[Dataset, Dataset]]:
     """500 masks of MNIST train to fit on, and 2,000 of MNIST test to score on."""
     for seed in tqdm(range(1, count + 1), "Draws", disable=None):
         train, validation = masks("train", 500, seed), masks("test", 2000, seed)
-        yield Dataset(*train, "train", "mnist-train"), Dataset(*validation, "test", "mnist-test")
+        yield (
+            Dataset(*train, "train", Origin.MNIST_TRAIN),
+            Dataset(*validation, "test", Origin.MNIST_TEST),
+        )
 
 
 def run(options: Namespace) -> int:
-    folder = options.data or inputs.default_folder()
-    cnn = Checkpoint.load(folder / inputs.CHECKPOINT).cnn
+    folder = options.data or defaults.default_folder()
+    cnn = Checkpoint.of(folder / defaults.CHECKPOINT).cnn
     if options.data:
-        files = (Dataset.read(folder / name) for name in (inputs.TRAIN, inputs.VALIDATION))
+        files = (Dataset.read(folder / name) for name in (defaults.TRAIN, defaults.VALIDATION))
         title, cells = str(folder), [f"{value:.2f}" for value in score_methods(cnn, *files)]
     else:
         results = np.array([score_methods(cnn, *pair) for pair in draws(options.draws)])
@@ -74,13 +78,13 @@ def run(options: Namespace) -> int:
     print(f"| Method | Published, official files | {title} |\n|---|--:|--:|")
     for (method, published), cell in zip(PUBLISHED.items(), cells, strict=True):
         print(f"| {method} | {published} | {cell} |")
-    return console.SUCCESS
+    return cli.SUCCESS
 
 
 if __name__ == "__main__":
-    parser = console.Parser(prog="python -m benchmarks.table", description=__doc__)
+    parser = cli.Parser(prog="python -m benchmarks.table", description=__doc__)
     parser.add_argument(
         "--data", type=Path, metavar="DIR", help="a folder in the olympiad's layout"
     )
-    parser.add_argument("--draws", type=console.whole_number(2), default=10, help="default: 10")
-    sys.exit(console.run(parser, run))
+    parser.add_argument("--draws", type=cli.whole_number(2), default=10, help="default: 10")
+    sys.exit(cli.run(lambda: run(parser.parse_args())))

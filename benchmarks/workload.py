@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from export.datasets import Dataset
-from export.masking import Masker
-from export.mnist import find_mnist
-from runtime.preprocess import Digits, Floats
+from export.data.datasets import Dataset
+from export.data.masking import Masker
+from runtime.contract import Digits, Floats
+from runtime.readers import find_mnist
 
 from .measuring import run_python
 

@@ -1,1 +1,44 @@
-"""Fit, convert, verify and write the bundles that `runtime` runs."""
+"""Fit, convert, verify and write the bundles that `runtime` runs.
+
+Each name below loads its libraries when it is first used, so importing this package is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .data.masks import mask as mask
+    from .models.ensemble.building import build as build
+    from .models.ensemble.cnn.training import train_cnn as train_cnn
+    from .models.ensemble.estimator import EnsembleClassifier as EnsembleClassifier
+    from .models.points.building import train_points as train_points
+    from .publishing.fused import fuse as fuse
+
+# Each public name, with its module and the extra that it needs.
+_PUBLIC = {
+    "EnsembleClassifier": (".models.ensemble.estimator", "export"),
+    "build": (".models.ensemble.building", "export"),
+    "fuse": (".publishing.fused", "export"),
+    "mask": (".data.masks", "cli"),
+    "train_cnn": (".models.ensemble.cnn.training", "export"),
+    "train_points": (".models.points.building", "export"),
+}
+__all__ = list(_PUBLIC)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_PUBLIC]
+
+
+if not TYPE_CHECKING:  # A type checker would then take any misspelt name for a good one.
+
+    def __getattr__(name: str) -> Any:
+        if name == "audit":  # A package, with the function of that name in it.
+            return import_module(".audit", __name__)
+        if name not in _PUBLIC:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from runtime.errors import needs_extra
+
+        module, extra = _PUBLIC[name]
+        with needs_extra(extra):
+            return getattr(import_module(module, __name__), name)

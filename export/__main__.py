@@ -1,5 +1,5 @@
-import sys
+from runtime.cli import launch
 
 from .cli import main
 
-sys.exit(main())
+launch(main)

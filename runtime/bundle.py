@@ -1,125 +1,121 @@
-"""Find a bundle, read its manifest and check its graphs."""
+"""Find a bundle, and read it with every checksum checked."""
 
 import hashlib
 import json
 import os
-import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from .errors import BundleError
+from .errors import BundleError, InputError
+from .manifest import MANIFEST, ListedFile, Manifest
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
+# Each has a folder of its name under `artifacts/`. No other list of them is kept.
 SHIPPED = ("ensemble", "points")
+DEFAULT_MODEL = "ensemble"
 
-Manifest = dict[str, Any]
 NameOrPath = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """A checked bundle in memory. `graphs` maps file names to bytes, in running order."""
+    """A checked bundle in memory.
+
+    Attributes:
+        name: The shipped name or the path that it was asked for by.
+        manifest: What it is, and what it learned from.
+        graphs: Each graph's bytes by file name, in running order.
+        seen: The packed fingerprints of its training images; empty if it carries none.
+        files: The paths that it was read from.
+    """
 
     name: str
     manifest: Manifest = field(repr=False)
-    graphs: dict[str, bytes] = field(repr=False)
-    files: tuple[str, ...] = field(default=(), repr=False)  # The paths that it was read from.
-
-    @property
-    def members(self) -> list[str]:
-        return list(self.manifest["members"])
-
-    @property
-    def chunk_sizes(self) -> list[int]:
-        """The most images to pass to each graph at once."""
-        return list(self.manifest["chunk_sizes"])
-
-    @property
-    def origins(self) -> set[str]:
-        """The data sets that it learned from."""
-        sources = self.manifest.get("learned_from", {}).values()
-        return {source.get("origin", "unknown") for source in sources} or {"unknown"}
+    graphs: Mapping[str, bytes] = field(repr=False)
+    seen: bytes = field(default=b"", repr=False)
+    files: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def fingerprint(self) -> str:
         """Twelve hex digits that change when any graph does."""
-        hashes = "".join(graph["sha256"] for graph in self.manifest["graphs"])
+        hashes = "".join(graph.sha256 for graph in self.manifest.graphs)
         return sha256(hashes.encode())[:12]
+
+    def with_fields(self, **fields: Any) -> "Bundle":
+        """A copy whose manifest has these fields too."""
+        return replace(self, manifest=Manifest.of({**self.manifest, **fields}, self.name))
 
     def __str__(self) -> str:
         return f"{self.name} ({self.fingerprint})"
 
 
 def sha256(content: bytes) -> str:
+    """The checksum of `content`, as manifests write it."""
     return hashlib.sha256(content).hexdigest()
 
 
 def load_bundle(model: NameOrPath = None) -> Bundle:
-    """Read a shipped bundle by name, or any bundle by path. The default is the shipped ensemble."""
-    name = SHIPPED[0] if model is None else os.fspath(model)
+    """Read a bundle.
+
+    Args:
+        model: A shipped model's name or a bundle's folder. Default: `DEFAULT_MODEL`.
+
+    Raises:
+        BundleError: It is missing, changed or of a newer format.
+    """
+    if not isinstance(model, str | os.PathLike | None):
+        raise InputError(f"a model is a shipped name or a bundle's path, not {model!r}")
+    name = DEFAULT_MODEL if model is None else os.fspath(model)
     folder = _locate(name, model)
-    manifest = read_manifest(folder, name)
-    graphs = {}
-    for entry in manifest["graphs"]:
+    while True:
+        manifest = read_manifest(folder, name)
         try:
-            content = folder.joinpath(entry["file"]).read_bytes()
-        except OSError as error:
-            cause = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
-            raise BundleError(f"{name}: the graph {entry['file']} {cause}") from error
-        if sha256(content) != entry["sha256"]:
-            raise BundleError(
-                f"{name}: the graph {entry['file']} has changed: its SHA-256 is not the manifest's"
-            )
-        graphs[entry["file"]] = content
-    paths = tuple(str(folder.joinpath(file)) for file in (MANIFEST, *graphs))
-    return Bundle(name, manifest, graphs, paths)
+            return _read_files(folder, name, manifest)
+        except BundleError:
+            # A build may have replaced the bundle meanwhile.
+            if read_manifest(folder, name).text == manifest.text:
+                raise
 
 
 def read_manifest(folder: Traversable, name: str) -> Manifest:
-    """Parse a folder's manifest, and check the fields that running it depends on."""
+    """The manifest in `folder`. Raises `BundleError`, which calls the bundle `name`."""
     try:
-        manifest = json.loads(folder.joinpath(MANIFEST).read_bytes())
+        fields = json.loads(folder.joinpath(MANIFEST).read_bytes())
     except OSError as error:
         raise BundleError(f"{name} is not a bundle: it has no readable {MANIFEST}") from error
     except ValueError as error:
         raise BundleError(f"{name}: {MANIFEST} is not JSON: {error}") from error
-    match manifest:
-        case {"format_version": int(version)} if version > FORMAT_VERSION:
-            raise BundleError(
-                f"{name} has format version {version}, newer than the {FORMAT_VERSION} "
-                "that this release reads: upgrade tenpixels"
-            )
-        case {
-            "format_version": 1,
-            "kind": str(),
-            "graphs": [_, *_] as graphs,
-            "members": [_, *_],
-            "chunk_sizes": [*sizes],
-        } if len(sizes) == len(graphs) and all(map(_is_graph_entry, graphs, sizes)):
-            return dict(manifest)
-    raise BundleError(f"{name}: {MANIFEST} is not the manifest of a tenpixels bundle")
+    return Manifest.of(fields, name)
 
 
-def _is_graph_entry(entry: object, chunk_size: object) -> bool:
-    match entry, chunk_size:
-        # A plain name, so that a manifest cannot reach outside its folder.
-        case {"file": str(file), "sha256": str()}, int(size) if size > 0:
-            return re.fullmatch(r"[\w.-]+\.onnx", file) is not None
-    return False
-
-
-def shipped_folder(package: Traversable, name: str) -> Traversable:
-    """A folder that the wheel carries inside `package`, and a checkout under `artifacts/`."""
-    installed = package.joinpath(name)
+def shipped_folder(installed_in: Traversable, name: str) -> Traversable:
+    """A folder that the wheel carries in `installed_in`, and a checkout under `artifacts/`."""
+    installed = installed_in.joinpath(name)
     return installed if installed.is_dir() else Path(__file__).parents[1] / "artifacts" / name
 
 
+def _read_files(folder: Traversable, name: str, manifest: Manifest) -> Bundle:
+    def read(file: ListedFile) -> bytes:
+        try:
+            content = folder.joinpath(file.name).read_bytes()
+        except OSError as error:
+            cause = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
+            raise BundleError(f"{name}: {file.name} {cause}") from error
+        if sha256(content) != file.sha256:
+            raise BundleError(f"{name}: {file.name} has changed: its SHA-256 is not the manifest's")
+        return content
+
+    graphs = {graph.name: read(graph) for graph in manifest.graphs}
+    seen = read(manifest.seen) if manifest.seen else b""
+    names = [MANIFEST, *(file.name for file in manifest.files)]
+    return Bundle(name, manifest, graphs, seen, tuple(str(folder.joinpath(n)) for n in names))
+
+
 def _locate(name: str, model: NameOrPath) -> Traversable:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's own raises for an unknown user.
     if name not in SHIPPED or isinstance(model, os.PathLike):
         if not path.exists():
             raise BundleError(

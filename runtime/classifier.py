@@ -1,41 +1,45 @@
 """The public face of a bundle."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from .bundle import Bundle, NameOrPath, load_bundle
-from .engine import OUTPUTS, Engine
-from .preprocess import DIGITS, Array, Digits, Floats, as_batch, check_options, prepare
-from .sessions import CPU, Provider
+from .contract import DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
+from .engine import Engine
+from .errors import InputError
+from .labels import as_labels, check_label_count
+from .prediction import Prediction
+from .preprocess import as_batch, check_scale, examine, prepare
+from .sessions import Provider, choose_providers
+from .threads import check_threads, for_each
 
 # A block of images is checked at once, and run by one thread.
 _LARGEST_BLOCK, _WORTH_A_THREAD = 512, 128
-_BLOCKS_IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """The results of the four methods of `Classifier`, from one pass."""
-
-    digits: Digits
-    probabilities: Floats
-    scores: Floats
-    shares: dict[str, Floats]
-
-    def __getitem__(self, rows: slice) -> "Prediction":
-        shares = {member: share[rows] for member, share in self.shares.items()}
-        return Prediction(self.digits[rows], self.probabilities[rows], self.scores[rows], shares)
+_ANSWERS = "digits"  # Collected like an output of the graphs.
 
 
 class Classifier:
-    """Names digits with a shipped model or with the bundle at a path.
+    """Names digits with a shipped model, or with the bundle at a path.
 
-    `threads` share the blocks of a batch. `providers` are onnxruntime's, the CPU by default.
-    `scale`, 1 or 255, states the input's range in place of inferring it for each image.
+    Every method takes one image or a batch. An image is 28×28, 784, 1×28×28 or 28×28×1, light on
+    zeros, from 0 to 1 or from 0 to 255, in an array, a list, a tensor or a DataFrame. Each raises
+    `InputError` for anything else, and `ImageError` for the first image that cannot be used.
+
+    Args:
+        model: A shipped model's name or a bundle's folder. Default: the shipped ensemble.
+        threads: How many threads share a large batch.
+        providers: onnxruntime's execution providers, as names or `(name, options)`. Default: the
+            CPU. They compute in float32 unless their options say otherwise.
+        scale: 1 or 255, to state the input's range in place of inferring it for each image.
+
+    Raises:
+        BundleError: The bundle is missing, changed, too new or does not give ten scores.
+        ProviderError: A provider is not available, or refuses its options.
+        InputError: Another argument is wrong.
     """
 
     def __init__(
@@ -46,12 +50,12 @@ class Classifier:
         providers: Sequence[Provider] | None = None,
         scale: int | None = None,
     ) -> None:
-        check_options(threads, scale)
+        check_threads(threads)
+        check_scale(scale)
         self.bundle = model if isinstance(model, Bundle) else load_bundle(model)
         self.threads = threads
         self.scale = scale
-        chosen = [providers] if isinstance(providers, str) else providers
-        self._providers = list(chosen or [CPU])
+        self._providers = choose_providers(providers)
         self._engine = Engine(self.bundle, self._providers)
 
     @property
@@ -59,26 +63,67 @@ class Classifier:
         """The providers that onnxruntime has started, in order of preference."""
         return list(self._engine.providers)
 
+    @property
+    def classes_(self) -> Digits:
+        """The digit that each column stands for, as scikit-learn asks: 0 to 9."""
+        return np.arange(DIGITS, dtype=np.int64)
+
     def predict(self, images: Any) -> Digits:
         """The digits, (N,). A lone image is a batch of one."""
-        return self._collect(images, "digits")[0]
+        return self._collect(images, (_ANSWERS,))[0]
 
     def predict_proba(self, images: Any) -> Floats:
         """Calibrated probabilities, (N, 10)."""
-        return self._collect(images, "probabilities")[0]
+        return self._collect(images, ("probabilities",))[0]
 
     def decision_function(self, images: Any) -> Floats:
         """The scores whose largest entry is the digit, (N, 10)."""
-        return self._collect(images, "scores")[0]
+        return self._collect(images, ("scores",))[0]
 
     def explain(self, images: Any) -> dict[str, Floats]:
         """Each member's share of the scores, (N, 10), by name. The shares sum to the scores."""
-        return self._by_member(self._collect(images, "shares")[0])
+        return self._by_member(self._collect(images, ("shares",))[0])
 
-    def classify(self, images: Any) -> Prediction:
-        """All of the above for the price of one."""
-        scores, probabilities, shares = self._collect(images, *OUTPUTS)
-        return Prediction(scores.argmax(axis=1), probabilities, scores, self._by_member(shares))
+    def classify(self, images: Any, *, strict: bool = True) -> Prediction:
+        """Digits, probabilities, scores and shares, for the price of one.
+
+        Args:
+            images: One image or a batch.
+            strict: If false, an unusable image gets the digit -1 and its cause, and the batch
+                goes on.
+        """
+        faults: dict[int, str] = {}
+        scores, probabilities, shares = self._collect(images, OUTPUTS, None if strict else faults)
+        digits, causes = scores.argmax(axis=1), np.empty(len(scores), object)
+        for row, cause in faults.items():
+            digits[row], causes[row] = NO_DIGIT, cause
+            scores[row] = probabilities[row] = shares[row] = 0
+        return Prediction(digits, probabilities, scores, self._by_member(shares), causes)
+
+    def score(self, images: Any, labels: Any, sample_weight: Any = None) -> float:
+        """The share of images that get their label, from 0 to 1.
+
+        Args:
+            images: A batch of at least one image.
+            labels: A digit for each image: numbers, their text or one-hot rows.
+            sample_weight: How much each image counts. Default: all alike.
+        """
+        truth = as_labels(np.atleast_1d(labels))
+        if truth is None or not len(truth):
+            raise InputError("a score needs at least one labelled image")
+        answers = self.predict(images)
+        check_label_count(len(truth), len(answers))
+        return float(np.average(answers == truth, weights=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        """Tells scikit-learn's scorers and displays that this is a classifier, already fitted."""
+        tags = import_module("sklearn.utils")  # By name, so that no app's bundler follows it.
+        return tags.Tags(
+            estimator_type="classifier",
+            target_tags=tags.TargetTags(required=True),
+            classifier_tags=tags.ClassifierTags(),
+            requires_fit=False,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Sessions do not pickle, but the bundle does, so a worker does not need its folder."""
@@ -92,49 +137,43 @@ class Classifier:
         return f"<Classifier {self.bundle}>"
 
     def _by_member(self, shares: Floats) -> dict[str, Floats]:
-        return dict(zip(self.bundle.members, shares.swapaxes(0, 1), strict=True))
+        return dict(zip(self.bundle.manifest.members, shares.swapaxes(0, 1), strict=True))
 
-    def _collect(self, images: Any, *names: str) -> list[Array]:
-        """Run the batch a block at a time, so that only the named results grow with it."""
+    def _collect(
+        self, images: Any, names: Sequence[str], faults: dict[int, str] | None = None
+    ) -> list[Array]:
+        """Run the batch a block at a time, so that only the named results grow with it.
+
+        Unusable images raise, unless there are `faults` to record them in.
+        """
         batch = as_batch(images)
-        size = min(max(-(-len(batch) // self.threads), _WORTH_A_THREAD), _LARGEST_BLOCK)
-        if 0 < len(batch) <= size:
-            return self._run_block(batch, 0, names)
+        if 0 < len(batch) <= _WORTH_A_THREAD:
+            return self._run_block(batch, 0, names, faults)
+        size = min(max(math.ceil(len(batch) / self.threads), _WORTH_A_THREAD), _LARGEST_BLOCK)
         results = [self._empty_result(name, len(batch)) for name in names]
 
         def fill(start: int) -> None:
             rows = slice(start, start + size)
-            for result, part in zip(
-                results, self._run_block(batch[rows], start, names), strict=True
-            ):
+            parts = self._run_block(batch[rows], start, names, faults)
+            for result, part in zip(results, parts, strict=True):
                 result[rows] = part
 
-        _for_each(fill, range(0, len(batch), size), self.threads)
+        for_each(fill, range(0, len(batch), size), self.threads)
         return results
 
-    def _run_block(self, block: Array, first: int, names: Sequence[str]) -> list[Array]:
-        images = prepare(block, self.scale, first)
-        if names == ("digits",):
+    def _run_block(
+        self, block: Array, first: int, names: Sequence[str], faults: dict[int, str] | None
+    ) -> list[Array]:
+        if faults is None:
+            images = prepare(block, self.scale, first)
+        else:
+            images, causes = examine(block, self.scale)
+            faults.update({first + row: cause for row, cause in causes.items()})
+        if names == (_ANSWERS,):
             return [self._engine.run(images, ("scores",))[0].argmax(axis=1)]
         return self._engine.run(images, names)
 
     def _empty_result(self, name: str, count: int) -> Array:
-        if name == "digits":
+        if name == _ANSWERS:
             return np.empty(count, np.int64)
-        members = (len(self.bundle.members),) if name == "shares" else ()
-        return np.empty((count, *members, DIGITS), np.float32)
-
-
-def _for_each(work: Callable[[int], None], starts: range, threads: int) -> None:
-    # Python refuses a pool once the main thread has ended. This thread then does what is left.
-    with suppress(RuntimeError):
-        if threads > 1:
-            from concurrent.futures import ThreadPoolExecutor
-
-            # The pool lives for one call, so that nothing idles, or is inherited by a fork.
-            with ThreadPoolExecutor(threads) as pool:
-                while wave := starts[: _BLOCKS_IN_FLIGHT * threads]:
-                    list(pool.map(work, wave))
-                    starts = starts[len(wave) :]
-    for start in starts:
-        work(start)
+        return np.empty(output_shape(name, count, len(self.bundle.manifest.members)), np.float32)

@@ -6,30 +6,31 @@ from typing import Any
 import numpy as np
 
 from .bundle import Bundle
+from .contract import IMAGE_SHAPE, INPUT, OUTPUTS, Floats, output_shape
 from .errors import BundleError
-from .preprocess import Floats
-from .sessions import CPU, Provider, import_onnxruntime, open_session
+from .sessions import CPU, Providers, import_onnxruntime, open_session
 
-OUTPUTS = ("scores", "probabilities", "shares")
+_TRIAL_IMAGES = 3
 
 
 class Engine:
     """One single-threaded session for each graph. Many threads may call `run` at once."""
 
-    def __init__(self, bundle: Bundle, providers: Sequence[Provider]) -> None:
-        self._steps, known = [], {"images"}
-        for (file, graph), size in zip(bundle.graphs.items(), bundle.chunk_sizes, strict=True):
+    def __init__(self, bundle: Bundle, providers: Providers) -> None:
+        self._steps, known = [], {INPUT}
+        sizes = bundle.manifest.chunk_sizes
+        for (file, graph), size in zip(bundle.graphs.items(), sizes, strict=True):
             step = _Step(open_session(f"{bundle.name}: the graph {file}", graph, providers), size)
             if unknown := sorted(set(step.inputs) - known):
                 raise BundleError(f"{bundle.name}: no graph before {file} gives {unknown[0]}")
             known.update(step.outputs)
             self._steps.append(step)
-        if missing := [name for name in OUTPUTS if name not in known]:
-            raise BundleError(f"{bundle.name}: no graph gives {missing[0]}")
+        self._check_outputs(bundle)
         self.providers: list[str] = step.session.get_providers()
         self._idle_lanes: list[_Lane] = []
 
     def run(self, images: Floats, outputs: Sequence[str]) -> list[Floats]:
+        """The named outputs, for at least one prepared image."""
         # Another device would copy a lane's image once, when it is bound, and never see the next.
         if len(images) > 1 or self.providers != [CPU]:
             tensors = self._run_steps(images)
@@ -43,10 +44,27 @@ class Engine:
         return results
 
     def _run_steps(self, images: Floats) -> dict[str, Floats]:
-        tensors = {"images": images}
+        tensors = {INPUT: images}
         for step in self._steps:
             tensors.update(step.run(tensors))
         return tensors
+
+    def _check_outputs(self, bundle: Bundle) -> None:
+        """By a trial run, since a graph need not declare its shapes, or declare them truly."""
+        try:
+            tensors = self._run_steps(np.ones((_TRIAL_IMAGES, *IMAGE_SHAPE), np.float32))
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise BundleError(f"{bundle.name} does not run on N×1×28×28 images: {error}") from error
+        for name in OUTPUTS:
+            if name not in tensors:
+                raise BundleError(f"{bundle.name}: no graph gives {name}")
+            actual = tensors[name]
+            wanted = output_shape(name, _TRIAL_IMAGES, len(bundle.manifest.members))
+            if actual.shape != wanted or actual.dtype != np.float32:
+                raise BundleError(
+                    f"{bundle.name}: for {_TRIAL_IMAGES} images, {name} must be float32 of the "
+                    f"shape {wanted}, not {actual.dtype} of the shape {actual.shape}"
+                )
 
 
 class _Step:
@@ -59,10 +77,13 @@ class _Step:
 
     def run(self, tensors: Mapping[str, Floats]) -> dict[str, Floats]:
         chunks = []
-        for start in range(0, len(tensors["images"]), self._chunk_size):
+        for start in range(0, len(tensors[INPUT]), self._chunk_size):
             feeds = {name: tensors[name][start : start + self._chunk_size] for name in self.inputs}
             chunks.append(self.session.run(self.outputs, feeds))
-        return dict(zip(self.outputs, map(np.concatenate, zip(*chunks, strict=True)), strict=True))
+        return {
+            name: np.concatenate([chunk[place] for chunk in chunks])
+            for place, name in enumerate(self.outputs)
+        }
 
 
 class _Lane:
@@ -79,7 +100,7 @@ class _Lane:
                 binding.bind_ortvalue_output(name, view(self._buffers[name]))
 
     def run(self, image: Floats, outputs: Sequence[str]) -> list[Floats]:
-        self._buffers["images"][:] = image
+        self._buffers[INPUT][:] = image
         for session, binding in self._bindings:
             session.run_with_iobinding(binding)
         return [self._buffers[name].copy() for name in outputs]

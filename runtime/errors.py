@@ -1,7 +1,11 @@
-"""The package's errors. Each is also the builtin that a caller would expect."""
+"""The package's errors, each also the builtin that a caller would expect, and its log."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Warnings name what was left unread, and the level below tells of progress.
+log = logging.getLogger("tenpixels")
 
 
 class TenpixelsError(Exception):
@@ -25,11 +29,11 @@ class ImageError(InputError):
 
 
 class BundleError(TenpixelsError, ValueError):
-    """A bundle is missing, changed or too new."""
+    """A bundle is missing, changed, too new, or gives the wrong outputs."""
 
 
 class ProviderError(TenpixelsError, ValueError):
-    """An execution provider is not available."""
+    """An execution provider is not available, or refuses its options."""
 
 
 class CheckError(TenpixelsError, RuntimeError):

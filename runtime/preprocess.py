@@ -1,23 +1,20 @@
-"""Turn whatever a caller holds into checked float32 images, N×1×28×28, from 0 to 1."""
+"""Turn whatever a caller holds into checked float32 images, N×1×28×28 from 0 to 1."""
 
 from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .contract import (
+    IMAGE_SHAPES,
+    OLYMPIAD_PIXELS,
+    PIXELS,
+    SIDE,
+    Array,
+    Floats,
+    Levels,
+)
 from .errors import ImageError, InputError
-
-Array = NDArray[Any]
-Floats = NDArray[np.float32]
-Digits = NDArray[np.int64]
-
-SIDE = 28
-PIXELS = SIDE * SIDE
-DIGITS = 10
-OLYMPIAD_PIXELS = 10
-IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
-IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})
 
 _ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
 _GREY_LEVEL = 1 / 255
@@ -32,7 +29,10 @@ _SOUND_PEAKS = {
 
 
 def as_batch(images: Any) -> Array:
-    """View `images` as an array with one image in each row. An array is not copied."""
+    """View `images` as an array with one image in each row, or raise `InputError`.
+
+    An array is not copied.
+    """
     batch = images if type(images) is np.ndarray else _as_array(images)
     if batch.dtype.kind not in "buifO":
         content = (
@@ -69,22 +69,37 @@ def _as_array(images: Any) -> Array:
         raise InputError(f"images cannot be read as an array: {error}") from error
 
 
-def prepare(
-    batch: Array, scale: int | None, first: int = 0, *, any_picture: bool = False
-) -> Floats:
-    """Copy a batch into the graphs' form, or raise for its first unusable image.
+def prepare(batch: Array, scale: int | None, first: int = 0) -> Floats:
+    """Copy a batch into the graphs' form, or raise `ImageError` for its first unusable image.
 
-    Each image's range is inferred from that image alone, unless `scale` states it. Errors count
-    images from `first`. With `any_picture`, blank images and lit backgrounds pass.
+    Each image's range is inferred from that image alone, unless `scale` states it. The error
+    counts images from `first`.
     """
-    pixels = _as_floats(batch, first)
+    images, faults = examine(batch, scale)
+    if faults:
+        row = min(faults)
+        raise ImageError(first + row, faults[row])
+    return images
+
+
+def examine(
+    batch: Array, scale: int | None, *, any_picture: bool = False
+) -> tuple[Floats, dict[int, str]]:
+    """A batch in the graphs' form, and the cause for each row that is unusable, and so blanked.
+
+    With `any_picture`, blank images and lit backgrounds pass.
+    """
+    pixels, faults = _as_floats(batch)
     scale = 1 if batch.dtype.kind == "b" else scale
     top = _common_range(pixels, scale)
     if top is None:
-        pixels /= _checked_ranges(pixels, scale, first, any_picture)[:, np.newaxis]
+        ranges, range_faults = _own_ranges(pixels, scale, any_picture)
+        faults = range_faults | faults
+        pixels /= ranges[:, np.newaxis]
+        pixels[list(faults)] = 0
     elif top == 255:
         pixels /= _TOP_BYTE
-    return pixels.reshape(-1, 1, SIDE, SIDE)
+    return pixels.reshape(-1, 1, SIDE, SIDE), faults
 
 
 def _common_range(pixels: Floats, scale: int | None) -> int | None:
@@ -100,57 +115,52 @@ def _common_range(pixels: Floats, scale: int | None) -> int | None:
     return None
 
 
-def _checked_ranges(pixels: Floats, scale: int | None, first: int, any_picture: bool) -> Floats:
-    """Each image's own range. Only an unusual image is looked at closely."""
+def _own_ranges(
+    pixels: Floats, scale: int | None, any_picture: bool
+) -> tuple[Floats, dict[int, str]]:
+    """Each image's own range, and the faults. Only an unusual image is looked at closely."""
     peaks, lit = pixels.max(axis=1), count_by_row(pixels != 0)
     is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
     ranges = np.where(is_bytes, _TOP_BYTE, np.float32(1))
     brightness = peaks / ranges
     ordinary = (brightness >= _LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= _MOST_LIT)
-    for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)):
+    faults = {}
+    for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)).tolist():
         cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
-        if cause := cause or (None if any_picture else _picture_fault(lit[row])):
-            raise ImageError(first + int(row), cause)
-    return ranges
+        if not cause and not any_picture:
+            cause = _picture_fault(lit[row])
+        if cause:
+            faults[row] = cause
+    return ranges, faults
 
 
 def count_by_row(marks: Array) -> Array:
-    """Several times as fast as `count_nonzero` along an axis."""
+    """How many are true in each row of booleans. `count_nonzero` takes several times as long."""
     return np.asarray(marks.view(np.uint8).sum(axis=1, dtype=np.uint16))
 
 
-def check_options(threads: int, scale: int | None) -> None:
-    if not isinstance(threads, int | np.integer) or threads < 1:
-        raise InputError(f"threads must be a whole number from 1, not {threads!r}")
+def check_scale(scale: int | None) -> None:
+    """Raise `InputError` unless this is a range that images may have."""
     if scale not in (None, 1, 255):
         raise InputError(f"scale must be 1 or 255, not {scale!r}")
 
 
-def has_strokes(inked: Array) -> Array:
-    """Whether the pixels of each 28×28 image touch as a digit's do, and as a mask's do not.
-
-    The ensemble's graph has a switch of its own, tuned for accuracy on what lies between.
-    """
-    axes = -2, -1
-    stacked, beside = inked[..., 1:, :] & inked[..., :-1, :], inked[..., 1:] & inked[..., :-1]
-    count = inked.sum(axes)
-    return np.asarray((stacked.sum(axes) + beside.sum(axes) > count) & (count > OLYMPIAD_PIXELS))
-
-
-def to_bytes(images: Floats) -> NDArray[np.uint8]:
+def to_bytes(images: Floats) -> Levels:
     """Prepared images as grey levels, N×784. Truncating would corrupt half of float16's levels."""
     return np.rint(images.reshape(-1, PIXELS) * 255).astype(np.uint8)
 
 
-def _as_floats(batch: Array, first: int) -> Floats:
+def _as_floats(batch: Array) -> tuple[Floats, dict[int, str]]:
     try:
         with np.errstate(over="ignore") if batch.itemsize > 4 else nullcontext():
-            return batch.astype(np.float32, order="C").reshape(-1, PIXELS)
+            return batch.astype(np.float32, order="C").reshape(-1, PIXELS), {}
     except (TypeError, ValueError, OverflowError) as error:
-        if len(batch) > 1:
-            for row in range(len(batch)):
-                _as_floats(batch[row : row + 1], first + row)
-        raise ImageError(first, f"holds a value that is not a number ({error})") from error
+        if len(batch) == 1:
+            cause = f"holds a value that is not a number ({error})"
+            return np.zeros((1, PIXELS), np.float32), {0: cause}
+    rows = [_as_floats(batch[row : row + 1]) for row in range(len(batch))]
+    faults = {row: fault[0] for row, (_, fault) in enumerate(rows) if fault}
+    return np.concatenate([pixels for pixels, _ in rows]), faults
 
 
 def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
@@ -175,8 +185,10 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
     if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not (level_one and stated):
         if top == 255:
             return f"peaks at {peak:.3g}, so with a scale of 255 it would be divided by 255 twice"
-        advice = "; if it shows only grey level 1, state the scale" * (level_one and not stated)
-        return f"peaks at {peak:.3g}, so it looks divided by 255 twice{advice}"
+        cause = f"peaks at {peak:.3g}, so it looks divided by 255 twice"
+        if level_one:
+            cause += "; if it shows only grey level 1, state the scale"
+        return cause
     return None
 
 

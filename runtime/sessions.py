@@ -7,7 +7,16 @@ from typing import Any
 from .errors import BundleError, ProviderError
 
 Provider = str | tuple[str, Mapping[str, Any]]
+Providers = dict[str, dict[str, Any]]  # Options by name, in order of preference.
 CPU = "CPUExecutionProvider"
+
+# Left to themselves these compute in fewer bits, which moves probabilities by tenths.
+_FLOAT32_OPTIONS = {
+    "CUDAExecutionProvider": {"use_tf32": "0"},
+    "CoreMLExecutionProvider": {"ModelFormat": "MLProgram"},
+    "OpenVINOExecutionProvider": {"precision": "FP32"},
+    "QNNExecutionProvider": {"enable_htp_fp16_precision": "0"},
+}
 
 
 def import_onnxruntime() -> Any:
@@ -18,24 +27,61 @@ def import_onnxruntime() -> Any:
     return onnxruntime
 
 
-def open_session(label: str, graph: bytes, providers: Sequence[Provider]) -> Any:
+def choose_providers(wanted: Sequence[Provider] | None) -> Providers:
+    """Each provider with its options: the user's, over those that keep it to float32.
+
+    Raises `ProviderError` for an entry of the wrong form.
+    """
+    chosen = {}
+    for entry in wanted if isinstance(wanted, list | tuple) else [wanted or CPU]:
+        match (entry, {}) if isinstance(entry, str) else entry:
+            case str(name), Mapping() as options if all(isinstance(key, str) for key in options):
+                if name == CPU and options:  # onnxruntime would pass over them in silence.
+                    raise ProviderError(f"{CPU} takes no options, but was given {dict(options)}")
+                chosen[name] = {**_FLOAT32_OPTIONS.get(name, {}), **options}
+            case _:
+                raise ProviderError(
+                    f"a provider is a name, or a name and a dict of its options, not {entry!r}"
+                )
+    return chosen or {CPU: {}}
+
+
+def open_session(label: str, graph: bytes, providers: Providers) -> Any:
+    """A one-thread session for the graph that errors call `label`.
+
+    Raises `ProviderError` or `BundleError`, whichever is at fault.
+    """
+    _require(providers, import_onnxruntime().get_available_providers())
+    try:
+        session = _start(graph, providers)
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        if list(providers) == [CPU]:
+            raise BundleError(f"{label} does not load: {error}") from error
+        open_session(label, graph, {CPU: {}})  # Raises if the graph itself is at fault.
+        raise ProviderError(f"onnxruntime refused the providers {providers}: {error}") from error
+    # A provider that fails to start is swapped for the CPU with only a printed note.
+    for name, options in providers.items():
+        if name not in session.get_providers():
+            raise ProviderError(
+                f"the provider {name} did not start: its device or libraries are not available, "
+                f"or it refuses the options {options}"
+            )
+    return session
+
+
+def _start(graph: bytes, providers: Providers) -> Any:
     onnxruntime = import_onnxruntime()
-    names = [str(entry[0] if isinstance(entry, tuple) and entry else entry) for entry in providers]
-    _require(names, onnxruntime.get_available_providers())
     options = onnxruntime.SessionOptions()
     # A session's own pool spins when idle, fights the other sessions' and hangs after a fork.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    try:
-        session = onnxruntime.InferenceSession(graph, options, list(providers))
-    except Exception as error:  # onnxruntime's errors share no narrower base.
-        raise BundleError(f"{label} does not load: {error}") from error
-    # A provider that fails to start is swapped for the CPU with only a printed note.
-    _require(names, session.get_providers())
+    session = onnxruntime.InferenceSession(
+        graph, options, list(providers.items()), enable_fallback=False
+    )
     session.disable_fallback()
     return session
 
 
-def _require(providers: list[str], available: list[str]) -> None:
+def _require(providers: Providers, available: list[str]) -> None:
     for provider in providers:
         if provider not in available:
             raise ProviderError(

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from runtime.contract import Array
 from runtime.errors import needs_extra
-from runtime.preprocess import Array, count_by_row
+from runtime.preprocess import count_by_row
 
-from ..masking import Masker
+from ..data.masking import Masker
 from .tracing import SourceIndex
 
 # Masks are sorted into bands by their faintest pixel. The saturated ones fit by chance most often.

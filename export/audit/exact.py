@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from runtime.preprocess import Array
+from runtime.contract import Array
 
 NO_MATCH = -1
 

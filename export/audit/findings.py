@@ -1,12 +1,14 @@
 """The result of an audit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
-from runtime.preprocess import Array
+from runtime.contract import Array
+from runtime.readers import Unread
 
 from .sides import NO_LABEL, Collection
 
@@ -40,6 +42,7 @@ class Audit:
     is_leak: Array
     expected_by_chance: float | None  # None where no masked match is possible.
     neighbours: Neighbours | None
+    unread: Sequence[Unread]  # What the references hold besides images.
 
     def count(self, kind: Kind) -> int:
         return int(np.count_nonzero(self.kinds == kind))
@@ -77,6 +80,7 @@ class Audit:
             "leaked": len(self.leaked),
             "label_conflicts": len(self.label_conflicts),
             "by_reference": dict(zip(names, parts.tolist(), strict=True)),
+            "unread": [each.name for each in self.unread],
             **({"nearest": self._summarise(self.neighbours)} if self.neighbours else {}),
         }
 
@@ -92,4 +96,5 @@ class Audit:
 
 def name_rows(rows: Array, most: int = 10) -> str:
     more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
-    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:most]))}{more}"
+    noun = "rows" if len(rows) > 1 else "row"
+    return f"{noun} {', '.join(map(str, rows[:most]))}{more}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from runtime.preprocess import Array
+from runtime.contract import Array
 
 from .chance import Chance, chances_for_masks, chances_for_wholes
 from .exact import NO_MATCH, first_copies
@@ -47,7 +47,8 @@ def find_masked(queries: Array, references: Collection) -> MaskedMatches:
 
     if len(sparse_queries) and len(whole_references):
         # A decoy would fit its source's copies, and pass that off as chance.
-        sources = whole_references[np.unique(first_copies(*[levels[whole_references]] * 2))]
+        wholes = levels[whole_references]
+        sources = whole_references[np.unique(first_copies(wholes, wholes))]
         masks, index = queries[sparse_queries], SourceIndex(levels[sources])
         pairs = ((sparse_queries[mask], sources[whole]) for mask, whole in index.fits(masks))
         record(pairs, sparse_queries, chances_for_masks(masks, index))

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from runtime.contract import PIXELS, Array
 from runtime.errors import needs_extra
-from runtime.preprocess import PIXELS, Array
 
 from .exact import NO_MATCH
 

@@ -1,17 +1,21 @@
 """Run the searches, strongest kind first."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from runtime.contract import Array
 from runtime.errors import InputError
-from runtime.preprocess import Array, check_options
+from runtime.preprocess import check_scale
+from runtime.readers import Unread
+from runtime.threads import check_threads
 
 from .exact import NO_MATCH, first_copies
 from .findings import Audit, Kind, Neighbours
 from .masked import find_masked
 from .neighbours import FARTHEST, NeighbourIndex
-from .sides import Collection, as_examples, name_references
+from .sides import Collection, name_references, read_query
 
 NEAR_RADIUS = 120.0  # ±3 levels of noise move an image 84 at most; MNIST test is 211 from train.
 _SHARE_OF_INK = 0.15
@@ -37,12 +41,14 @@ def audit(
     labels. `against` may also be a list of those, or a dict of them by name. `scale` states the
     query's range; the references' is always inferred.
     """
-    check_options(threads, scale)
+    check_threads(threads)
+    check_scale(scale)
     if not 0 <= radius < float("inf"):
         raise InputError(f"the radius must be a distance from 0, not {radius}")
-    examples = as_examples(query, "query", split)
+    examples = read_query(query, split)
     queries = Collection.of({examples.source: examples}, scale)
-    references = Collection.of(name_references(against, against_split), None)
+    parts, unread = name_references(against, against_split)
+    references = Collection.of(parts, None)
 
     rows = first_copies(queries.levels, references.levels)
     kinds = np.where(rows == NO_MATCH, Kind.NONE, Kind.EXACT)
@@ -68,8 +74,21 @@ def audit(
         rows[near], kinds[near] = closest[near], Kind.NEAR
         is_leak[near], ambiguous[near] = True, False
 
+    if not is_leak.any():
+        _refuse_if_images_were_left(unread)
     neighbours = Neighbours(closest, np.sqrt(squares)) if nearest else None
-    return Audit(queries, references, kinds, rows, ambiguous, is_leak, masked.expected, neighbours)
+    return Audit(
+        queries, references, kinds, rows, ambiguous, is_leak, masked.expected, neighbours, unread
+    )
+
+
+def _refuse_if_images_were_left(unread: Sequence[Unread]) -> None:
+    for each in unread:
+        if each.may_hold_images:
+            raise InputError(
+                f"no leak was found, but {each.name} was not read, so there is no verdict: "
+                f"it {each.cause}"
+            )
 
 
 def _near_limits(images: Array, radius: float) -> Array:
@@ -77,7 +96,7 @@ def _near_limits(images: Array, radius: float) -> Array:
     limits = np.empty(len(images), np.int64)
     for start in range(0, len(images), _ROWS_AT_ONCE):
         chunk = images[start : start + _ROWS_AT_ONCE]
-        ink = np.einsum("ij,ij->i", *[chunk.astype(np.float32)] * 2)
+        ink = np.square(chunk, dtype=np.float32).sum(axis=1)
         share = _SHARE_OF_INK * radius / NEAR_RADIUS
         enough = np.count_nonzero(chunk > _NOISE_LEVEL, axis=1) >= _FEWEST_INKED
         limits[start : start + _ROWS_AT_ONCE] = enough * np.minimum(

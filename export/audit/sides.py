@@ -1,19 +1,27 @@
 """The two sides of an audit as grey levels, whatever their formats and scales."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from runtime.errors import InputError
-from runtime.preprocess import PIXELS, SIDE, Array, as_batch, to_bytes
-from runtime.readers import Examples, list_splits, read
-from runtime.readers.examples import CHUNK_ROWS, as_labels, check_label_count
+from runtime import InputError
+from runtime.contract import PIXELS, Array
+from runtime.preprocess import examine, to_bytes
+from runtime.readers import (
+    CHUNK_ROWS,
+    MNIST_WORD,
+    SOURCE_VARIABLE,
+    Examples,
+    Unread,
+    open_source,
+    stream_parts,
+)
 
-from ..mnist import SOURCE_VARIABLE, find_mnist
+from ..data.inputs import Data, as_examples, is_path
 
 NO_LABEL = -1
 
@@ -52,64 +60,75 @@ def _fill_levels(levels: Array, part: Examples, scale: int | None) -> None:
         rows = slice(start, start + CHUNK_ROWS)
         chunk = part.images[rows].reshape(-1, PIXELS)
         if chunk.dtype != np.uint8 or scale == 1 or (chunk.max(axis=1) == 1).any():
-            chunk = to_bytes(part.chunk(rows).prepared(scale, any_picture=True))
+            images, faults = examine(chunk, scale, any_picture=True)
+            if faults:
+                raise part.error_at(start + min(faults), faults[min(faults)])
+            chunk = to_bytes(images)
         levels[rows] = chunk
 
 
-def as_examples(source: Any, name: str, split: str | None = None) -> Examples:
-    """From a path, `Examples`, an array of images, or a tuple of images and labels."""
-    if isinstance(source, Examples):
-        return source
-    if _is_path(source):
-        return read(resolve(source), split)
-    images, labels = source if isinstance(source, tuple) else (source, None)
-    images = as_batch(images).reshape(-1, SIDE, SIDE)
-    if not len(images):
-        raise InputError(f"{name} holds no images")
-    if labels is not None:
-        check_label_count(len(labels), len(images))
-    return Examples(images, None if labels is None else as_labels(np.asarray(labels)), name)
+def read_query(query: Data, split: str | None) -> Examples:
+    _refuse_if_ambiguous(query)
+    return as_examples(query, "query", split)
 
 
-def name_references(against: Any, only_split: str | None) -> dict[str, Examples]:
-    """Each split is a part, under its own name unless another source has a split of that name."""
+def name_references(
+    against: Any, only_split: str | None
+) -> tuple[dict[str, Examples], list[Unread]]:
+    """Every split of every reference, and what else they hold.
+
+    A split goes by its own name, unless another reference has one of that name.
+    """
     if isinstance(against, Mapping):
         named = [(str(name), source) for name, source in against.items()]
     else:
         named = [
-            (os.fspath(source) if _is_path(source) else f"reference {number}", source)
+            (os.fspath(source) if is_path(source) else f"reference {number}", source)
             for number, source in enumerate(against if isinstance(against, list) else [against])
         ]
     if not named:
         raise InputError("there is no reference to audit against")
-    found = [(name, *part) for name, source in named for part in _parts(source, name, only_split)]
-    splits = [split for _, split, _ in found]
-    if only_split and not any(splits):
+    found: list[tuple[str, str, Examples]] = []
+    unread: list[Unread] = []
+    for name, source in named:
+        splits, left = _read_splits(source, name, only_split)
+        found += [(name, split, examples) for split, examples in splits]
+        unread += left
+    splits_found = Counter(split for _, split, _ in found)
+    if only_split and not any(splits_found):
         raise InputError(f"no reference has splits, so there is no split {only_split} to choose")
-    return {
-        name if split is None else split if splits.count(split) == 1 else f"{name}:{split}": part
-        for name, split, part in found
-    }
+    by_name = {}
+    for name, split, examples in found:
+        if split:
+            name = split if splits_found[split] == 1 else f"{name}:{split}"
+        while name in by_name:  # No reference may hide another.
+            name += "'"
+        by_name[name] = examples
+    return by_name, unread
 
 
-def _parts(source: Any, name: str, only: str | None) -> list[tuple[str | None, Examples]]:
-    splits = list_splits(source := resolve(source)) if _is_path(source) else []
-    chosen: Sequence[str | None] = ([only] if only else splits) if splits else [None]
-    return [(split, as_examples(source, name, split)) for split in chosen]
+def _read_splits(
+    source: Data, name: str, only: str | None
+) -> tuple[list[tuple[str, Examples]], Sequence[Unread]]:
+    if not is_path(source):
+        return [("", as_examples(source, name))], []
+    _refuse_if_ambiguous(source)
+    with open_source(source) as opened:
+        parts = opened.choose(only) if only and opened.splits else opened.parts
+        splits = []
+        for split in dict.fromkeys(part.split for part in parts):
+            own = [part for part in parts if part.split == split]
+            chunks = [chunk for part in own for chunk in stream_parts(opened.name, [part])]
+            splits.append((split, Examples.join(chunks)))
+        return splits, opened.unread
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def resolve(source: str | os.PathLike[str]) -> str | os.PathLike[str]:
-    """The word `mnist` stands for MNIST itself."""
-    if source != "mnist":
-        return source
-    local = Path("mnist").resolve()
-    if local.exists() and local != Path(os.environ.get(SOURCE_VARIABLE, "/")).resolve():
+def _refuse_if_ambiguous(source: Data) -> None:
+    """Elsewhere the one in the current folder is meant. Here that could pass a leak as clean."""
+    if not (isinstance(source, str) and source == MNIST_WORD and os.path.lexists(source)):
+        return
+    if os.path.realpath(source) != os.path.realpath(os.environ.get(SOURCE_VARIABLE, "/")):
         raise InputError(
             "mnist is ambiguous: it names both MNIST itself and something in the current folder. "
             "Write ./mnist for the one here"
         )
-    return find_mnist()

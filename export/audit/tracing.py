@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from runtime.preprocess import PIXELS, SIDE, Array, count_by_row, has_strokes
+from runtime.contract import PIXELS, Array
+from runtime.preprocess import count_by_row
+from runtime.strokes import is_whole
 
 _ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.
 _NEVER_SPARSE = 100
@@ -18,7 +20,7 @@ def split_sparse(levels: Array) -> tuple[Array, Array]:
     counts = count_by_row(levels != 0)
     sparse = counts <= _NEVER_SPARSE
     unsure = np.flatnonzero(sparse & (counts > _ALWAYS_SPARSE))
-    sparse[unsure] = ~has_strokes(levels[unsure].reshape(-1, SIDE, SIDE) > 0)
+    sparse[unsure] = ~is_whole(levels[unsure] > 0)
     return np.flatnonzero(sparse & (counts > 0)), np.flatnonzero(~sparse)
 
 

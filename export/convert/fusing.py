@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import onnx
 from onnx.compose import add_prefix_graph
 
-from runtime.engine import OUTPUTS
+from runtime.contract import INPUT, OUTPUTS
 
 
-def fuse(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
+def join_graphs(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
     """One model from `images` to a bundle's outputs. `graphs` are by file, in running order."""
     models = {file: onnx.load_from_string(graph) for file, graph in graphs.items()}
     # Only the tensors that the graphs pass keep their names, so only those connect.
@@ -22,7 +22,7 @@ def fuse(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
     graph = onnx.helper.make_graph(
         [node for part in parts for node in part.node],
         "fused",
-        [ends["images"]],
+        [ends[INPUT]],
         [ends[name] for name in OUTPUTS],
         [tensor for part in parts for tensor in part.initializer],
         value_info=[tensor for part in parts for tensor in part.value_info],

@@ -17,8 +17,8 @@ from skl2onnx.common.data_types import FloatTensorType
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
+from runtime.contract import SIDE, Array
 from runtime.errors import InputError
-from runtime.preprocess import SIDE, Array
 
 from .finishing import OPSET
 

@@ -7,7 +7,12 @@ from collections.abc import Mapping, Sequence
 import onnx
 import torch
 
+from runtime.errors import needs_extra
+
 from .finishing import OPSET
+
+with needs_extra("export"):
+    import onnxscript  # noqa: F401 - torch would ask for it only once the training is done.
 
 
 def trace(

@@ -1,6 +1,42 @@
-"""Readers for the files that people keep digits in. They only decode; `Classifier` judges."""
+"""Bytes to images as stored, with their labels and where each came from.
 
+`read` and `stream` give digits on the 28×28 grid. `open_source` gives images of any shape.
+"""
+
+from .answers import Answers, read_answers
+from .digits import read, stream, stream_parts
 from .examples import Examples
-from .sources import list_splits, read, stream
+from .files import DECODING_ERRORS, File, blaming, cause_of
+from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
+from .parts import Part, Unread, some_of
+from .pictures import decode_picture
+from .sources import Source, SourceName, files_behind, list_splits, open_source
+from .stored import CHUNK_ROWS, Pictures, Pixels
 
-__all__ = ["Examples", "list_splits", "read", "stream"]
+__all__ = [
+    "CHUNK_ROWS",
+    "DECODING_ERRORS",
+    "MNIST_WORD",
+    "SOURCE_VARIABLE",
+    "Answers",
+    "Examples",
+    "File",
+    "Part",
+    "Pictures",
+    "Pixels",
+    "Source",
+    "SourceName",
+    "Unread",
+    "blaming",
+    "cause_of",
+    "decode_picture",
+    "files_behind",
+    "find_mnist",
+    "list_splits",
+    "open_source",
+    "read",
+    "read_answers",
+    "some_of",
+    "stream",
+    "stream_parts",
+]

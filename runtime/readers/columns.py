@@ -7,9 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..contract import DIGITS, PIXELS, Array
 from ..errors import InputError
-from ..preprocess import DIGITS, PIXELS, Array
-from .examples import LABEL_NAMES
+from .stored import LABEL_NAMES
+
+# Names such as x3_y0 and row0_col3, with their numbers as 0.
+_COLUMN_FIRST = re.compile(r"(.*[\W_])?(x|c|col|column)[\W_]*0[\W_]*(y|r|row)[\W_]*0\W*")
+_ROW_FIRST = re.compile(r"(.*[\W_])?(y|r|row)[\W_]*0[\W_]*(x|c|col|column)[\W_]*0\W*")
+_ADD_A_HEADER = "add a header that names the label column `label`"
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,8 @@ class Columns:
 def columns_by_name(header: Sequence[str]) -> Columns | None:
     """The pixels are the 784 columns that are named alike. None if the names say nothing."""
     names = [name.strip(" #\"'").lower() for name in header]
-    shapes = [re.sub(r"\d+", "0", name) for name in names]
-    [(shape, count)] = Counter(filter(None, shapes)).most_common(1)
+    patterns = [re.sub(r"\d+", "0", name) for name in names]
+    [(pattern, count)] = Counter(filter(None, patterns)).most_common(1)
     labels = [position for position, name in enumerate(names) if name in LABEL_NAMES]
     if count > PIXELS and not labels:  # Such as V1 to V785.
         return None
@@ -35,48 +40,71 @@ def columns_by_name(header: Sequence[str]) -> Columns | None:
     numbers = {
         position: tuple(map(int, re.findall(r"\d+", name)))
         for position, name in enumerate(names)
-        if shapes[position] == shape
+        if patterns[position] == pattern
     }
     if len(set(numbers.values())) not in (1, PIXELS):
         raise InputError("has two pixel columns of the same name")
-    # Names such as x3_y0 are in order already. Any other order comes of sorting the columns.
-    backwards = [key[::-1] for key in numbers.values()]
-    in_order = backwards == sorted(backwards)
-    pixels = list(numbers) if in_order else sorted(numbers, key=numbers.__getitem__)
-    return Columns(pixels, labels[0] if labels else None)
+    return Columns(_in_reading_order(numbers, pattern), labels[0] if labels else None)
 
 
-def columns_by_content(width: int, blocks: Iterable[Array]) -> Columns:
+def _in_reading_order(numbers: dict[int, tuple[int, ...]], pattern: str) -> list[int]:
+    """Row by row, however the columns were sorted.
+
+    Of two numbers the row comes first, unless the names say otherwise, or say nothing while the
+    first number runs fastest.
+    """
+    backwards = {position: pair[::-1] for position, pair in numbers.items()}
+    first_runs_fastest = list(backwards.values()) == sorted(backwards.values())
+    if _COLUMN_FIRST.fullmatch(pattern) or (
+        first_runs_fastest and not _ROW_FIRST.fullmatch(pattern)
+    ):
+        numbers = backwards
+    return sorted(numbers, key=numbers.__getitem__)
+
+
+def columns_by_content(width: int, blocks: Iterable[Array], with_labels: bool) -> Columns:
     """For a table with no names. A corner pixel is nearly always 0; an index or label is not."""
-    spare, start = width - PIXELS, None
-    for values in blocks:
+    spare = width - PIXELS
+    start = max(spare - 1, 0)  # Of two spare columns, the first is an index.
+    for number, values in enumerate(blocks):
         if spare == 0:
             if (values[:, 0] >= 1).mean() > 0.5 and not values[:, 1].any():
                 raise InputError(
                     f"has a label or an index, and then only {PIXELS - 1} pixel columns"
                 )
             return Columns(range(PIXELS))
-        if start is None:
-            start = int(_is_index(values[:, 0]))
-            if spare - start > 1:
+        if number == 0:
+            never_repeats = len(np.unique(values[:, 0])) == len(values)
+            if spare > 2 or (spare == 2 and not never_repeats):
                 break
-            if spare == start:
-                return Columns(range(start, width))
+            if spare == 1 and never_repeats and _is_index(values[:, 0], with_labels):
+                return Columns(range(1, width))
         first, last = values[:, start], values[:, -1]
-        label_first, label_last = first.any(), last.any()
+        label_first, label_last = bool(first.any()), bool(last.any())
         if label_first and label_last:
-            label_first, label_last = (np.isin(end, range(DIGITS)).all() for end in (first, last))
-        if label_first != label_last:
-            if label_first:
-                return Columns(range(start + 1, width), start)
+            label_first, label_last = _are_digits(first), _are_digits(last)
+        if label_first and not label_last:
+            return Columns(range(start + 1, width), start)
+        if label_last and not label_first:
             return Columns(range(start, width - 1), width - 1)
     raise InputError(
         f"has {width:,} unnamed columns, and its values do not show which {PIXELS} are the pixels: "
-        "add a header that names the label column `label`"
+        + _ADD_A_HEADER
     )
 
 
-def _is_index(column: Array) -> bool:
-    if len(column) > DIGITS:  # Labels would have to repeat.
-        return len(np.unique(column)) == len(column)
-    return len(column) > 2 and column[0] in (0, 1) and bool((np.diff(column) == 1).all())
+def _is_index(column: Array, with_labels: bool) -> bool:
+    """Whether a first column that never repeats numbers the rows, and does not label them."""
+    if not _are_digits(column):
+        return True
+    counts_up = len(column) > 1 and column[0] in (0, 1) and bool((np.diff(column) == 1).all())
+    if counts_up and with_labels:
+        raise InputError(
+            f"is ambiguous: its first column counts from {column[0]:g} to {column[-1]:g}, so it "
+            f"may be labels or an index. If it is labels, {_ADD_A_HEADER}; if not, drop it"
+        )
+    return counts_up
+
+
+def _are_digits(column: Array) -> bool:
+    return bool(np.isin(column, range(DIGITS)).all())

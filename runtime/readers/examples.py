@@ -1,61 +1,93 @@
-"""What every reader gives, and the checks that they share."""
+"""Digits on the 28×28 grid, with where each came from."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from typing import IO, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..contract import IMAGE_SHAPE, Array, Digits, Floats
 from ..errors import ImageError, InputError
-from ..preprocess import DIGITS, PIXELS, SIDE, Array, Digits, Floats, prepare
-
-CHUNK_ROWS = 2048
-MAX_BYTES = 2**32  # Of pixels in one file, once unpacked.
-LABEL_NAMES = ("label", "labels", "class", "target", "targets", "digit", "digits", "y")
-SPLIT_WORDS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+from ..manifest import Origin
+from ..preprocess import prepare
+from .stored import CHUNK_ROWS, LABEL_NAMES
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Images, N×28×28 with their values as stored, and their labels if the file has any."""
+    """Images from a file, a folder or a caller.
+
+    Attributes:
+        images: N×28×28, with their values as stored.
+        labels: Their digits, or None.
+        source: The name of the file or folder.
+        first_row: The first image's row in that source.
+        origin: The data set that they were masked or drawn from, if the file records it.
+        fingerprints: For masks, those of their whole digits, if the file records them.
+        files: For pictures, the name of each; empty for one in a table's cell.
+        faults: For pictures read with `strict=False`: why each unusable one is so, by index.
+            Its image is blank.
+    """
 
     images: Array
     labels: Digits | None = None
     source: str = ""
     first_row: int = 0
-    origin: str | None = None  # The data set that `export mask` drew them from.
-    files: tuple[str, ...] = ()  # Each image's own file, for a folder of pictures.
+    origin: Origin | None = None
+    fingerprints: Array | None = None
+    files: tuple[str, ...] = ()
+    faults: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def join(cls, chunks: Sequence["Examples"]) -> "Examples":
+        """Chunks end to end. What only some of them record is dropped."""
+        files: list[str] = []
+        faults: dict[int, str] = {}
+        for chunk in chunks if any(chunk.files for chunk in chunks) else ():
+            faults |= {len(files) + index: cause for index, cause in chunk.faults.items()}
+            files += chunk.files or [""] * len(chunk)
+        origins = {chunk.origin for chunk in chunks}
+        return replace(
+            chunks[0],
+            images=np.concatenate([chunk.images for chunk in chunks]),
+            labels=_join_if_all([chunk.labels for chunk in chunks]),
+            origin=origins.pop() if len(origins) == 1 else None,
+            fingerprints=_join_if_all([chunk.fingerprints for chunk in chunks]),
+            files=tuple(files),
+            faults=faults,
+        )
 
     def __len__(self) -> int:
         return len(self.images)
 
-    def chunk(self, rows: slice) -> "Examples":
+    def take(self, rows: slice | Array) -> "Examples":
+        """Some of the images, with their labels and fingerprints, and no record of their places."""
         labels = None if self.labels is None else self.labels[rows]
-        start = self.first_row + (rows.start or 0)
-        return Examples(
-            self.images[rows], labels, self.source, start, self.origin, self.files[rows]
-        )
+        fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
+        return Examples(self.images[rows], labels, self.source, 0, self.origin, fingerprints)
 
-    def prepared(self, scale: int | None = None, *, any_picture: bool = False) -> Floats:
-        """The images as `preprocess.prepare` gives them. An error names the file and the row."""
-        prepared = np.empty((len(self), 1, SIDE, SIDE), np.float32)
+    def prepared(self, scale: int | None = None) -> Floats:
+        """The images as graphs take them. Raises `InputError` with the place and the cause."""
+        prepared = np.empty((len(self), *IMAGE_SHAPE), np.float32)
         try:
             for start in range(0, len(self), CHUNK_ROWS):
                 rows = slice(start, start + CHUNK_ROWS)
-                prepared[rows] = prepare(self.images[rows], scale, start, any_picture=any_picture)
+                prepared[rows] = prepare(self.images[rows], scale, start)
         except ImageError as error:
-            raise self.locate(error) from error
+            raise self.error_at(error.index, error.cause) from error
         return prepared
 
     def place(self, index: int) -> str:
-        """Where one of these images is: its file, and its row from 0."""
-        return self.files[index] if self.files else f"{self.source}: row {self.first_row + index}"
+        """Where one of these images is: its own file, or its source and its row from 0."""
+        if self.files and self.files[index]:
+            return self.files[index]
+        return f"{self.source}: row {self.first_row + index}"
 
-    def locate(self, error: ImageError) -> InputError:
-        """An error about one of these images, restated with its file and row."""
-        return InputError(f"{self.place(error.index)}: {error.cause}")
+    def error_at(self, index: int, cause: str) -> InputError:
+        """An error about one of these images, which names its place."""
+        return InputError(f"{self.place(index)}: {cause}")
 
     def require_labels(self) -> Digits:
+        """The labels. Raises `InputError`, which says where they go, if there are none."""
         if self.labels is None:
             raise InputError(
                 f"{self.source}: has no labels. They go in an array or column named one of "
@@ -64,84 +96,6 @@ class Examples:
         return self.labels
 
 
-def as_labels(values: Array, first_row: int = 0) -> Digits | None:
-    """Check labels: digits in a vector or a column, or one-hot rows. All −1 means unlabelled."""
-    if values.ndim == 2 and values.shape[1] == DIGITS:
-        one_hot = ((values == 1).sum(axis=1) == 1) & ((values == 0).sum(axis=1) == DIGITS - 1)
-        if one_hot.all():
-            return np.asarray(values.argmax(axis=1), np.int64)
-    if values.shape[1:] not in ((), (1,)) or values.ndim == 0:
-        raise InputError(f"the labels have the wrong shape, {values.shape}")
-    values = values.reshape(-1)
-    if values.dtype.kind not in "iufUS":
-        raise InputError(f"the labels must be digits from 0 to 9, not {values.dtype.name}")
-    if len(values) and values.dtype.kind in "if" and (values == -1).all():
-        return None
-    digits = np.arange(DIGITS).astype(values.dtype)
-    if (bad := np.flatnonzero(~np.isin(values, digits))).size:
-        raise InputError(
-            f"row {first_row + bad[0]}: the label {values[bad[0]]} is not a digit from 0 to 9"
-        )
-    return values.astype(np.int64)
-
-
-def check_label_count(labels: int, images: int) -> None:
-    if labels != images:
-        raise InputError(f"has {images:,} images but {labels:,} labels")
-
-
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"claims {size:,} bytes of data, over the limit of {MAX_BYTES >> 30} GiB")
-
-
-def choose_split(available: Collection[str], wanted: str | None) -> str:
-    """The split that the user named, or the only one."""
-    if wanted is None and len(available) == 1:
-        return next(iter(available))
-    if wanted is not None and (name := wanted.lower().replace("t10k", "test")) in available:
-        return name
-    names = ", ".join(filter(None, available))
-    if wanted is None:
-        raise InputError(
-            f"has several splits ({names}): name one, as with --split {next(iter(available))}"
-        )
-    refuse_split(None if names else wanted)
-    raise InputError(f"has no split named {wanted}, only {names}")
-
-
-def refuse_split(wanted: str | None) -> None:
-    if wanted is not None:
-        raise InputError(f"is a single set, with no split named {wanted}")
-
-
-def with_labels(
-    chunks: Iterable[Array], labels: Digits | None, origin: str | None = None
-) -> Iterator[Examples]:
-    """Pair a stream of images with labels that were read whole."""
-    start = 0
-    for images in chunks:
-        rows = slice(start, start + len(images))
-        yield Examples(images, None if labels is None else labels[rows], origin=origin)
-        start = rows.stop
-
-
-def read_rows(
-    file: IO[bytes], dtype: np.dtype[Any], count: int, width: int = PIXELS
-) -> Iterator[Array]:
-    """Stream `count` rows of raw values, so that a header that lies allocates nothing."""
-    row_bytes = width * dtype.itemsize
-    check_size(count * row_bytes)
-    step = max(CHUNK_ROWS * PIXELS // width, 1)
-    for start in range(0, count, step):
-        wanted = min(step, count - start) * row_bytes
-        content = file.read(wanted)
-        if len(content) < wanted:
-            row = start + len(content) // row_bytes
-            raise InputError(f"row {row}: the file is truncated; its header claims {count:,} rows")
-        yield np.frombuffer(content, dtype).reshape(-1, width)
-    # Reading to the end is also what makes gzip and zip check their checksums.
-    if file.read(1):
-        raise InputError(
-            f"row {count}: data goes on past the {count:,} rows that its header claims"
-        )
+def _join_if_all(arrays: Sequence[Array | None]) -> Array | None:
+    present = [array for array in arrays if array is not None]
+    return np.concatenate(present) if len(present) == len(arrays) else None

@@ -1,72 +1,88 @@
-"""Folders: of pictures, with labels from digit-named subfolders, or of a data set's splits."""
+"""List the files in a folder or a zip, in natural order: 2.png comes before 10.png."""
 
+import os
 import re
+import zipfile
+from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import numpy as np
+from .files import File
+from .foreign import refuse_by_entries
+from .limits import Allowance
+from .parts import Unread
 
-from ..errors import InputError
-from .examples import SPLIT_WORDS, Examples
-from .idx import idx_splits
-from .opening import blaming
-from .pictures import SUFFIXES, decode_picture
-
-_CHUNK_FILES = 512
+_MAC_LEFTOVERS = ("._", ".DS_Store", "__MACOSX")
 
 
-def folder_splits(folder: Path) -> dict[str, Path]:
-    """IDX image files, or subfolders such as `train` and `test`."""
-    entries = [path for path in _visible(folder) if path.is_dir() or _is_picture(path)]
-    named = {path.name.lower(): path for path in entries if path.name.lower() in SPLIT_WORDS}
-    return idx_splits(folder) or (named if len(named) >= min(len(entries), 2) else {})
+def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
+    """The files at any depth, and what was passed over. No folder is entered twice."""
+    files, unread = [], []
+    real = Path(os.path.realpath(folder))
+    entered = {str(parent) for parent in real.parents}
+    waiting: deque[tuple[str, tuple[str, ...]]] = deque([(str(Path(folder)), ())])
+    while waiting:
+        path, place = waiting.popleft()
+        if (target := os.path.realpath(path)) in entered:
+            unread.append(Unread(path, "is a link to a folder that is read already, or above"))
+            continue
+        entered.add(target)
+        with os.scandir(path) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            name, inner = entry.path.removeprefix(f".{os.sep}"), (*place, entry.name)
+            if entry.name.startswith(_MAC_LEFTOVERS):
+                continue
+            if entry.name.startswith("."):
+                unread.append(Unread(name, "is hidden"))
+            elif entry.is_symlink() and Path(name).is_dir():
+                waiting.append((name, inner))  # Last, so that files are found under real names.
+            elif entry.is_dir(follow_symlinks=False):
+                waiting.appendleft((name, inner))
+            elif entry.is_file(follow_symlinks=False) or _can_be_opened(Path(name)):
+                files.append(File.at(name, inner))
+            else:
+                unread.append(Unread(name, "is a pipe or a device", may_hold_images=True))
+    return sorted(files, key=_natural_order), unread
 
 
-def find_pictures(folder: Path) -> list[Path]:
-    """At any depth, in natural order: 2.png comes before 10.png."""
-    found = []
-    for path in _visible(folder):
-        if _is_picture(path):
-            found.append(path)
-        elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
-            found += find_pictures(path)
-    return found
+def _can_be_opened(path: Path) -> bool:
+    """Without waiting for ever, as on a pipe. A broken link fails at once, with its cause."""
+    return path.is_file() or not path.exists()
 
 
-def require_pictures(folder: Path) -> list[Path]:
-    if pictures := find_pictures(folder):
-        return pictures
-    raise InputError("is a folder with no pictures or IDX files: name a file in it")
+@contextmanager
+def list_zip(file: File) -> Iterator[list[File]]:
+    """The files in a zip, which can be read until the block ends."""
+    allowance = file.allowance or Allowance()
+    with file.open() as content, zipfile.ZipFile(content) as archive:
+        refuse_by_entries(archive.namelist())
+        entries = [
+            (entry, tuple(entry.filename.split("/")))
+            for entry in archive.infolist()
+            if not entry.is_dir()
+        ]
+        entries = [
+            (entry, place)
+            for entry, place in entries
+            if not any(name.startswith(_MAC_LEFTOVERS) for name in place)
+        ]
+        # A zip of a folder holds that folder, whose name is no split and no label.
+        is_wrapped = len({place[0] for _, place in entries}) == 1 and len(entries[0][1]) > 1
+        files = []
+        for entry, place in entries:
+            name = f"{file.name}/{entry.filename}"
+            allowance.count(name, entry.file_size)
+            opener = partial(archive.open, entry)
+            files.append(File(name, place[1:] if is_wrapped else place, opener, None, allowance))
+        yield sorted(files, key=_natural_order)
 
 
-def stream_pictures(folder: Path) -> Iterator[Examples]:
-    pictures = require_pictures(folder)
-    labels = [_label_of(path.relative_to(folder)) for path in pictures]
-    if None in labels and set(labels) != {None}:
-        stray = pictures[labels.index(None)].relative_to(folder)
-        raise InputError(f"{stray}: is in no digit-named subfolder, though other pictures are")
-    for start in range(0, len(pictures), _CHUNK_FILES):
-        rows = slice(start, start + _CHUNK_FILES)
-        images = []
-        for path in pictures[rows]:
-            with blaming(str(path.relative_to(folder))), path.open("rb") as file:
-                images.append(decode_picture(file))
-        digits = None if labels[0] is None else np.array(labels[rows], np.int64)
-        yield Examples(np.array(images), digits, files=tuple(map(str, pictures[rows])))
+def _natural_order(file: File) -> list[tuple[str, str]]:
+    return [(re.sub("[0-9]+", _padded, name.lower()), name) for name in file.place]
 
 
-def _label_of(path: Path) -> int | None:
-    digits = [part for part in path.parent.parts if re.fullmatch("[0-9]", part)]
-    return int(digits[-1]) if digits else None
-
-
-def _is_picture(path: Path) -> bool:
-    return SUFFIXES.fullmatch(path.suffix) is not None
-
-
-def _visible(folder: Path) -> list[Path]:
-    def natural(path: Path) -> tuple[str, str]:
-        return re.sub("[0-9]+", lambda run: run[0].zfill(20), path.name.lower()), path.name
-
-    names = (path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-    return sorted(names, key=natural)
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(20)

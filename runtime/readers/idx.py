@@ -2,85 +2,87 @@
 
 import re
 import struct
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from typing import IO, Any
 
 import numpy as np
 
+from ..contract import Array
 from ..errors import InputError
-from ..preprocess import SIDE, Digits
-from .examples import Examples, as_labels, check_label_count, check_size, read_rows, with_labels
-from .opening import blaming, open_unpacked
+from ..labels import check_label_count
+from .files import File, blaming
+from .stored import Pixels, read_rows, rows_at_once
 
-_IMAGES, _LABELS = b"\0\0\x08\x03", b"\0\0\x08\x01"
+# In the right byte order or the wrong one.
+SIGNATURE = re.compile(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0")
+_IMAGES = b"\0\0\x08\x03"
 _BYTE = np.dtype(np.uint8)
+# MNIST's labels are bytes. QMNIST's are rows of eight integers, with the digit first.
+_LABEL_TYPES: dict[bytes, np.dtype[Any]] = {
+    b"\0\0\x08\x01": _BYTE,
+    b"\0\0\x0c\x02": np.dtype(">i4"),
+}
+_MOST_LABEL_COLUMNS = 64
 
 
-def is_idx(start: bytes) -> bool:
-    """Whether a file starts as IDX does, in the right byte order or the wrong one."""
-    return re.match(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0", start) is not None
+def holds_labels(start: bytes) -> bool:
+    return start[:4] in _LABEL_TYPES
 
 
-def stream_idx(file: IO[bytes], path: Path) -> Iterator[Examples]:
-    count, height, width = _read_header(file, _IMAGES)
-    check_size(count * height * width)
-    if (height, width) != (SIDE, SIDE):
-        raise InputError(f"its images are {height}×{width}, not 28×28")
-    labels = _read_labels(beside) if (beside := labels_file(path)) else None
-    if labels is not None:
-        check_label_count(len(labels), count)
-    transposed = re.search(r"(?<![a-z])emnist", path.name.lower())
-    chunks = (pixels.reshape(-1, SIDE, SIDE) for pixels in read_rows(file, _BYTE, count))
-    return with_labels(
-        (images.swapaxes(1, 2) if transposed else images for images in chunks), labels
-    )
+def split_of(file: File) -> str:
+    """What an images file's name says before `images`. MNIST's `t10k` is its `test`."""
+    found = re.match(r"(.+)[-_.]images", file.plain_name)
+    return found[1].replace("t10k", "test") if found else ""
 
 
-def idx_splits(folder: Path) -> dict[str, Path]:
-    """The image files of a downloaded data set, by split. MNIST's `t10k` is its `test`."""
-    splits: dict[str, Path] = {}
-    if (folder / "raw").is_dir():  # As torchvision keeps them.
-        splits = idx_splits(folder / "raw")
-    for path in sorted(folder.iterdir()):
-        found = re.fullmatch(r"(.+)[-_.]images[-_.]idx3[-_.]ubyte(\.gz)?", path.name.lower())
-        if found and path.is_file() and not path.name.startswith("."):
-            splits.setdefault(found[1].replace("t10k", "test"), path)
-    return dict(sorted(splits.items(), key=lambda split: "train" not in split[0]))
+def find_labels(images: File, beside: Iterable[File]) -> File | None:
+    """The file whose name says `labels` in place of `images`."""
 
+    def bare(file: File) -> str:  # Unpacking tools turn a dash into a dot.
+        return re.sub(r"[-_.]|idx\d|ubyte$|int$", "", file.plain_name)
 
-def _read_header(file: IO[bytes], expected: bytes) -> tuple[int, ...]:
-    magic = file.read(4)
-    if magic == expected[::-1]:
-        raise InputError("its IDX header is byte-swapped: IDX numbers must be big-endian")
-    if magic == _LABELS != expected:
-        raise InputError("is an IDX labels file: name the images file, and its labels are found")
-    if magic != expected:
-        kind = "images" if expected == _IMAGES else "labels"
-        raise InputError(f"is not an IDX file of {kind} in unsigned bytes")
-    sizes = struct.Struct(f">{magic[3]}I")
-    content = file.read(sizes.size)
-    if len(content) < sizes.size:
-        raise InputError("is truncated inside its header")
-    return sizes.unpack(content)
-
-
-def labels_file(images_file: Path) -> Path | None:
-    """The file beside an IDX images file whose name says `labels` in place of `images`."""
-
-    def plain(name: str) -> str:  # Unpacking tools drop .gz, and some turn a dash into a dot.
-        return re.sub(r"[-_.]", "", name.lower().removesuffix(".gz"))
-
-    name = plain(images_file.name)
-    if "images" not in name:
+    if "images" not in bare(images):
         return None
-    wanted = name.replace("images", "labels").replace("idx3", "idx1")
-    beside = sorted(images_file.parent.iterdir())
-    return next((path for path in beside if plain(path.name) == wanted and path.is_file()), None)
+    wanted = bare(images).replace("images", "labels")
+    return next((file for file in beside if bare(file) == wanted), None)
 
 
-def _read_labels(path: Path) -> Digits | None:
-    with blaming(f"its labels file {path.name}"), open_unpacked(path) as file:
-        (count,) = _read_header(file, _LABELS)
-        chunks = [np.empty((0, 1), _BYTE), *read_rows(file, _BYTE, count, width=1)]
-        return as_labels(np.concatenate(chunks))
+def stream_idx(images: File, labels: File | None, with_labels: bool) -> Iterator[Pixels]:
+    with images.open() as content:
+        magic = content.read(4)
+        if magic == _IMAGES[::-1]:
+            raise InputError("its IDX header is byte-swapped: IDX numbers must be big-endian")
+        if holds_labels(magic):
+            raise InputError(
+                "is an IDX labels file: name the images file, and its labels are found"
+            )
+        if magic != _IMAGES:
+            raise InputError("is not an IDX file of images in unsigned bytes")
+        count, height, width = _read_sizes(content, magic)
+        step = rows_at_once((height, width))
+        runs = _stream_labels(labels, count, step) if labels and with_labels else repeat(None)
+        for rows in read_rows(content, _BYTE, count, (height, width), step):
+            yield Pixels(rows, next(runs))
+        next(runs, None)  # To the end of the labels, and so to their checksum.
+
+
+def _stream_labels(labels: File, images: int, step: int) -> Iterator[Array]:
+    with blaming(f"its labels file {labels.place[-1]}"), labels.open() as content:
+        magic = content.read(4)
+        if not holds_labels(magic):
+            raise InputError("is not an IDX file of labels")
+        count, width, *_ = *_read_sizes(content, magic), 1
+        check_label_count(count, images)
+        if width > _MOST_LABEL_COLUMNS:
+            raise InputError(f"has {width:,} values for each image, too many for labels")
+        for rows in read_rows(content, _LABEL_TYPES[magic], count, (width,), step):
+            yield rows[:, 0]
+
+
+def _read_sizes(content: IO[bytes], magic: bytes) -> tuple[int, ...]:
+    sizes = struct.Struct(f">{magic[3]}I")
+    header = content.read(sizes.size)
+    if len(header) < sizes.size:
+        raise InputError("is truncated inside its header")
+    return sizes.unpack(header)

@@ -1,65 +1,65 @@
 """Parquet: a column of encoded pictures, as Hugging Face publishes MNIST, or 784 of pixels."""
 
-import io
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
+from ..contract import PIXELS, Array
 from ..errors import InputError, needs_extra
-from ..preprocess import PIXELS, SIDE, Array
 from .columns import columns_by_name
-from .examples import CHUNK_ROWS, LABEL_NAMES, Examples, as_labels, check_size
-from .opening import blaming
-from .pictures import decode_picture
+from .files import File
+from .limits import check_size
+from .stored import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Pictures, Pixels, Stored
 
 with needs_extra("cli"):
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+_PICTURE_TYPE = r"(struct<.*bytes: )?\w*binary"
 
-def stream_parquet(file: IO[bytes]) -> Iterator[Examples]:
+
+def stream_parquet(file: File, with_labels: bool) -> Iterator[Stored]:
     try:
-        yield from _stream(pq.ParquetFile(file))
+        with file.open() as content:
+            yield from _stream(pq.ParquetFile(content), with_labels)
     except pa.ArrowException as error:
         raise InputError(f"is a damaged or truncated Parquet file ({error})") from error
 
 
-def _stream(table: Any) -> Iterator[Examples]:
+def _stream(table: Any, with_labels: bool) -> Iterator[Stored]:
     groups = map(table.metadata.row_group, range(table.num_row_groups))
-    check_size(
-        max(table.metadata.num_rows * PIXELS, sum(group.total_byte_size for group in groups))
-    )
+    check_size(table.metadata.num_rows * PIXELS)
+    check_size(sum(group.total_byte_size for group in groups))
     schema = table.schema_arrow
-    label = next((name for name in schema.names if name.lower() in LABEL_NAMES), None)
-    pictures = [
-        field.name for field in schema if re.match(r"(struct<.*bytes: )?\w*binary", str(field.type))
-    ]
+    label = [name for name in schema.names if with_labels and name.lower() in LABEL_NAMES][:1]
+    pictures = [field.name for field in schema if re.match(_PICTURE_TYPE, str(field.type))]
     columns = None if pictures or len(schema) < PIXELS else columns_by_name(schema.names)
     if columns is None and len(pictures) != 1:
         names = ", ".join(schema.names) if len(schema) < 9 else f"{len(schema):,} other columns"
         raise InputError(f"needs one column of pictures or {PIXELS} of pixels, but has {names}")
-    row = 0
-    for batch in table.iter_batches(CHUNK_ROWS):
+
+    if columns:
+        batches = table.iter_batches(CHUNK_ROWS)
+    else:
+        batches = table.iter_batches(CHUNK_PICTURES, columns=pictures + label)
+    unpacked = 0
+    for batch in batches:
+        unpacked += batch.nbytes  # A repeated value is stored once, so the header's size is short.
+        check_size(unpacked)
+        labels = np.array(_values(batch[label[0]]).tolist()) if label else None
         if columns:
             images = np.column_stack([_values(batch[column]) for column in columns.pixels])
+            yield Pixels(images, labels)
         else:
-            images = _decode(batch[pictures[0]].to_pylist(), row)
-        labels = as_labels(np.array(_values(batch[label]).tolist()), row) if label else None
-        yield Examples(images.reshape(-1, SIDE, SIDE), labels)
-        row += len(batch)
+            yield Pictures(_as_files(batch[pictures[0]]), labels)
 
 
 def _values(column: Any) -> Array:
     return np.asarray(column.to_numpy(zero_copy_only=False))
 
 
-def _decode(cells: list[dict[str, Any] | bytes | None], first_row: int) -> Array:
-    images = np.empty((len(cells), SIDE, SIDE), np.uint8)
-    for index, cell in enumerate(cells):
-        with blaming(f"row {first_row + index}"):
-            if not (content := cell["bytes"] if isinstance(cell, dict) else cell):
-                raise InputError("holds no picture")
-            images[index] = decode_picture(io.BytesIO(content))
-    return images
+def _as_files(column: Any) -> list[File]:
+    cells = column.field("bytes") if pa.types.is_struct(column.type) else column
+    return [File.holding(content or b"") for content in cells.to_pylist()]

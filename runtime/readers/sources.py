@@ -1,132 +1,143 @@
-"""Choose a reader by a file's content, and number the rows that it gives."""
+"""Open whatever a user names: a file, a folder, standard input or the word `mnist`."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import replace
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-import numpy as np
+from ..errors import InputError, log
+from . import contents
+from .files import File, blaming
+from .folders import list_folder
+from .limits import check_size
+from .mnist import MNIST_WORD, find_mnist
+from .parts import Contents, Part, Unread, choose_split, some_of
 
-from ..errors import InputError
-from .arrays import npz_splits, stream_npy, stream_npz
-from .examples import Examples, check_size, choose_split, refuse_split
-from .folders import find_pictures, folder_splits, require_pictures, stream_pictures
-from .idx import is_idx, labels_file, stream_idx
-from .opening import STDIN, blaming, first_bytes, open_unpacked
-from .pictures import decode_picture, is_picture
-
-Source = str | os.PathLike[str]
-_ZIP = b"PK\x03\x04"
-_WRONG_FILES = {
-    (b"<!doctype", b"<html", b"<?xml", b"<head"): "is a web page or XML, so its download failed",
-    (b"version https://git-lfs",): "is a Git LFS pointer, not the data: run `git lfs pull`",
-    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): "is a pickle, which is never loaded",
-}
+SourceName = str | os.PathLike[str]
+STDIN = "-"
 
 
-def read(source: Source, split: str | None = None) -> Examples:
-    """All the examples in a file or a folder."""
-    chunks = list(stream(source, split))
-    labels = [chunk.labels for chunk in chunks if chunk.labels is not None]
-    return replace(
-        chunks[0],
-        images=np.concatenate([chunk.images for chunk in chunks]),
-        labels=np.concatenate(labels) if labels else None,
-        files=tuple(file for chunk in chunks for file in chunk.files),
-    )
+@dataclass(frozen=True)
+class Source:
+    """Everything in a file or a folder: the parts that hold images, and what no part reads."""
 
+    name: str
+    parts: Sequence[Part]
+    unread: Sequence[Unread]
 
-def stream(source: Source, split: str | None = None) -> Iterator[Examples]:
-    """The examples in a file or a folder, in order, a few thousand at a time. `-` is stdin."""
-    path = Path(source)
-    name = "stdin" if path == STDIN else os.fspath(source)
-    rows = size = 0
-    with blaming(name):
-        for chunk in _decode(*_enter_split(path, split)):
-            if rows == 0:
-                unlabelled = chunk.labels is None
-            elif unlabelled != (chunk.labels is None):
-                raise InputError(f"row {rows}: some images have labels and some have none")
-            check_size(size := size + chunk.images.nbytes)
-            yield replace(chunk, source=name, first_row=rows)
-            rows += len(chunk)
-        if rows == 0:
-            raise InputError("holds no images")
+    @property
+    def splits(self) -> list[str]:
+        """The names of its splits; none if it is a single set."""
+        return list(dict.fromkeys(part.split for part in self.parts if part.split))
 
+    def choose(self, split: str | None) -> list[Part]:
+        """The parts of one split. Whatever else the user may expect to be read is logged by name.
 
-def list_splits(source: Source) -> list[str]:
-    """The names of a source's splits; none for a source that is a single set."""
-    path = Path(source)
-    with blaming(os.fspath(source)):
-        if path.is_dir():
-            return list(folder_splits(path))
-        if path == STDIN or not path.is_file():  # A pipe can be read only once.
-            return []
-        with open_unpacked(path) as file:
-            splits = npz_splits(file) if first_bytes(file).startswith(_ZIP) else []
-    return list(filter(None, splits))
+        Args:
+            split: Its name. Default: the only one.
 
-
-def separate_files(source: Source, split: str | None = None) -> list[tuple[str, str | None]]:
-    """A source as arguments to `stream` that can fail apart: each picture of a folder is one."""
-    with blaming(os.fspath(source)):
-        path, inner_split = _enter_split(Path(source), split)
-        if path.is_dir():
-            refuse_split(inner_split)
-            return [(str(picture), None) for picture in require_pictures(path)]
-    return [(os.fspath(source), split)]
-
-
-def files_behind(source: Source) -> list[Path]:
-    """Every file that reading `source` may open, so that no output replaces one."""
-    path = Path(source)
-    if path == STDIN:
-        return [Path("/dev/stdin")]
-    if path.is_dir():
-        splits = [file for split in folder_splits(path).values() for file in files_behind(split)]
-        return [*splits, *find_pictures(path)]
-    return [path, *filter(None, [labels_file(path)])] if path.is_file() else []
-
-
-def _enter_split(path: Path, split: str | None) -> tuple[Path, str | None]:
-    if path.is_dir() and (splits := folder_splits(path)):
-        return splits[choose_split(splits, split)], None
-    return path, split
-
-
-def _decode(path: Path, split: str | None) -> Iterator[Examples]:
-    if path.is_dir():
-        refuse_split(split)
-        yield from stream_pictures(path)
-        return
-    with open_unpacked(path) as file:
-        start = first_bytes(file)
-        if start.startswith(_ZIP):
-            yield from stream_npz(file, split)
-            return
-        refuse_split(split)
-        if start.startswith(b"\x93NUMPY"):
-            yield from stream_npy(file)
-        elif is_idx(start):
-            yield from stream_idx(file, path)
-        elif start.startswith(b"PAR1"):
-            from .parquet import stream_parquet
-
-            yield from stream_parquet(file)
-        elif is_picture(start):
-            yield Examples(
-                decode_picture(file)[np.newaxis], files=() if path == STDIN else (str(path),)
-            )
+        Raises:
+            InputError: There is no such split, or there are several and none is named.
+        """
+        left = [each.name for each in self.unread]
+        if split is not None:
+            with blaming(self.name):
+                name = choose_split(self.splits, split)
+            chosen = [part for part in self.parts if part.split == name]
         else:
-            from .tables import stream_table
+            chosen = [part for part in self.parts if not part.is_aside]
+            left += [f"the split {part.split}" for part in self.parts if part.is_aside]
+            if len({part.split for part in chosen}) > 1:
+                raise InputError(
+                    f"{self.name}: has several splits ({some_of(self.splits)}): "
+                    f"name one, as with --split {self.splits[0]}"
+                )
+        if left:
+            log.warning("Not read, in %s: %s", self.name, some_of(left))
+        return chosen
 
-            _refuse_wrong_file(start)
-            yield from stream_table(file)
+
+@contextmanager
+def open_source(source: SourceName) -> Iterator[Source]:
+    """List what a source holds. Its parts can be read, and read again, until the block ends.
+
+    Args:
+        source: A file or a folder; `-` for standard input; or `"mnist"` for MNIST itself, unless
+            the current folder has something of that name.
+
+    Raises:
+        InputError: It is missing, of a format with no reader, or holds no images.
+    """
+    path = os.fspath(source)
+    name = "stdin" if path == STDIN else path
+    is_mnist = source == MNIST_WORD and not os.path.lexists(path)
+    if is_mnist:
+        path = str(find_mnist())
+    with ExitStack() as stack:
+        with blaming(name):
+            found = _find_contents(path, name, stack)
+            if not found.parts:
+                causes = [f"{Path(each.name).name} {each.cause}" for each in found.unread[:3]]
+                raise InputError("; ".join(["holds no pictures, and no file of images", *causes]))
+        opened = Source(name, found.parts, found.unread)
+        if is_mnist and not {"train", "test"} <= set(opened.splits):
+            raise InputError(f"{path} lacks MNIST's train or test images")
+        yield opened
 
 
-def _refuse_wrong_file(start: bytes) -> None:
-    if not start:
-        raise InputError("is empty")
-    for signatures, cause in _WRONG_FILES.items():
-        if start.lstrip().lower().startswith(signatures):
-            raise InputError(cause)
+def list_splits(source: SourceName) -> list[str]:
+    """The names of a source's splits; none for a single set. Raises as `open_source` does."""
+    if _is_a_stream(os.fspath(source)):  # It can be read only once.
+        return []
+    with open_source(source) as opened:
+        return opened.splits
+
+
+def files_behind(source: SourceName) -> list[Path]:
+    """Every file on disk that reading `source` may open, so that no output replaces one."""
+    path = os.fspath(source)
+    paths = ["/dev/stdin" if path == STDIN else path]
+    if not _is_a_stream(path):
+        with suppress(InputError), open_source(source) as opened:  # Reading it will say why.
+            paths += [file.path for part in opened.parts for file in part.files if file.path]
+    return list(map(Path, paths))
+
+
+def _is_a_stream(path: str) -> bool:
+    place = Path(path)
+    return path == STDIN or (place.exists() and not place.is_file() and not place.is_dir())
+
+
+def _find_contents(path: str, name: str, stack: ExitStack) -> Contents:
+    place = Path(path)
+    if _is_a_stream(path):
+        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        _copy_stream(path, copy)
+        return contents.of_file(File(name, (place.name,), lambda: _rewound(copy)), [])
+    if place.is_dir():
+        files, unread = list_folder(path)
+        found = contents.of_files(name, files)
+        return Contents(found.parts, found.unread + unread)
+    # Only an IDX file has a file of labels beside it, and a folder of pictures is slow to list.
+    beside = sorted(place.parent.iterdir()) if "images" in place.name.lower() else []
+    labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]
+    return contents.of_file(File.at(path, (place.name,)), labels)
+
+
+def _copy_stream(path: str, copy: IO[bytes]) -> None:
+    if path == STDIN and sys.stdin is None:
+        raise InputError("is closed")
+    with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as stream:
+        while block := stream.read(2**20):
+            copy.write(block)
+            check_size(copy.tell())
+
+
+@contextmanager
+def _rewound(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    file.seek(0)
+    yield file

@@ -1,178 +1,199 @@
-"""CSV and TSV, streamed, as programs and spreadsheets save them."""
+"""CSV and TSV, streamed: an image in each row, or one image as 28 rows of 28."""
 
-import csv
-import io
-import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import IO
+from itertools import islice
 
 import numpy as np
 
+from ..contract import PIXELS, SIDE, Array
 from ..errors import InputError
-from ..preprocess import PIXELS, SIDE, Array
 from .columns import Columns, columns_by_content, columns_by_name
-from .examples import Examples, as_labels
-from .opening import first_bytes
+from .files import File
+from .foreign import NotDataError, refuse_by_line
+from .stored import Pixels
+from .text import DELIMITERS, NOT_A_TABLE, as_number, open_text, read_line, split_cells
 
-_DELIMITERS = "\t;|, "  # In order of precedence: commas may be decimal, and spaces padding.
 _BLOCK_CHARACTERS = 2**21
-_MAX_LINE = 2**20
 _MAX_TITLE_LINES = 100
 _MAX_TITLE_CELLS = 100
-_NOT_A_TABLE = "is none of NPZ, NPY, IDX, Parquet, a picture or a table with 784 pixel columns"
+_MOST_IDLE_LINES = 2**21  # Twice the rows of a spreadsheet.
+_GRID_WIDTHS = (SIDE, SIDE + 1)  # Without an index, and with one.
+# An empty row or a comment. A long line that starts with # is a row, with an error such as #N/A.
+_IDLE_LINE = re.compile(r'[\s,;|"]*|#.{0,784}')
+
+Rows = tuple[Array, Array | None]  # Pixels, and labels.
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class Table:
+    """A table whose top has been read."""
+
+    file: File
     delimiter: str
     header: list[str] | None
     width: int
     first_line: int  # Of the data, from 1.
 
-
-def stream_table(file: IO[bytes]) -> Iterator[Examples]:
-    with io.TextIOWrapper(file, json.detect_encoding(first_bytes(file)), "replace") as text:
-        dialect = _find_dialect(text)
-        columns = columns_by_name(dialect.header) if dialect.header else None
+    def stream(self, with_labels: bool) -> Iterator[Pixels]:
+        if self.width < PIXELS:
+            yield Pixels(_narrow(self._grid()[np.newaxis]))
+            return
+        columns = columns_by_name(self.header) if self.header else None
         if columns is None:
-            everything = Columns(range(dialect.width))
-            columns = columns_by_content(dialect.width, _blocks(text, dialect, everything))
-        row = 0
-        for values in _blocks(text, dialect, columns):
-            labels = None if columns.label is None else as_labels(values[:, PIXELS], row)
-            yield Examples(_narrow(values[:, :PIXELS]).reshape(-1, SIDE, SIDE), labels)
-            row += len(values)
+            with closing(self._blocks(Columns(range(self.width)), lenient=True)) as blocks:
+                everything = (values for values, _ in blocks)
+                columns = columns_by_content(self.width, everything, with_labels)
+        for pixels, labels in self._blocks(columns if with_labels else Columns(columns.pixels)):
+            yield Pixels(_narrow(pixels).reshape(-1, SIDE, SIDE), labels)
+
+    def _grid(self) -> Array:
+        columns = Columns(range(self.width - SIDE, self.width))
+        with closing(self._blocks(columns)) as blocks:
+            rows = np.concatenate([values for values, _ in islice(blocks, SIDE + 1)])
+        if len(rows) != SIDE:
+            raise InputError(
+                f"has {SIDE} columns but not {SIDE} rows: a table holds one image as 28 lines of "
+                f"28 numbers, or an image in each line of {PIXELS}"
+            )
+        return rows
+
+    def _blocks(self, columns: Columns, lenient: bool = False) -> Generator[Rows, None, None]:
+        """The rows, from the top. If `lenient`, a cell that holds no number is NaN."""
+        line, row = self.first_line, 0
+        with open_text(self.file) as text:
+            for _ in range(self.first_line - 1):
+                text.readline()
+            while block := text.read(_BLOCK_CHARACTERS) + read_line(text):
+                lines = block.count("\n")
+                # Each row of an image has more characters than pixels, so the rest are idle.
+                if line + lines - row - len(block) // SIDE > _MOST_IDLE_LINES:
+                    raise InputError(f"has over {_MOST_IDLE_LINES:,} empty lines, the limit")
+                rows = self._parse_regular(block, columns)
+                if rows is None:
+                    rows = self._parse_by_line(block, columns, line, row, lenient)
+                if len(rows[0]):
+                    yield rows
+                line, row = line + lines, row + len(rows[0])
+        if row == 0:
+            raise InputError("has a header but no rows")
+
+    def _parse_regular(self, block: str, columns: Columns) -> Rows | None:
+        """Rows of nothing but numbers, at C speed. None for a block with anything else."""
+        if block.isspace():
+            return np.empty(0), None
+        if self.delimiter != ",":
+            block = block.replace(",", ".")
+        only_digits = not block.encode().translate(None, f"0123456789\n{self.delimiter}".encode())
+        with suppress(ValueError):
+            values = np.loadtxt(
+                block.split("\n"),
+                np.int64 if only_digits else np.float32,
+                comments=None,
+                delimiter=None if self.delimiter == " " else self.delimiter,
+                quotechar='"',
+                ndmin=2,
+            )
+            if values.shape[1] == self.width:
+                labels = None if columns.label is None else values[:, columns.label].copy()
+                return values.take(columns.pixels, axis=1), labels
+        return None
+
+    def _parse_by_line(
+        self, block: str, columns: Columns, first_line: int, first_row: int, lenient: bool
+    ) -> Rows:
+        """Passes over empty rows, comments and repeated headers, and names any other fault."""
+        rows: list[Array] = []
+        labels: list[str] = []
+        needed = max(columns.pixels) + 1
+        for number, line in enumerate(block.split("\n"), first_line):
+            if _IDLE_LINE.fullmatch(line):
+                continue
+            cells = split_cells(line.removeprefix("# "), self.delimiter)
+            if cells == self.header:
+                continue
+            place = f"row {first_row + len(rows)} (line {number})"
+            ends_in_empty_cells = line.count(self.delimiter) + 1 >= self.width
+            if len(cells) > self.width or (
+                len(cells) < max(needed, self.width - 1 if self.header else self.width)
+                and not ends_in_empty_cells
+            ):
+                raise InputError(f"{place}: has {len(cells)} values, not {self.width}")
+            cells += [""] * (self.width - len(cells))
+            rows.append(_as_numbers(cells, columns.pixels, place, lenient))
+            if columns.label is not None:
+                labels.append(cells[columns.label])
+        return np.array(rows), None if columns.label is None else _as_stored(labels)
+
+
+def find_table(file: File) -> Table:
+    """Pass over titles, comments and empty rows, to the header or the first row of numbers.
+
+    Raises `NotDataError` for text that is no table of pixels.
+    """
+    with open_text(file) as text:
+        for number in range(1, _MAX_TITLE_LINES + 1):
+            line = read_line(text)
+            if not line or "\0" in line:
+                break
+            refuse_by_line(line)
+            if table := _starting_at(file, line, number):
+                return table
+    raise NotDataError(NOT_A_TABLE)
+
+
+def _starting_at(file: File, line: str, number: int) -> Table | None:
+    """The table whose header or first row is this line. None if the line is a title."""
+    fitting = (
+        mark for least in (PIXELS, SIDE) for mark in DELIMITERS if line.count(mark) >= least - 1
+    )
+    delimiter = next(fitting, None) or max(DELIMITERS, key=line.count)
+    is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
+    cells = split_cells(line, delimiter)
+    filled = list(filter(None, cells))
+    numbers = [value for value in map(as_number, filled) if value is not None]
+    is_numeric = len(numbers) > max(len(filled) / 2, 1)
+    is_numbered = len(set(numbers)) >= SIDE and bool((np.diff(sorted(numbers)) == 1).all())
+
+    if is_numeric and len(cells) in _GRID_WIDTHS and not is_comment:
+        return None if is_numbered else Table(file, delimiter, None, len(cells), number)
+    if len(filled) < _MAX_TITLE_CELLS and (not is_numeric or delimiter == " " or is_comment):
+        return None
+    if len(cells) < PIXELS:
+        error = NotDataError if len(cells) < _MAX_TITLE_CELLS else InputError
+        raise error(f"line {number}: has {len(cells)} columns, but an image needs {PIXELS}")
+    if {"0.1", "0.10", "0.100"} <= set(cells):
+        raise InputError(
+            f"line {number}: is an image that pandas took for a header and renamed: "
+            "read the original with header=None"
+        )
+    if is_numeric and not (len(set(numbers)) >= PIXELS and max(numbers) >= PIXELS - 1):
+        return Table(file, delimiter, None, len(cells), number)
+    width = len(cells) if delimiter == " " else line.count(delimiter) + 1  # With unnamed ones.
+    return Table(file, delimiter, cells, width, number + 1)
+
+
+def _as_numbers(cells: Sequence[str], wanted: Sequence[int], place: str, lenient: bool) -> Array:
+    values = [as_number(cells[column]) for column in wanted]
+    if None in values and not lenient:
+        column = wanted[values.index(None)]
+        content = f"holds {cells[column][:20]!r}, not a number" if cells[column] else "is empty"
+        raise InputError(f"{place}: column {column + 1} {content}")
+    with np.errstate(over="ignore"):
+        return np.array(values, np.float32)
+
+
+def _as_stored(labels: Sequence[str]) -> Array:
+    """Numbers if all of them are, and else text, in which 7.0 is still 7."""
+    numbers = list(map(as_number, labels))
+    if None not in numbers:
+        return np.array(numbers)
+    pairs = zip(labels, numbers, strict=True)
+    return np.array([label[:100] if number is None else f"{number:g}" for label, number in pairs])
 
 
 def _narrow(pixels: Array) -> Array:
-    return pixels.astype(
-        np.uint8 if pixels.dtype.kind == "i" and pixels.max() < 256 else np.float32
-    )
-
-
-def _find_dialect(text: IO[str]) -> _Dialect:
-    """Pass over titles, comments and empty rows, to the header or the first row of numbers."""
-    for number in range(1, _MAX_TITLE_LINES + 1):
-        line = _read_line(text)
-        if "\0" in line:
-            break
-        wide = (mark for mark in _DELIMITERS if line.count(mark) >= PIXELS - 1)
-        delimiter = next(wide, None) or max(_DELIMITERS, key=line.count)
-        is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
-        cells = _split(line, delimiter)
-        filled = list(filter(None, cells))
-        numbers = [value for value in map(_number, filled) if value is not None]
-        is_numeric = len(numbers) > max(len(filled) / 2, 1)
-        if len(filled) < _MAX_TITLE_CELLS and (not is_numeric or delimiter == " " or is_comment):
-            continue
-        if len(cells) < PIXELS:
-            raise InputError(
-                f"line {number}: has {len(cells)} columns, but an image needs {PIXELS}"
-            )
-        if {"0.1", "0.10", "0.100"} <= set(cells):
-            raise InputError(
-                f"line {number}: is an image that pandas took for a header and renamed: "
-                "read the original with header=None"
-            )
-        is_numbered = len(set(numbers)) >= PIXELS and max(numbers) >= PIXELS - 1
-        if is_numeric and not is_numbered:
-            return _Dialect(delimiter, None, len(cells), number)
-        width = len(cells) if delimiter == " " else line.count(delimiter) + 1  # With unnamed ones.
-        return _Dialect(delimiter, cells, width, number + 1)
-    raise InputError(_NOT_A_TABLE)
-
-
-def _blocks(text: IO[str], dialect: _Dialect, columns: Columns) -> Iterator[Array]:
-    """From the top: rows of the pixels and then the label."""
-    wanted = [*columns.pixels, *([] if columns.label is None else [columns.label])]
-    text.seek(0)
-    for _ in range(dialect.first_line - 1):
-        text.readline()
-    line, row = dialect.first_line, 0
-    while block := text.read(_BLOCK_CHARACTERS) + _read_line(text):
-        values = _parse_regular(block, dialect)
-        if values is None:
-            values = _parse_by_line(block, dialect, wanted, line, row)
-        else:
-            values = values.take(wanted, axis=1)
-        if len(values):
-            yield values
-        line, row = line + block.count("\n"), row + len(values)
-    if row == 0:
-        raise InputError("has a header but no rows")
-
-
-def _parse_regular(block: str, dialect: _Dialect) -> Array | None:
-    """Rows of nothing but numbers, at C speed. None for a block with anything else."""
-    if block.isspace():
-        return None
-    if dialect.delimiter != ",":
-        block = block.replace(",", ".")
-    only_digits = not block.encode().translate(None, f"0123456789\n{dialect.delimiter}".encode())
-    with suppress(ValueError):
-        values = np.loadtxt(
-            block.split("\n"),
-            np.int64 if only_digits else np.float32,
-            comments=None,
-            delimiter=None if dialect.delimiter == " " else dialect.delimiter,
-            quotechar='"',
-            ndmin=2,
-        )
-        if values.shape[1] == dialect.width:
-            return values
-    return None
-
-
-def _parse_by_line(
-    block: str, dialect: _Dialect, wanted: Sequence[int], first_line: int, first_row: int
-) -> Array:
-    """Passes over empty rows, comments and repeated headers, and names any other fault."""
-    rows: list[Array] = []
-    needed = max(wanted) + 1
-    for number, line in enumerate(block.split("\n"), first_line):
-        cells = _split(line, dialect.delimiter)
-        # A whole row that starts with # is no comment: it starts with an error such as #N/A.
-        is_comment = line.startswith("#") and len(cells) < _MAX_TITLE_CELLS
-        if not cells or cells == dialect.header or is_comment:
-            continue
-        place = f"row {first_row + len(rows)} (line {number})"
-        if not needed <= len(cells) <= dialect.width:
-            raise InputError(f"{place}: has {len(cells)} values, not {dialect.width}")
-        values = [_number(cells[column]) for column in wanted]
-        if None in values:
-            column = wanted[values.index(None)]
-            content = f"holds {cells[column][:20]!r}, not a number" if cells[column] else "is empty"
-            raise InputError(f"{place}: column {column + 1} {content}")
-        with np.errstate(over="ignore"):
-            rows.append(np.array(values, np.float32))
-    return np.array(rows)
-
-
-def _read_line(text: IO[str]) -> str:
-    line = text.readline(_MAX_LINE)
-    if len(line) == _MAX_LINE:
-        raise InputError(f"has a line of over {_MAX_LINE:,} characters, so it {_NOT_A_TABLE}")
-    return line
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    """A line's cells, without the empty ones that spreadsheets leave at its end."""
-    try:
-        line = re.sub(r"\s+", " ", line.strip()) if delimiter == " " else line
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " "), [])
-    except csv.Error as error:
-        raise InputError(f"{_NOT_A_TABLE} ({error})") from error
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", "."))
-    except ValueError:
-        return {"true": 1.0, "false": 0.0}.get(cell.lower())
+    are_bytes = pixels.dtype.kind == "i" and pixels.max() < 256
+    return pixels.astype(np.uint8 if are_bytes else np.float32)

@@ -10,8 +10,8 @@ import torch
 from scipy.special import softmax
 
 from benchmarks.plain import PlainCnn, PlainEnsemble
-from export.cnn.network import Cnn
-from export.commands import build
+from export.models.ensemble import building as build
+from export.models.ensemble.cnn.network import Cnn
 from runtime import Classifier
 from support import ENSEMBLE, ROOT, SOURCE, contents, masks_of, unit, whole_digits
 

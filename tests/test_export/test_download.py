@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from export import mnist
+from runtime.readers import mnist
 from support import DATA, contents, write_mnist
 
 AUDIT = "audit", DATA / "digits.npz", "--against", "mnist"

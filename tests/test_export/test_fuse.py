@@ -31,16 +31,16 @@ def test_the_fused_bundle_is_the_same_model(export, classifier, masks, tmp_path)
 
 
 def test_a_wrong_graph_is_not_published(export, tmp_path, monkeypatch):
-    from export.commands import fuse
+    from export.publishing import fused
 
-    wire = fuse.fuse
+    wire = fused.join_graphs
 
     def miswire(graphs):
         model = wire(graphs)
         next(node for node in model.graph.node if node.op_type == "Sqrt").op_type = "Abs"
         return model
 
-    monkeypatch.setattr(fuse, "fuse", miswire)
+    monkeypatch.setattr(fused, "join_graphs", miswire)
     outcome = export("fuse", "ensemble", "--out", "fused")
     assert (outcome.code, (tmp_path / "fused").exists()) == (1, False)
     assert "disagrees with ensemble" in outcome.err

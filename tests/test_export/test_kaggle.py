@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from export.origins import recognise
+from export.data.origins import recognise, signature_of
 from runtime.readers import read
 from support import whole_digits, write_kaggle
 
@@ -33,6 +33,6 @@ def test_the_route_that_the_refusal_prints_gives_a_submission(export, runtime):
 
 
 def test_mnist_is_recognised_in_any_order(mnist_folder):
-    images = read(mnist_folder, "test").prepared()
-    assert recognise(images[::-1]) == "mnist-test"
-    assert recognise(images[1:]) == "user"
+    images = read(mnist_folder, "test").images
+    assert recognise(signature_of(images[::-1])) == "mnist-test"
+    assert recognise(signature_of(images[1:])) == "user"

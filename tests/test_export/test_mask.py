@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from export.masking import Masker
+from export.data.masking import Masker
 from support import DATA, SOURCE, python, whole_digits
 
 DIGITS, LABELS = whole_digits()

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from benchmarks.stock import open_session, stock_svc
 from export.convert.finishing import finish
 from export.convert.svc import convert_svc
-from export.ensemble.members import fit_blur_svc
+from export.models.ensemble.members import fit_blur_svc
 from runtime import InputError
 from support import masks_of, unit, whole_digits
 

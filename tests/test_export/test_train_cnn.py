@@ -4,8 +4,8 @@ import torch
 from scipy.special import softmax
 
 from benchmarks.plain import PlainCnn
-from export.calibration import fit_temperature
-from export.cnn.checkpoint import Checkpoint
+from export.models.calibration import fit_temperature
+from export.models.ensemble.cnn.checkpoint import Checkpoint
 from runtime.readers import read
 from support import DATA, SOURCE, unit, whole_digits, write_mnist
 
@@ -20,7 +20,7 @@ def test_it_learns_and_reports_held_out_accuracy(export, tmp_path):
     held_out = accuracy("cnn.pth", *(part[800:] for part in whole_digits()))
     assert held_out > 0.8
     assert f"{held_out:.2%}" in outcome.out
-    assert Checkpoint.load(tmp_path / "cnn.pth").origin == "unknown"  # It is only a part of MNIST.
+    assert Checkpoint.of(tmp_path / "cnn.pth").origin == "unknown"  # It is only a part of MNIST.
 
 
 def test_it_is_seeded(export, tmp_path):
@@ -38,7 +38,7 @@ def test_it_is_seeded(export, tmp_path):
         )
     a, b, c = ((tmp_path / name).read_bytes() for name in "abc")
     assert a == b != c
-    assert Checkpoint.load(tmp_path / "a").origin == "user"
+    assert Checkpoint.of(tmp_path / "a").origin == "user"
 
 
 def test_masks_are_not_whole_digits(export):

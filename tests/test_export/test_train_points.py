@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from export.commands import train_points as command
-from export.points import training
-from export.points.muon import orthogonalise
-from export.points.sampling import epochs_of_masks
+from export.models.points import building as command
+from export.models.points import training
+from export.models.points.muon import orthogonalise
+from export.models.points.sampling import epochs_of_masks
 from runtime import Classifier
 from support import DATA, ENSEMBLE, POINTS, SOURCE, contents, masks_of, unit, whole_digits
 
@@ -20,10 +20,10 @@ def test_a_tiny_run_learns_and_its_graph_agrees_with_torch(export, monkeypatch, 
 
     def keep_network(train, *arguments):
         seen.update(image.tobytes() for image in train.images)
-        networks.append(training.train_points(train, *arguments))
+        networks.append(training.train_network(train, *arguments))
         return networks[0]
 
-    monkeypatch.setattr(command, "train_points", keep_network)
+    monkeypatch.setattr(command, "train_network", keep_network)
     by_label = np.argsort(LABELS)
     np.savez("sorted.npz", images=DIGITS[by_label], labels=LABELS[by_label])
     outcome = export(*TRAIN[:2], "sorted.npz", "--epochs", 80, "--hold-out", 200, "--out", "tiny")

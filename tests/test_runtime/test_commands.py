@@ -145,7 +145,7 @@ def test_ctrl_c_ends_it_quietly_with_no_output(files):
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(runtime, files, monkeypatch, terminal):
-    monkeypatch.setattr("runtime.progress._PATIENCE", -1)
+    monkeypatch.setattr("runtime.cli.progress._PATIENCE", -1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("300 images" in runtime("predict", "masks.npz").err) == terminal
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from runtime import Classifier
-from runtime.metrics import Reliability
 from runtime.readers import read
+from runtime.scoring import Reliability
 from support import masks_of
 
 

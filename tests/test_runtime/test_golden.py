@@ -28,10 +28,10 @@ def test_the_provider_that_was_asked_for_ran_every_node(model, monkeypatch, tmp_
     onnxruntime, sessions = import_onnxruntime(), []
     open_session = onnxruntime.InferenceSession
 
-    def profiled(graph, options, *providers):
+    def profiled(graph, options, *providers, **keywords):
         options.enable_profiling = True
         options.profile_file_prefix = str(tmp_path / str(len(sessions)))
-        sessions.append(open_session(graph, options, *providers))
+        sessions.append(open_session(graph, options, *providers, **keywords))
         return sessions[-1]
 
     monkeypatch.setattr(onnxruntime, "InferenceSession", profiled)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from runtime.metrics import Accuracy, Reliability
+from runtime.scoring import Accuracy, Reliability
 
 
 @pytest.mark.parametrize(

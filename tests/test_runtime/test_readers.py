@@ -162,7 +162,7 @@ WRONG_FILES = {
     "limit of 4 GiB": huge_npy_header(),
     "claims 784,000,000,000 bytes": zipped("images.npy", huge_npy_header()),
     "header claims 5,000,000 rows": b"\0\0\x08\x03\0\x4c\x4b\x40\0\0\0\x1c\0\0\0\x1c",
-    "32×32": b"\0\0\x08\x03\0\0\0\1\0\0\0\x20\0\0\0\x20",
+    "32×32": b"\0\0\x08\x03\0\0\0\1\0\0\0\x20\0\0\0\x20" + bytes(1024),
     "labels file": b"\0\0\x08\x01\0\0\0\1\7",
     "web page": b"\n<!DOCTYPE HTML><title>403</title>",
     "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\n",

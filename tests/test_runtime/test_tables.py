@@ -35,6 +35,7 @@ def test_a_table_reads_the_same_however_it_was_saved(
 ):
     pixels = DIGITS[:4].reshape(-1, 784) / divisor if divisor > 1 else DIGITS[:4].reshape(-1, 784)
     frame = pd.DataFrame(pixels, columns=HEADERS[header])
+    frame.index += 8  # From 0, it could not be told from labels.
     if label:
         frame.insert(0 if label == "first" else 784, "Label", LABELS[:4])
     options = {"sep": marks[0], "decimal": marks[1], "quoting": quoting, "lineterminator": "\n"}
@@ -83,7 +84,7 @@ def test_a_headerless_file_that_starts_with_many_zeros(tmp_path, position):
         (lambda line: line + ",0", r"row 1500 \(line 1502\): has 786 values, not 785"),
         (lambda line: line.replace(",0,", ",,", 1), "row 1500 .*column 2 is empty"),
         (lambda line: line.replace(",0,", ",n/a,", 1), "row 1500 .*column 2 holds 'n/a'"),
-        (lambda line: "#N/A" + line[1:], "row 1500 .*column 1 holds '#N/A'"),
+        (lambda line: "#N/A" + line[1:], "row 1500: the label #N/A is not a digit"),
         (lambda line: "12" + line[1:], "row 1500: the label 12 is not a digit"),
     ],
 )

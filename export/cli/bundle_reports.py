@@ -1,0 +1,37 @@
+"""What commands say of a bundle that they have made. All of it is read from the manifest."""
+
+import json
+from pathlib import Path
+
+from runtime.bundle import Bundle
+from runtime.cli import describe_summary, printable
+
+
+def describe_verification(bundle: Bundle) -> str:
+    verified = bundle.manifest["verified"]
+    line = (
+        f"Verified against {verified['against']} on {verified['images']:,} images, "
+        f"to {verified['largest_difference']:.0e}"
+    )
+    if verified["near_ties"]:
+        line += f"; excused as near ties of an SVC: {verified['near_ties']:,}"
+    return f"Built {printable(str(bundle))}\n{line}\n"
+
+
+def describe_held_out(bundle: Bundle) -> str:
+    """A trained network's accuracy under each rule that it was measured by."""
+    measured = dict(bundle.manifest.get("measured", {}))
+    if not measured.pop("held_out", None):
+        return "Not scored: --hold-out N keeps digits back\n"
+    lines = [f"  {rule:<21}{describe_summary(summary)}" for rule, summary in measured.items()]
+    return "\n".join(["Accuracy on held-out digits", *lines, ""])
+
+
+def loading_advice(out: Path) -> str:
+    # A bare name could be taken for a shipped model's.
+    location = out.as_posix() if len(out.parts) > 1 else f"./{out.as_posix()}"
+    return (
+        f"Wrote {printable(str(out))}. To load it:\n\n"
+        "    from runtime import Classifier\n"
+        f"    classifier = Classifier({json.dumps(location, ensure_ascii=False)})"
+    )

@@ -1,0 +1,27 @@
+"""`tenpixels fuse`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import export
+from runtime.cli import SUCCESS, printable
+
+from ..bundle_reports import describe_verification, loading_advice
+
+SUMMARY = "wire a bundle's graphs into one file, for any ONNX engine"
+EXTRA = "export"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bundle", metavar="BUNDLE", help="a shipped model's name, or a bundle's folder")
+    add("--out", type=Path, required=True, metavar="DIR", help="the new bundle's folder")
+
+
+def run(options: Namespace) -> int:
+    bundle = export.fuse(options.bundle, out=options.out).bundle
+    [graph] = bundle.graphs
+    print(describe_verification(bundle))
+    print(f"Other engines need only {printable(str(options.out / graph))}.")
+    print(loading_advice(options.out))
+    return SUCCESS

@@ -1,1 +1,0 @@
-"""One module for each command, with a `run` that takes its options and gives its exit code."""

@@ -1,0 +1,1 @@
+"""One folder for each model: its network, its training and its graphs."""

@@ -1,0 +1,55 @@
+"""A bundle as one graph."""
+
+from pathlib import Path
+
+from runtime import Classifier, InputError
+from runtime.bundle import NameOrPath
+from runtime.scoring import Seen
+
+from ..convert.finishing import finish
+from ..convert.fusing import join_graphs
+from ..data import defaults
+from ..data.datasets import Dataset
+from .agreement import Outputs, require_agreement, with_strokes
+from .bundling import SINGLE_GRAPH, make_bundle
+from .writing import Folder, check_destination, publish
+
+
+def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Classifier:
+    """Wire a bundle's graphs into one, `model.onnx`, for any ONNX engine.
+
+    Args:
+        model: A shipped model's name, a bundle's folder or a `Classifier`.
+        out: The new bundle's folder. Without one, nothing is written.
+
+    Returns:
+        A classifier that runs the one graph.
+
+    Raises:
+        BundleError: `model` cannot be loaded.
+        CheckError: The one graph disagrees with the original. Nothing is written.
+        InputError: `out` holds something else.
+    """
+    if out is not None and Path(out).suffix.lower() == ".onnx":
+        raise InputError(f"--out names a folder, in which the graph will be {SINGLE_GRAPH}")
+    original = Classifier(model.bundle if isinstance(model, Classifier) else model, scale=1)
+    source = original.bundle
+    sizes = source.manifest.chunk_sizes
+    # The one graph now holds parts that want few images at once, and parts that want many.
+    fields = {
+        **source.manifest,
+        "chunk_sizes": [min(2 * min(sizes), max(sizes))],
+        "fused_from": source.fingerprint,
+    }
+    check_destination(out, fields)
+    graph = finish(join_graphs(source.graphs), "fused")
+    bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields, Seen.of(source))
+
+    probes = with_strokes(Dataset.read(defaults.default_folder() / defaults.VALIDATION).images)
+    actual = Outputs.of(Classifier(bundle, scale=1).classify(probes))
+    expected = Outputs.of(original.classify(probes))
+    reference = f"{source.manifest.kind} ({source.fingerprint})"
+    bundle = bundle.with_fields(verified=require_agreement(actual, expected, reference))
+    if out is not None:
+        publish(bundle, out)
+    return Classifier(bundle)

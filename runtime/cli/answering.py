@@ -1,0 +1,115 @@
+"""Answer files in order: each whole or not at all, going on past a bad one."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from ..classifier import Classifier
+from ..contract import Array
+from ..errors import InputError, MissingExtraError, TenpixelsError
+from ..readers import Examples, open_source, stream_parts
+from ..scoring import Overlap
+from .classifying import classify_chunk
+from .console import printable, report_error
+from .formats import FORMATS, Results
+from .progress import Progress
+from .text import encode
+
+_KEPT_TO_PLOT = 6
+_PICTURES_AT_ONCE = 256
+_SPOOL_BYTES = 2**20
+
+
+class AnswerWriter:
+    """Writes the answers to `out`, and counts them in `overlap` if there is one."""
+
+    def __init__(
+        self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: Overlap | None
+    ) -> None:
+        self._classifier, self._format_name = classifier, format_name
+        self._out, self._overlap = out, overlap
+        self._progress = Progress()
+        self._waiting: list[Examples] = []  # Lone pictures, which are much faster as a batch.
+        self.rows = self.errors = 0
+        self.first_images: list[tuple[str, Array]] = []
+
+    def write_all(self, sources: list[str], split: str | None) -> None:
+        with self._progress:
+            for source in sources:
+                with self._going_on():
+                    self._write_source(source, split)
+            self._write_waiting()
+
+    def _write_source(self, source: str, split: str | None) -> None:
+        threads = self._classifier.threads
+        with open_source(source) as opened:
+            parts = opened.choose(split)
+            for part in parts:
+                name = opened.name if len(parts) == 1 else part.name
+                chunks = stream_parts(name, [part], labels=False, strict=False, threads=threads)
+                with self._going_on():
+                    if part.is_pictures:
+                        for chunk in chunks:
+                            self._wait(chunk)
+                    else:
+                        self._write_waiting()
+                        self._write(chunks)
+
+    def _wait(self, pictures: Examples) -> None:
+        self._waiting.append(pictures)
+        if len(self._waiting) + len(pictures) > _PICTURES_AT_ONCE:
+            self._write_waiting()
+
+    def _write_waiting(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            self._write([Examples.join(waiting)])
+
+    def _write(self, chunks: Iterable[Examples]) -> None:
+        rows, first_images = self.rows, list(self.first_images)
+        with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
+            for chunk in chunks:
+                classified = classify_chunk(self._classifier, chunk)
+                for error in classified.errors:
+                    self._report(error)
+                if not (usable := classified.usable.tolist()):
+                    continue
+                if self._overlap:
+                    self._overlap.add(chunk)
+                model, places = str(self._classifier.bundle), self._places(chunk, usable)
+                results = Results(model, *places, classified.prediction, rows)
+                spool.write(encode(FORMATS[self._format_name](results)))
+                rows += len(usable)
+                self._progress.advance(len(chunk))
+                for index in usable[: _KEPT_TO_PLOT - len(first_images)]:
+                    first_images.append((chunk.place(index), chunk.images[index]))
+            self.rows, self.first_images = rows, first_images
+            self._progress.clear()
+            spool.seek(0)
+            shutil.copyfileobj(spool, self._out)
+        self._out.flush()
+
+    def _places(self, chunk: Examples, indices: list[int]) -> tuple[list[str], list[int]]:
+        """Each image's file, and its row there."""
+        if any(chunk.files):
+            sources, rows = [chunk.files[index] for index in indices], [0] * len(indices)
+        else:
+            sources = [chunk.source] * len(indices)
+            rows = [chunk.first_row + index for index in indices]
+        return list(map(printable, sources)) if self._out.isatty() else sources, rows
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, MissingExtraError) as error:
+            self._report(error)
+
+    def _report(self, error: TenpixelsError) -> None:
+        if self._format_name == "kaggle":  # Every later ImageId would be wrong.
+            raise error
+        self._progress.clear()
+        report_error(error)
+        self.errors += 1

@@ -1,0 +1,35 @@
+"""Run a classifier on a chunk of a file. A picture fails alone, and a row fails its whole file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..classifier import Classifier
+from ..contract import Array
+from ..errors import InputError
+from ..prediction import Prediction
+from ..readers import Examples
+
+
+@dataclass(frozen=True)
+class Classified:
+    """`prediction` is for the images at the `usable` indices, and `errors` are of the others."""
+
+    prediction: Prediction
+    usable: Array
+    errors: list[InputError]
+
+
+def classify_chunk(classifier: Classifier, examples: Examples) -> Classified:
+    prediction = classifier.classify(examples.images, strict=False)
+    unusable = np.flatnonzero(prediction.digits < 0).tolist()
+    if not unusable:
+        return Classified(prediction, np.arange(len(examples)), [])
+    errors = [
+        examples.error_at(index, examples.faults.get(index, prediction.causes[index]))
+        for index in unusable
+    ]
+    if not examples.files:  # The cause is then likely to be the whole file's, such as its scale.
+        raise errors[0]
+    usable = np.flatnonzero(prediction.digits >= 0)
+    return Classified(prediction[usable], usable, errors)

@@ -1,0 +1,78 @@
+"""`tenpixels predict`."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO
+
+from ...classifier import Classifier
+from ...contract import Array
+from ...errors import InputError
+from ...scoring import Overlap
+from ..answering import AnswerWriter
+from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe, note, printable
+from ..files import check_outputs, replacing
+from ..formats import FORMATS
+from ..kaggle import refuse_tainted
+from ..options import FILE_HELP, add_model_options, add_plot_option, open_classifier
+
+SUMMARY = "name the digit in each image"
+EXTRA = "cli"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help=FILE_HELP)
+    add("--format", choices=FORMATS, type=str.lower, help="default: by --output, else table")
+    add("--output", type=Path, metavar="F", help="write here, not to standard output")
+    add("--allow-leak", action="store_true", help="write kaggle for rows that the model has seen")
+    add_plot_option(parser, "the first images, their probabilities and the members' shares")
+    add_model_options(parser)
+
+
+def run(options: Namespace) -> int:
+    if sys.__stdout__ is None and not options.output:
+        raise InputError("standard output is closed: name a file with --output")
+    classifier = open_classifier(options)
+    check_outputs([options.output, options.plot], [*options.files, *classifier.bundle.files])
+    suffix = options.output.suffix[1:].lower() if options.output else ""
+    format_name = options.format or (suffix if suffix in ("csv", "jsonl") else "table")
+    if format_name in ("csv", "kaggle"):  # These have no place for it.
+        note(f"Model: {printable(str(classifier.bundle))}")
+
+    destination = replacing(options.output) if options.output else nullcontext(sys.stdout.buffer)
+    with destination as out:
+        writer = _write(options, classifier, format_name, out)
+        if not writer.rows:
+            sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+    _plot(options, classifier, writer.first_images)
+    return FINDING if writer.errors else SUCCESS
+
+
+def _write(
+    options: Namespace, classifier: Classifier, format_name: str, out: IO[bytes]
+) -> AnswerWriter:
+    is_submission = format_name == "kaggle"
+    is_guarded = is_submission and not options.allow_leak
+    overlap = Overlap(classifier.bundle, options.scale) if is_guarded else None
+    submission = io.BytesIO()  # Held back until all of it is known to be sound.
+    writer = AnswerWriter(classifier, format_name, submission if is_submission else out, overlap)
+    try:
+        writer.write_all(options.files, options.split)
+        if overlap:
+            refuse_tainted(classifier.bundle, overlap)
+        out.write(submission.getvalue())
+    except OSError as error:
+        if is_closed_pipe(error):  # `| head` wants less text, not no picture.
+            _plot(options, classifier, writer.first_images)
+        raise
+    return writer
+
+
+def _plot(options: Namespace, classifier: Classifier, images: list[tuple[str, Array]]) -> None:
+    if options.plot and images:
+        from ..plots.predictions import plot_predictions
+
+        plot_predictions(options.plot, classifier, images)

@@ -1,0 +1,139 @@
+"""Write files whole or not at all."""
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from ..errors import InputError
+from ..readers import SourceName, files_behind
+
+_PARTIAL_PREFIX = ".tenpixels-"
+_PARTIAL_SUFFIX = ".partial"
+_ABANDONED_SECONDS = 3600
+_MOST_LINKS = 40
+_ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+
+def partial_name(ending: str) -> str:
+    """The name of a file that is there only while something is being written."""
+    return _PARTIAL_PREFIX + ending
+
+
+def is_partial(name: str) -> bool:
+    """Whether `partial_name` gave this name."""
+    return name.startswith(_PARTIAL_PREFIX)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[SourceName | None]) -> None:
+    """Refuse, before any work is done, outputs that cannot or must not be written.
+
+    Raises:
+        InputError: One is a folder, read-only, an input, or named twice.
+    """
+    targets = [output for output in outputs if output]
+    at_risk = any(output.is_file() for output in targets)
+    sources = [file for source in inputs if source and at_risk for file in files_behind(source)]
+    for index, output in enumerate(targets):
+        if _real(output) in map(_real, targets[:index]):
+            raise InputError(f"{output} is named for two outputs")
+        if output.is_file() and any(file.exists() and output.samefile(file) for file in sources):
+            raise InputError(f"{output} is an input; write to another file")
+        if _open_descriptor(output) is None:
+            _check_writable(output)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only if the block ends without an error.
+
+    A device, a pipe or a stream that is open already, such as /dev/stdout, is written to as it is.
+
+    Raises:
+        InputError: `path` is read-only, or in no folder that can be written to.
+    """
+    descriptor = _open_descriptor(path)
+    if descriptor is not None:
+        sys.stdout.flush()
+        with os.fdopen(os.dup(descriptor), "wb") as stream:
+            yield stream
+        return
+    _check_writable(path)
+    if path.exists() and not path.is_file():
+        with path.open("wb") as device:
+            yield device
+        return
+    # It has no name while it is written, so even a killed run leaves nothing.
+    with tempfile.TemporaryFile(dir=_nearest_folder(_real(path))) as content:
+        yield content
+        content.seek(0)
+        _put_in_place(content, _real(path))
+
+
+def _put_in_place(content: IO[bytes], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(path.parent)
+    partial = path.with_name(partial_name(os.urandom(6).hex() + _PARTIAL_SUFFIX))
+    try:
+        with partial.open("xb") as file:
+            if path.exists():
+                partial.chmod(path.stat().st_mode)
+            shutil.copyfileobj(content, file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _sweep(folder: Path) -> None:
+    """Delete what a run left that was killed in the very moment of putting a file in place."""
+    for partial in folder.glob(partial_name(f"*{_PARTIAL_SUFFIX}")):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+                partial.unlink()
+
+
+def _check_writable(path: Path) -> None:
+    real = _real(path)
+    if real.is_symlink():
+        raise InputError(f"{path} is a link that leads back to itself")
+    if real.is_dir():
+        raise InputError(f"{path} is a folder; name a file to write")
+    # The mode is looked at too, since an administrator may write to anything.
+    if real.exists() and not (os.access(real, os.W_OK) and real.stat().st_mode & _ANY_WRITE):
+        raise InputError(f"{path} is read-only, and is left as it is")
+    folder = _nearest_folder(real)
+    is_device = real.exists() and not real.is_file()
+    if not is_device and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path} cannot be written: {folder} is not a writable folder")
+
+
+def _open_descriptor(path: Path) -> int | None:
+    """The stream that a path such as /dev/stdout or /dev/fd/3 stands for, by any links."""
+    for _ in range(_MOST_LINKS):
+        if path.name.isdecimal() and _real(path.parent) == _real(Path("/dev/fd")):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
+
+
+def _nearest_folder(path: Path) -> Path:
+    return next(folder for folder in path.parents if os.path.lexists(folder))
+
+
+def _real(path: Path) -> Path:
+    """As `Path.resolve`, which raises for a loop of links in some versions of Python."""
+    return Path(os.path.realpath(path))

@@ -1,0 +1,39 @@
+"""Keep a model that has seen Kaggle's test images from writing a submission."""
+
+from ..bundle import Bundle
+from ..errors import InputError
+from ..manifest import Origin
+from ..scoring import Overlap
+from .console import note
+
+_HONEST_ROUTE = """\
+The honest route learns from Kaggle's train.csv alone:
+
+    python -m export train-cnn --train train.csv --out kaggle/mnist_classifier.pth
+    python -m export mask train.csv --count 500 --out kaggle/train.npz
+    python -m export build --checkpoint kaggle/mnist_classifier.pth --train kaggle/train.npz \\
+        --out kaggle/model
+    python -m runtime predict test.csv --model kaggle/model --format kaggle --output submission.csv
+"""
+
+
+def refuse_tainted(bundle: Bundle, overlap: Overlap) -> None:
+    """Go by the real overlap. Where fingerprints cannot show it, go by what the model records."""
+    origins = bundle.manifest.origins
+    unchecked = "and these rows cannot be checked against it, so its submission may be tainted"
+    if overlap.seen:
+        cause = (
+            f"learned from {overlap.seen:,} of these {overlap.images:,} images "
+            f"({overlap.seen / overlap.images:.0%}), so its submission would be tainted"
+        )
+    elif overlap.all_cleared:
+        return
+    elif any(origin.mnist_splits for origin in origins):
+        cause = f"learned from MNIST, which holds Kaggle's test images, {unchecked}"
+    elif Origin.UNKNOWN in origins:
+        cause = f"has inputs of unknown origin, maybe MNIST, {unchecked}"
+    else:
+        note(f"These rows could not be checked against what {bundle.name} learned from")
+        return
+    note(_HONEST_ROUTE)
+    raise InputError(f"{bundle.name} {cause}: take the route above, or pass --allow-leak")

@@ -1,0 +1,84 @@
+"""The arguments that several commands take."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ..bundle import DEFAULT_MODEL, SHIPPED
+from ..classifier import Classifier
+from ..errors import needs_extra
+
+FILE_HELP = "NPZ, NPY, IDX, CSV, Parquet, a picture, a zip, a folder, mnist, or - for stdin"
+MODEL_HELP = f"{', '.join(SHIPPED)} or a bundle's folder (default: {DEFAULT_MODEL})"
+
+
+def whole_number(lowest: int, highest: int = 2**31 - 1) -> Callable[[str], int]:
+    """An argument type for whole numbers in a range."""
+
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and lowest <= int(text) <= highest):
+            raise argparse.ArgumentTypeError(
+                f"must be a whole number from {lowest} to {highest}, not {text!r}"
+            )
+        return int(text)
+
+    return parse
+
+
+def add_scale_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--scale`."""
+    parser.add_argument(
+        "--scale", type=int, choices=(1, 255), help="the input's range (default: inferred)"
+    )
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--scale` and `--split`."""
+    add_scale_option(parser)
+    parser.add_argument("--split", metavar="NAME", help="the split to read, of a file with several")
+
+
+def add_json_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--json`."""
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--threads`, which defaults to the cores that the process may use."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    parser.add_argument(
+        "--threads",
+        type=whole_number(1, 1024),
+        default=cores,
+        metavar="N",
+        help="default: all cores",
+    )
+
+
+def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
+    """Add `--plot`, whose help says that it draws `subject`."""
+
+    def plot_path(text: str) -> Path:
+        if Path(text).suffix.lower() not in (".png", ".jpg", ".jpeg", ".svg", ".pdf"):
+            raise argparse.ArgumentTypeError("must end in .png, .jpg, .svg or .pdf")
+        with needs_extra("cli"):  # Now, not once the work is done.
+            import matplotlib  # noqa: F401
+        return Path(text)
+
+    parser.add_argument("--plot", type=plot_path, metavar="F.png", help=f"draw {subject}")
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Add all that `open_classifier` reads."""
+    parser.add_argument("--model", metavar="M", help=MODEL_HELP)
+    parser.add_argument("--provider", action="append", metavar="P", help="default: the CPU's")
+    add_threads_option(parser)
+    add_reading_options(parser)
+
+
+def open_classifier(options: argparse.Namespace) -> Classifier:
+    return Classifier(
+        options.model, threads=options.threads, providers=options.provider, scale=options.scale
+    )

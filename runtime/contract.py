@@ -1,0 +1,27 @@
+"""What every graph takes and gives: shapes, types and tensor names."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float32]
+Levels = NDArray[np.uint8]  # Grey levels, from 0 to 255.
+Digits = NDArray[np.int64]
+
+SIDE = 28
+PIXELS = SIDE * SIDE
+DIGITS = 10
+NO_DIGIT = -1  # In place of an answer or a label.
+OLYMPIAD_PIXELS = 10
+
+INPUT = "images"
+IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
+IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})  # As callers may.
+OUTPUTS = ("scores", "probabilities", "shares")
+
+
+def output_shape(name: str, images: int, members: int) -> tuple[int, ...]:
+    """The shape of one of `OUTPUTS`, for so many images and a model of so many members."""
+    return (images, members, DIGITS) if name == "shares" else (images, DIGITS)

@@ -1,0 +1,76 @@
+"""Everything that a classifier says about a batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from .contract import DIGITS, Array, Digits, Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    """The results of `Classifier.classify`, with one row for each image.
+
+    Indexing picks images as it does in numpy: `prediction[0].digits` is one digit, and a slice
+    or an array of rows keeps the first axis.
+
+    Attributes:
+        digits: (N,). An unusable image has -1, and zeros in all that follows.
+        probabilities: (N, 10), calibrated.
+        scores: (N, 10). The largest is the digit.
+        shares: Each member's part of the scores, (N, 10), by name.
+        causes: (N,). Why each unusable image is so, and None for the others.
+    """
+
+    digits: Digits
+    probabilities: Floats
+    scores: Floats
+    shares: dict[str, Floats]
+    causes: Array
+
+    @property
+    def confidence(self) -> Floats:
+        """The probability of each image's digit, (N,)."""
+        confidence: Floats = self.probabilities.max(axis=-1)
+        return confidence
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain columns for JSON or a DataFrame: `digit`, `confidence`, `p0` to `p9`, `cause`."""
+        return {
+            "digit": self.digits.tolist(),
+            "confidence": self.confidence.tolist(),
+            **{f"p{digit}": self.probabilities[..., digit].tolist() for digit in range(DIGITS)},
+            "cause": np.asarray(self.causes).tolist(),
+        }
+
+    def __len__(self) -> int:
+        return self.digits.size
+
+    def __iter__(self) -> Iterator["Prediction"]:
+        return (self[row] for row in range(len(self)))
+
+    def __getitem__(self, rows: SupportsIndex | slice | Array | list[int]) -> "Prediction":
+        index: Any = rows
+        shares = {member: share[index] for member, share in self.shares.items()}
+        return Prediction(
+            self.digits[index],
+            self.probabilities[index],
+            self.scores[index],
+            shares,
+            self.causes[index],
+        )
+
+    def __repr__(self) -> str:
+        most = 6
+        answers = [
+            "unusable" if digit < 0 else f"{digit} ({confidence:.0%})"
+            for digit, confidence in zip(
+                self.digits.flat[:most], self.confidence.flat[:most], strict=True
+            )
+        ]
+        if len(self) > most:
+            answers.append("...")
+        count = "1 image" if len(self) == 1 else f"{len(self):,} images"
+        return f"<Prediction of {count}: {', '.join(answers) or 'none'}>"

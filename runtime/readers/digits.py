@@ -1,0 +1,125 @@
+"""Read a source as digits: 28×28 images, labelled 0 to 9."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+
+from ..contract import DIGITS, IMAGE_SHAPES, NO_DIGIT, SIDE, Digits
+from ..errors import InputError
+from ..labels import as_labels
+from .examples import Examples
+from .files import File, blaming
+from .limits import check_size
+from .orientation import lie_on_their_side
+from .parts import Part
+from .sources import SourceName, open_source
+from .stored import Pictures, Pixels
+
+_DIGIT_FOLDERS = {str(digit): digit for digit in range(DIGITS)}
+
+
+def read(source: SourceName, split: str | None = None, *, labels: bool = True) -> Examples:
+    """All the examples in a source at once. Takes and raises what `stream` does."""
+    return Examples.join(list(stream(source, split, labels=labels)))
+
+
+def stream(
+    source: SourceName,
+    split: str | None = None,
+    *,
+    labels: bool = True,
+    strict: bool = True,
+    threads: int = 1,
+) -> Iterator[Examples]:
+    """The examples in a source, in order, a few thousand at a time.
+
+    Args:
+        source: A file or a folder, `-` for standard input, or `"mnist"`.
+        split: The split to read, of a source with several.
+        labels: If false, labels are not read, so a missing or odd one does no harm.
+        strict: If false, an unusable picture is left blank, with its cause in `Examples.faults`.
+        threads: How many threads decode pictures.
+
+    Raises:
+        InputError: With the file, the row and the cause.
+    """
+    with open_source(source) as opened:
+        parts = opened.choose(split)
+        yield from stream_parts(opened.name, parts, labels=labels, strict=strict, threads=threads)
+
+
+def stream_parts(
+    name: str, parts: Sequence[Part], *, labels: bool = True, strict: bool = True, threads: int = 1
+) -> Iterator[Examples]:
+    """Parts of an open source as one set, called `name`. Otherwise as `stream`."""
+    for chunk in _end_to_end(name, parts, labels, threads):
+        if strict and chunk.faults:
+            raise chunk.error_at(*min(chunk.faults.items()))
+        yield chunk
+
+
+def _end_to_end(name: str, parts: Sequence[Part], labels: bool, threads: int) -> Iterator[Examples]:
+    rows, is_labelled = 0, None
+    with blaming(name):
+        for part in parts:
+            with nullcontext() if part.name == name else blaming(part.name):
+                for chunk in _as_digits(part, labels, threads):
+                    if is_labelled not in (None, chunk.labels is not None):
+                        raise InputError(f"row {rows}: some images have labels and some have none")
+                    is_labelled = chunk.labels is not None
+                    yield replace(chunk, source=name, first_row=rows)
+                    rows += len(chunk)
+        if rows == 0:
+            raise InputError("holds no images")
+
+
+def _as_digits(part: Part, with_labels: bool, threads: int) -> Iterator[Examples]:
+    by_folder = with_labels and any(_folder_digit(file) != NO_DIGIT for file in part.files)
+    rows = size = 0
+    for stored in part.read(with_labels):
+        labels = None if stored.labels is None else as_labels(stored.labels, rows)
+        if isinstance(stored, Pictures):
+            chunk = _from_pictures(stored.files, labels, by_folder, threads)
+        else:
+            chunk = _from_pixels(stored, labels, is_first=rows == 0)
+        rows, size = rows + len(chunk), size + chunk.images.nbytes
+        check_size(size)
+        yield chunk
+
+
+def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examples:
+    shape = stored.images.shape[1:]
+    if shape not in IMAGE_SHAPES:
+        size = "×".join(map(str, shape)) or "one number"
+        raise InputError(f"the images have the wrong shape, {size}: each must be 28×28 or 784")
+    images = stored.images.reshape(-1, SIDE, SIDE)
+    if is_first and lie_on_their_side(images):
+        raise InputError(
+            "its digits lie on their side, as they do in EMNIST and when saved column by column: "
+            "transpose them, or put the word emnist in the file's name to have that done"
+        )
+    fingerprints = stored.fingerprints
+    if fingerprints is not None and (fingerprints.dtype != np.uint64 or fingerprints.ndim != 1):
+        fingerprints = None  # Another program's, under the same name.
+    return Examples(images, labels, origin=stored.origin, fingerprints=fingerprints)
+
+
+def _from_pictures(
+    files: Sequence[File], labels: Digits | None, by_folder: bool, threads: int
+) -> Examples:
+    from ..pictures import read_digits  # The one door from this layer to the next.
+
+    images, faults = read_digits(files, threads)
+    if labels is None and by_folder:
+        labels = np.array(list(map(_folder_digit, files)), np.int64)
+        for index in np.flatnonzero(labels == NO_DIGIT).tolist():
+            faults[index] = "is in no digit-named subfolder, though other pictures are"
+            images[index] = 0
+    return Examples(images, labels, files=tuple(file.name for file in files), faults=faults)
+
+
+def _folder_digit(file: File) -> int:
+    named = [_DIGIT_FOLDERS[folder] for folder in file.place[:-1] if folder in _DIGIT_FOLDERS]
+    return named[-1] if named else NO_DIGIT

@@ -1,0 +1,146 @@
+"""A file on disk, in a zip or in a table's cell, as seekable and unpacked bytes."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any
+
+from ..errors import InputError
+from .limits import Allowance
+
+_GZIP = b"\x1f\x8b"
+_BLOCK = 2**16
+DECODING_ERRORS = (
+    EOFError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class File:
+    """Something to read, which holds nothing open.
+
+    Attributes:
+        name: As messages and reports show it.
+        place: Its path within its folder or zip, as names; just its own name if it stands alone.
+        open_packed: Opens its bytes as they are kept.
+        path: Where it is on disk, if it is a file of its own there.
+        allowance: Shared with the zip that it is in, if any.
+    """
+
+    name: str
+    place: tuple[str, ...]
+    open_packed: Callable[[], AbstractContextManager[IO[bytes]]]
+    path: str | None = None
+    allowance: Allowance | None = None
+
+    @classmethod
+    def at(cls, path: str, place: tuple[str, ...]) -> "File":
+        """The file at a path."""
+        return cls(path, place, partial(_open_bytes, path), path)
+
+    @classmethod
+    def holding(cls, content: bytes, name: str = "") -> "File":
+        """Bytes in memory, as a file."""
+        return cls(name, ("",), partial(io.BytesIO, content))
+
+    @property
+    def plain_name(self) -> str:
+        """Its own name in lower case, without `.gz`."""
+        return self.place[-1].lower().removesuffix(".gz")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Its bytes. Gzip is known by content, since browsers unpack files and keep the name."""
+        with self.open_packed() as packed:
+            if not first_bytes(packed).startswith(_GZIP):
+                yield packed
+                return
+            with gzip.open(packed) as unpacked:
+                count = partial((self.allowance or Allowance()).count, self.name)
+                yield io.BufferedReader(_Counted(unpacked, count), _BLOCK)
+
+    def read(self, limit: int) -> bytes:
+        """All its bytes. Raises `InputError` if there are over `limit`."""
+        with self.open_packed() as packed:
+            content = packed.read(_BLOCK)
+        if len(content) < _BLOCK and not content.startswith(_GZIP):  # As most pictures of digits.
+            return content
+        with self.open() as unpacked:
+            content = unpacked.read(limit + 1)
+        if len(content) > limit:
+            raise InputError(f"is over the limit of {limit:,} bytes")
+        return content
+
+
+class _Counted(io.RawIOBase):
+    """Reports how far it has been unpacked, even by seeking."""
+
+    def __init__(self, unpacked: gzip.GzipFile, count: Callable[[int], None]) -> None:
+        self._unpacked, self._count = unpacked, count
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._unpacked.readinto(memoryview(buffer)[: 16 * _BLOCK])
+        self._count(self._unpacked.tell())
+        return size
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            while self.read(16 * _BLOCK):
+                pass
+        target = offset if whence == io.SEEK_SET else self._unpacked.tell() + offset
+        if target < 0:
+            raise OSError("a seek before the start")
+        self._count(target)
+        return self._unpacked.seek(target)
+
+
+def _open_bytes(path: str) -> IO[bytes]:
+    return open(path, "rb")  # noqa: PTH123 - making a Path costs as much as opening the file.
+
+
+def first_bytes(file: IO[bytes]) -> bytes:
+    """Enough of a file to tell its format by. The file is left at its start."""
+    file.seek(0)
+    start = file.read(512)
+    file.seek(0)
+    return start
+
+
+def cause_of(error: Exception) -> str:
+    """One of `DECODING_ERRORS` in words that follow a file's name."""
+    match error:
+        case InputError():
+            return str(error)
+        case FileNotFoundError():
+            return "no such file"
+        case EOFError():
+            return "is truncated: it ends in the middle of its data"
+        case MemoryError():
+            return "does not fit in memory"
+    return getattr(error, "strerror", None) or f"is damaged or truncated ({error})"
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Restate whatever goes wrong in decoding as one error that starts with the file's name."""
+    try:
+        yield
+    except DECODING_ERRORS as error:
+        raise InputError(f"{name}: {cause_of(error)}") from error

@@ -1,0 +1,71 @@
+"""Files that have no reader: what each is, and what to do about it."""
+
+import re
+from collections.abc import Sequence
+
+from ..errors import InputError
+
+
+class NotDataError(InputError):
+    """A file that is plainly not of images, such as a note. In a folder, nothing is lost by it."""
+
+
+class ForeignFormatError(InputError):
+    """A file of a format that may hold images, and that needs converting first."""
+
+
+def _convert(name: str, loader: str) -> str:
+    return (
+        f"is {name}, which is not read. Load it with {loader}, and save it with "
+        'numpy.savez("digits.npz", images=images, labels=labels)'
+    )
+
+
+_TORCH = _convert("a torch file", "torch.load")
+_FOREIGN = {
+    rb"MATLAB 7\.3": _convert("a MATLAB 7.3 file", "h5py.File"),
+    rb"MATLAB ": _convert("a MATLAB file", "scipy.io.loadmat"),
+    rb"\x89HDF": _convert("an HDF5 file", "h5py.File"),
+    rb"\x80\x02\x8a\nl\xfc\x9c": _TORCH,
+    rb"\x80[\x02-\x05]|[(\]}](?:[a-z]{0,2}\d\n|q[\0\1]|c\w+[.\w]*\n)|cnumpy": _convert(
+        "a pickle", "pickle.load, if you trust it"
+    ),
+    rb"ARROW1|\xff{4}": _convert("an Arrow file", "pyarrow.ipc"),
+    rb"BZh[1-9]|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|(?s:.{257})ustar": (
+        "is packed in a way that is not read, unlike gzip and zip: unpack it"
+    ),
+}
+_FOREIGN_LINES = {
+    r"(?i)@(relation|attribute)\s": _convert("an ARFF file", "scipy.io.arff.loadarff"),
+    r"[-+]?[\d.]+( +\d+:[-+\d.e]+){2}": _convert(
+        "a libsvm file", "sklearn.datasets.load_svmlight_file"
+    ),
+}
+_NOT_DATA = {
+    rb"\Z": "is empty",
+    rb"(?i)\s*<(!doctype|html|\?xml|head)": "is a web page or XML, so its download failed",
+    rb"version https://git-lfs": "is a Git LFS pointer, not the data: run `git lfs pull`",
+}
+
+
+def refuse_by_start(start: bytes) -> None:
+    """Raise if a file's first bytes show it to be one of these."""
+    for signatures, error in ((_FOREIGN, ForeignFormatError), (_NOT_DATA, NotDataError)):
+        for signature, cause in signatures.items():
+            if re.match(signature, start):
+                raise error(cause)
+
+
+def refuse_by_line(line: str) -> None:
+    """Raise if a line near the top of a text file shows it to be one of these."""
+    for signature, cause in _FOREIGN_LINES.items():
+        if re.match(signature, line):
+            raise ForeignFormatError(cause)
+
+
+def refuse_by_entries(names: Sequence[str]) -> None:
+    """Raise if the names in a zip show it to be one of these."""
+    if any(name.endswith("/data.pkl") for name in names):
+        raise ForeignFormatError(_TORCH)
+    if any(name.startswith("xl/") or name == "content.xml" for name in names):
+        raise ForeignFormatError("is a workbook, with no arrays to read: save it as CSV")

@@ -1,0 +1,29 @@
+"""How much a file may hold."""
+
+from ..errors import InputError
+
+MAX_BYTES = 2**32  # In one file, once unpacked.
+MAX_PIXELS = 64_000_000  # In one image.
+MAX_PICTURE_BYTES = 8 * MAX_PIXELS + 2**20  # Four channels of 16 bits, and a header.
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"claims {size:,} bytes of data, over the limit of {MAX_BYTES >> 30} GiB")
+
+
+class Allowance:
+    """What one file has unpacked to so far, over all that is packed inside it."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[str, int] = {}
+        self._total = 0
+
+    def count(self, name: str, size: int) -> None:
+        """Record that `name` holds at least `size` bytes. Reading it again costs nothing more."""
+        growth = size - self._sizes.get(name, 0)
+        if growth > 0:
+            self._sizes[name] = size
+            self._total += growth
+        if self._total > MAX_BYTES:
+            raise InputError(f"unpacks to over the limit of {MAX_BYTES >> 30} GiB")

@@ -1,0 +1,52 @@
+"""Digits that are stored on their side, as EMNIST's are."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..contract import IMAGE_SHAPES, SIDE, Array
+from .stored import Pixels, Stored
+
+_SAMPLE, _FEWEST_TO_TELL = 256, 8
+# Pooled, the ink of upright digits has a variance of about 33 down and 19 across.
+_LEAST_VARIANCE, _LEAST_RATIO = 26, 1.25
+_FARTHEST_FROM_CENTRE = 1.5
+
+
+def is_named_emnist(name: str) -> bool:
+    return re.search(r"(?<![a-z])emnist", name.lower()) is not None
+
+
+def turn_upright(chunks: Iterator[Stored], if_in_doubt: bool) -> Iterator[Stored]:
+    """Transpose EMNIST's images, unless someone has done so already."""
+    turn = None
+    for chunk in chunks:
+        if isinstance(chunk, Pixels) and chunk.images.shape[1:] in IMAGE_SHAPES:
+            images = chunk.images.reshape(-1, SIDE, SIDE)
+            turned = images.swapaxes(1, 2)
+            if turn is None:
+                turn = not lie_on_their_side(turned) if if_in_doubt else lie_on_their_side(images)
+            chunk = replace(chunk, images=turned if turn else images)
+        yield chunk
+
+
+def lie_on_their_side(images: Array) -> bool:
+    """Whether these 28×28 images, taken together, are plainly as wide as digits are tall.
+
+    Parts of digits can be wider than tall too, but they are narrower, or off centre.
+    """
+    if len(images) < _FEWEST_TO_TELL:
+        return False
+    places, variances = np.arange(SIDE), []
+    with np.errstate(all="ignore"):  # Values that are no pixels get their own error later.
+        ink = images[:_SAMPLE].sum(axis=0, dtype=np.float64)
+        for axis in (0, 1):
+            shares = ink.sum(axis=axis) / ink.sum()
+            centre = shares @ places
+            if not abs(centre - SIDE / 2) < _FARTHEST_FROM_CENTRE:
+                return False
+            variances.append(shares @ (places - centre) ** 2)
+    across, down = variances
+    return bool(across > _LEAST_VARIANCE and across > _LEAST_RATIO * down)

@@ -1,0 +1,86 @@
+"""The runs of images that a source consists of, and the splits that they belong to."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+from .files import File
+from .stored import Stored
+
+# The names that splits usually go by, and the one that each means.
+USUAL_SPLITS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
+    **dict.fromkeys(["test", "testing", "t10k"], "test"),
+}
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Part:
+    """One data file, one array of an NPZ, or the pictures of one split.
+
+    Attributes:
+        name: The file, or the folder of the pictures.
+        files: All that it is read from.
+        read: Streams it. It takes whether labels are wanted, and raises errors that name no file.
+        split: Empty in a source that is a single set.
+        is_aside: Whether it only comes with the source's images, as `originals` come with masks.
+        is_pictures: Whether each of its files is one picture.
+    """
+
+    name: str
+    files: Sequence[File]
+    read: Callable[[bool], Iterator[Stored]]
+    split: str = ""
+    is_aside: bool = False
+    is_pictures: bool = False
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Something in a source that no part reads, and whether images may be lost with it."""
+
+    name: str
+    cause: str
+    may_hold_images: bool = False
+
+
+@dataclass
+class Contents:
+    """All that is in a file or a folder."""
+
+    parts: list[Part] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+
+    def add(self, other: "Contents") -> None:
+        self.parts += other.parts
+        self.unread += other.unread
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a file's or an array's name, in lower case."""
+    return re.findall(r"[^\W_]+", name.lower())
+
+
+def choose_split(available: Sequence[str], wanted: str) -> str:
+    """The split that the user means, under whichever of its usual names."""
+    name = wanted.lower()
+    if name in available:
+        return name
+    meant = USUAL_SPLITS.get(name, name)
+    alike = [split for split in available if USUAL_SPLITS.get(split) == meant]
+    if len(alike) == 1:
+        return alike[0]
+    if not available:
+        raise InputError(f"is a single set, with no split named {wanted}")
+    raise InputError(f"has no split named {wanted}, only {some_of(available)}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few names, and a count of the rest."""
+    listed = ", ".join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        return f"{listed} and {len(names) - _MOST_NAMED:,} more"
+    return listed

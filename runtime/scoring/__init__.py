@@ -1,0 +1,16 @@
+"""Accuracy, calibration and overlap with the training data, as values. Nothing here prints."""
+
+from .evaluation import KEPT_MISTAKES, Evaluation, Mistake
+from .metrics import Accuracy, Reliability
+from .overlap import Overlap, Seen, fingerprint
+
+__all__ = [
+    "KEPT_MISTAKES",
+    "Accuracy",
+    "Evaluation",
+    "Mistake",
+    "Overlap",
+    "Reliability",
+    "Seen",
+    "fingerprint",
+]

@@ -1,0 +1,154 @@
+"""Tally answers against labels, a chunk at a time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..bundle import Bundle
+from ..contract import DIGITS, OLYMPIAD_PIXELS, PIXELS, Array, Digits
+from ..manifest import Origin
+from ..prediction import Prediction
+from ..preprocess import count_by_row
+from .metrics import Accuracy, Reliability
+
+KEPT_MISTAKES = 8
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer. `confidence` is None for answers that came without one."""
+
+    row: int
+    image: Array
+    label: int
+    answer: int
+    confidence: float | None
+
+
+class Evaluation:
+    """Running totals for a bundle, or for anyone's answers. Their size does not grow.
+
+    Attributes:
+        confusion: Counts, with true digits down and answers across.
+        reliability: Empty for answers without confidences.
+        members: Each member's accuracy alone, on the images where it has a share.
+        unseen: The accuracy on images that the model is not known to have learned from.
+        mistakes: The most confident, in that order.
+    """
+
+    def __init__(self, bundle: Bundle | None = None) -> None:
+        self.bundle = bundle
+        self.confusion = np.zeros((DIGITS, DIGITS), np.int64)
+        self.reliability = Reliability()
+        self.members = dict.fromkeys(bundle.manifest.members if bundle else (), Accuracy(0, 0))
+        self.unseen = Accuracy(0, 0)
+        self.mistakes: list[Mistake] = []
+        self._images_by_pixel_count = np.zeros(PIXELS + 1, np.int64)
+
+    def add(
+        self,
+        images: Array,
+        labels: Digits,
+        prediction: Prediction,
+        *,
+        seen: Array | None = None,
+        rows: Array | None = None,
+    ) -> None:
+        """Count a classifier's results. `seen` and `rows` are as for `add_answers`."""
+        self.add_answers(
+            images, labels, prediction.digits, prediction.confidence, seen=seen, rows=rows
+        )
+        for name, share in prediction.shares.items():
+            has_a_share = share.any(axis=1)
+            self.members[name] += Accuracy.of((share.argmax(axis=1) == labels)[has_a_share])
+
+    def add_answers(
+        self,
+        images: Array,
+        labels: Digits,
+        answers: Digits,
+        confidence: Array | None,
+        *,
+        seen: Array | None = None,
+        rows: Array | None = None,
+    ) -> None:
+        """Count answers.
+
+        Args:
+            images: What was answered for.
+            labels: The true digits.
+            answers: The digits given.
+            confidence: The probability given to each answer, if any was.
+            seen: Which of the images the model learned from. Default: none.
+            rows: Their rows in the source. Default: they follow on from those added before.
+        """
+        hits = answers == labels
+        if rows is None:
+            rows = self.accuracy.total + np.arange(len(hits))
+        wrong = np.flatnonzero(~hits)
+        if confidence is not None:
+            wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
+            self.reliability.add(confidence, hits)
+        for at in wrong[:KEPT_MISTAKES]:
+            sure = None if confidence is None else float(confidence[at])
+            self.mistakes.append(
+                Mistake(rows[at], images[at].copy(), labels[at], answers[at], sure)
+            )
+        self.mistakes.sort(key=lambda mistake: mistake.confidence or 0, reverse=True)
+        del self.mistakes[KEPT_MISTAKES:]
+
+        np.add.at(self.confusion, (labels, answers), 1)
+        self.unseen += Accuracy.of(hits if seen is None else hits[~seen])
+        visible = count_by_row(images.reshape(-1, PIXELS) != 0)
+        self._images_by_pixel_count += np.bincount(visible, minlength=PIXELS + 1)
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """On all the images."""
+        return Accuracy(int(self.confusion.trace()), int(self.confusion.sum()))
+
+    @property
+    def seen(self) -> int:
+        """How many of the images the model learned from."""
+        return self.accuracy.total - self.unseen.total
+
+    @property
+    def digits(self) -> list[Accuracy]:
+        """Accuracy for each true digit."""
+        return [
+            Accuracy(int(row[digit]), int(row.sum())) for digit, row in enumerate(self.confusion)
+        ]
+
+    @property
+    def visible_pixels(self) -> dict[int, int]:
+        """How many images have each count of visible pixels."""
+        counts = self._images_by_pixel_count
+        return {int(pixels): int(counts[pixels]) for pixels in np.flatnonzero(counts)}
+
+    @property
+    def olympiad_points(self) -> int | None:
+        """Only for what keeps the olympiad's rules, on new masks of ten pixels and no more."""
+        counts = self.visible_pixels
+        most, commonest = max(counts), max(counts, key=counts.__getitem__)
+        if most != OLYMPIAD_PIXELS or commonest != OLYMPIAD_PIXELS or self.seen:
+            return None
+        manifest = self.bundle.manifest if self.bundle else None
+        if manifest and manifest.kind != "ensemble" and manifest.origins != {Origin.PEN}:
+            return None
+        return self.accuracy.olympiad_points
+
+    def summary(self) -> dict[str, Any]:
+        """The headline figures as plain values, as a manifest records them."""
+        error = round(self.reliability.error, 4) if self.reliability.counts.any() else None
+        return {
+            "images": self.accuracy.total,
+            "accuracy": self.accuracy.value,
+            "interval": [round(bound, 6) for bound in self.accuracy.interval],
+            "olympiad_points": self.olympiad_points,
+            "calibration_error": error,
+            "members": {
+                name: accuracy.value if accuracy.total else None
+                for name, accuracy in self.members.items()
+            },
+        }
