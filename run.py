@@ -8,6 +8,7 @@ Both work in `.venv`, which they make and fill on first use.
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -22,6 +23,8 @@ TASKS = {
     "build": (["--editable", ".[export]"], ["-m", "export", "build"]),
     "test": (["tox>=4.22"], ["-m", "tox", "run", "--conf", str(ROOT / "tox.ini")]),
 }
+# Systems and processors for which recent versions of torch have no wheel.
+WITHOUT_TORCH = {("Darwin", "x86_64"): "an Intel Mac", ("Windows", "ARM64"): "Windows on ARM"}
 
 
 def set_up(task: str, requirements: list[str]) -> None:
@@ -32,7 +35,8 @@ def set_up(task: str, requirements: list[str]) -> None:
         return
     print(f"Installing what `{task}` needs into .venv; this can take minutes", file=sys.stderr)
     if not any(VENV.glob("*.installed")):
-        venv.create(VENV, with_pip=True)
+        # A copy of a relocatable Python, such as uv's, cannot find its own library.
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS.name]
     subprocess.run([*install, *requirements], cwd=ROOT, stdout=sys.stderr, check=True)
     stamp.write_text(state)
@@ -44,6 +48,12 @@ def main(task: str = "", *options: str) -> int:
     if task not in TASKS:
         print(__doc__, file=sys.stderr)
         return 0 if task in ("-h", "--help") else 2
+    machine = WITHOUT_TORCH.get((platform.system(), platform.machine()))
+    if machine and (task == "build" or not options):
+        sys.exit(
+            f"`{task}` needs torch, which has no recent wheel for {machine}. The shipped models "
+            'run here all the same: `pip install ".[cli]"`, and `python run.py test -e runtime`'
+        )
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     requirements, command = TASKS[task]
     try:

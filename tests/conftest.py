@@ -35,7 +35,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def classifier():
-    return Classifier()
+    return Classifier("ensemble")
 
 
 @pytest.fixture(scope="session")
@@ -94,5 +94,12 @@ def runtime(command):
 @pytest.fixture
 def export(command):
     from export.cli import main
+
+    return lambda *arguments: command(main, *arguments)
+
+
+@pytest.fixture
+def tenpixels(command):
+    from export.cli import tenpixels as main
 
     return lambda *arguments: command(main, *arguments)

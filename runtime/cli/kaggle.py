@@ -9,11 +9,11 @@ from .console import note
 _HONEST_ROUTE = """\
 The honest route learns from Kaggle's train.csv alone:
 
-    python -m export train-cnn --train train.csv --out kaggle/mnist_classifier.pth
-    python -m export mask train.csv --count 500 --out kaggle/train.npz
-    python -m export build --checkpoint kaggle/mnist_classifier.pth --train kaggle/train.npz \\
+    tenpixels train-cnn --train train.csv --out kaggle/mnist_classifier.pth
+    tenpixels mask train.csv --count 500 --out kaggle/train.npz
+    tenpixels build --checkpoint kaggle/mnist_classifier.pth --train kaggle/train.npz \\
         --out kaggle/model
-    python -m runtime predict test.csv --model kaggle/model --format kaggle --output submission.csv
+    tenpixels predict test.csv --model kaggle/model --format kaggle --output submission.csv
 """
 
 

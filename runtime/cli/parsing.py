@@ -19,6 +19,7 @@ class Parser(argparse.ArgumentParser):
     """Reports a bad argument in one line, like any other error."""
 
     def error(self, message: str) -> NoReturn:
+        """Print the one line, and exit with code 2."""
         self.exit(UNUSABLE, f"error: {printable(message)} (see {self.prog} --help)\n")
 
 

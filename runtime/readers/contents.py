@@ -9,7 +9,7 @@ from ..errors import InputError
 from . import idx, npy
 from .arrays import lone_array, pair_arrays
 from .files import DECODING_ERRORS, File, cause_of, first_bytes
-from .folders import list_zip
+from .folders import list_zip, natural_order
 from .foreign import ForeignFormatError, NotDataError, refuse_by_start
 from .orientation import is_named_emnist, turn_upright
 from .parts import USUAL_SPLITS, Contents, Part, Unread, words_of
@@ -49,6 +49,7 @@ def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
 
 def of_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
     """What the files of a folder or a zip hold, with the splits that their names give."""
+    files = sorted(files, key=natural_order)
     pictures = [file for file in files if has_picture_suffix(file.plain_name)]
     others = [file for file in files if not has_picture_suffix(file.plain_name)]
     found = Contents()

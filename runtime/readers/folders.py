@@ -1,4 +1,4 @@
-"""List the files in a folder or a zip, in natural order: 2.png comes before 10.png."""
+"""List the files in a folder or a zip."""
 
 import os
 import re
@@ -45,7 +45,7 @@ def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
                 files.append(File.at(name, inner))
             else:
                 unread.append(Unread(name, "is a pipe or a device", may_hold_images=True))
-    return sorted(files, key=_natural_order), unread
+    return files, unread
 
 
 def _can_be_opened(path: Path) -> bool:
@@ -77,10 +77,11 @@ def list_zip(file: File) -> Iterator[list[File]]:
             allowance.count(name, entry.file_size)
             opener = partial(archive.open, entry)
             files.append(File(name, place[1:] if is_wrapped else place, opener, None, allowance))
-        yield sorted(files, key=_natural_order)
+        yield files
 
 
-def _natural_order(file: File) -> list[tuple[str, str]]:
+def natural_order(file: File) -> list[tuple[str, str]]:
+    """A key to sort by, under which 2.png comes before 10.png."""
     return [(re.sub("[0-9]+", _padded, name.lower()), name) for name in file.place]
 
 

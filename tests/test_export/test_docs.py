@@ -5,12 +5,13 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from support import ROOT, SOURCE, code_blocks, whole_digits, write_kaggle, write_mnist
+from support import ROOT, SOURCE, code_blocks, masks_of, whole_digits, write_kaggle, write_mnist
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("artifacts/**/README.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("artifacts/**/README.md")]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -20,7 +21,8 @@ def users_files(command, tmp_path, monkeypatch):
     images, labels = whole_digits()
     for folder in ("artifacts/source", "official"):
         shutil.copytree(SOURCE, folder)
-    monkeypatch.setenv("TENPIXELS_MNIST", str(write_mnist(tmp_path / "mnist")))
+    monkeypatch.setenv("TENPIXELS_MNIST", str(write_mnist(tmp_path / "idx")))
+    np.savez("masks.npz", images=masks_of(images[:120]), labels=labels[:120])
     write_kaggle("train.csv", images[:800], labels[:800])
     write_kaggle("test.csv", images[800:])
     Path("scans").mkdir()
@@ -29,15 +31,14 @@ def users_files(command, tmp_path, monkeypatch):
 
 
 @each_page
-def test_the_commands_run(page, users_files, export, runtime):
+def test_the_commands_run(page, users_files, tenpixels):
     for line in "".join(code_blocks(page, "sh")).splitlines():
         match shlex.split(line, comments=True):
-            case ["python", "-m", "export", *arguments]:
-                arguments += ["--epochs", "1"] * arguments[0].startswith("train")
+            case ["tenpixels", *arguments] | ["python", "-m", "export" | "runtime", *arguments]:
+                if arguments[0].startswith("train"):
+                    arguments += ["--epochs", "1"]
                 # The stand-in for MNIST is smaller than the largest sample that the docs take.
-                outcome = export(*("100" if word == "2000" else word for word in arguments))
-            case ["python", "-m", "runtime", *arguments]:
-                outcome = runtime(*arguments)
+                outcome = tenpixels(*("100" if word == "2000" else word for word in arguments))
             case words:  # These install things; CI and the browser's environment run them.
                 assert words[:2] in (["python", "run.py"], ["npm", "start"]), line
                 continue

@@ -11,7 +11,7 @@ from support import ENSEMBLE, assert_golden, contents
 
 def test_the_fused_graph_needs_no_code_of_ours(export, tmp_path):
     assert export("fuse", "ensemble", "--out", "fused").code == 0
-    assert set(contents(tmp_path / "fused")) == {"manifest.json", "model.onnx"}
+    assert set(contents(tmp_path / "fused")) == {"manifest.json", "model.onnx", "seen.bin"}
     model = onnx.load("fused/model.onnx")
     assert ([opset.version for opset in model.opset_import], model.ir_version) == ([18], 8)
     session = import_onnxruntime().InferenceSession("fused/model.onnx")

@@ -1,3 +1,4 @@
+import tracemalloc
 from collections import Counter
 from itertools import combinations
 
@@ -110,3 +111,15 @@ def test_a_missing_extra_is_named(tmp_path):
     done = python("-m", "export", "build", cwd=tmp_path)
     assert done.returncode == 2
     assert done.stderr == "error: this needs torch: install the extra tenpixels[export]\n"
+
+
+def test_a_sample_of_a_large_file_is_streamed(export, tmp_path):
+    np.savez("large.npz", images=np.tile(DIGITS, (60, 1, 1)), labels=np.tile(LABELS, 60))
+    tracemalloc.start()
+    assert export("mask", "large.npz", "--count", 50, "--out", "masks.npz").code == 0
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (tmp_path / "large.npz").stat().st_size * 0.8
+    masks = np.load("masks.npz")
+    for mask, label in zip(np.rint(masks["images"][:, 0] * 255.0), masks["labels"], strict=True):
+        assert label in LABELS[(DIGITS[:, mask > 0] == mask[mask > 0]).all(axis=1)]

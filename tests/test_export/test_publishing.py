@@ -1,10 +1,15 @@
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import torch
 
+from export.convert.finishing import finish
+from export.convert.tracing import trace
 from export.publishing import make_bundle, publish
+from runtime import BundleError, Classifier, InputError
 from runtime.bundle import load_bundle
 from support import contents
 
@@ -50,3 +55,49 @@ def test_a_folder_that_is_not_a_bundle_is_never_replaced(export, tmp_path, name)
     export("build", "--out", tmp_path).assert_refused("left as it is")
     export("build", "--out", name).assert_refused("is a file")
     assert contents(tmp_path) == {name: b'{"name": "my web app"}'}
+
+
+def test_writers_take_turns_and_readers_always_find_a_whole_bundle(tmp_path):
+    publish(OLD, tmp_path)
+
+    def write_and_read(bundle):
+        publish(bundle, tmp_path)
+        return load_bundle(tmp_path).graphs
+
+    with ThreadPoolExecutor(4) as pool:
+        for graphs in pool.map(write_and_read, [OLD, NEW] * 15):
+            assert graphs in (OLD.graphs, NEW.graphs)
+    assert set(contents(tmp_path)) == {"manifest.json", *load_bundle(tmp_path).graphs}
+
+
+def test_a_read_only_bundle_is_left_as_it_is(tmp_path):
+    publish(OLD, tmp_path)
+    (tmp_path / "b.onnx").chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        publish(NEW, tmp_path)
+    assert load_bundle(tmp_path).graphs == OLD.graphs
+
+
+class Outputs(torch.nn.Module):
+    def __init__(self, classes, members):
+        super().__init__()
+        self.classes, self.members = classes, members
+
+    def forward(self, images):
+        scores = images.flatten(1)[:, : self.classes]
+        return scores + 1, scores.softmax(1), torch.stack([scores] * self.members, 1)
+
+
+@pytest.mark.parametrize(
+    ("classes", "members", "last", "cause"),
+    [
+        (26, 1, "shares", r"scores must be float32 of the shape \(3, 10\), not .* \(3, 26\)"),
+        (10, 2, "shares", r"shares must be float32 of the shape \(3, 1, 10\)"),
+        (10, 1, "other", "no graph gives shares"),
+    ],
+)
+def test_a_bundle_with_the_wrong_outputs_does_not_load(classes, members, last, cause):
+    names = ["scores", "probabilities", last]
+    graph = finish(trace(Outputs(classes, members).eval(), {"images": (1, 28, 28)}, names), "x")
+    with pytest.raises(BundleError, match=cause):
+        Classifier(make_bundle(None, {"x.onnx": graph}, [], {**FIELDS, "chunk_sizes": [8]}))

@@ -103,3 +103,17 @@ def test_telemetry_is_off_when_onnxruntime_loads_unless_the_host_chose(tmp_path,
     program = "import runtime; runtime.Classifier()"
     done = python("-c", program, cwd=tmp_path, env={"ORT_DISABLE_TELEMETRY": host_choice})
     assert done.stdout.strip() == seen
+
+
+def test_a_manifest_cannot_be_changed(classifier):
+    manifest = classifier.bundle.manifest
+    manifest["recipe"]["blur_svc_c"] = 0
+    assert manifest["recipe"]["blur_svc_c"] == 10
+    with pytest.raises(AttributeError):
+        manifest.kind = "other"
+
+
+def test_changed_fingerprints_are_refused(bundle):
+    (bundle / "seen.bin").write_bytes(b"")
+    with pytest.raises(BundleError, match=r"seen\.bin has changed"):
+        Classifier(bundle)

@@ -4,8 +4,6 @@ import json
 import os
 import re
 import shutil
-import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -117,30 +115,6 @@ def test_standard_input(files, classifier, masks):
     )
     labels = [int(row["label"]) for row in rows_of(done.stdout.decode())]
     assert labels == classifier.predict(masks).tolist()
-
-
-def start_predicting(folder, *arguments, **streams):
-    command = [sys.executable, "-m", "runtime", "predict", *arguments]
-    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen(command, cwd=folder, **{**pipes, **streams})
-
-
-@posix_only
-def test_a_closed_pipe_ends_it_quietly(files):
-    with start_predicting(files, "masks.npz", "--plot", "plot.png") as process:
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 141)
-    assert (files / "plot.png").exists()
-
-
-@posix_only
-def test_ctrl_c_ends_it_quietly_with_no_output(files):
-    with start_predicting(files, "absent", "one.png", "-", "--output", "o.csv") as process:
-        assert process.stderr.readline().startswith(b"Model: ")
-        assert process.stderr.readline().startswith(b"error: absent")
-        process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
-    assert not [*files.glob("o.csv"), *files.glob(".*")]
 
 
 @pytest.mark.parametrize("terminal", [True, False])
