@@ -16,6 +16,8 @@ _QUANTILES = {"min": 0, "1%": 0.01, "25%": 0.25, "50%": 0.5, "75%": 0.75, "99%":
 
 
 class Kind(IntEnum):
+    """How a query matches a reference."""
+
     NONE = 0
     EXACT = 1
     MASKED = 2
@@ -45,6 +47,7 @@ class Audit:
     unread: Sequence[Unread]  # What the references hold besides images.
 
     def count(self, kind: Kind) -> int:
+        """How many queries have a match of this kind."""
         return int(np.count_nonzero(self.kinds == kind))
 
     @property
