@@ -21,7 +21,7 @@ CONSTRAINTS = ROOT / "constraints.txt"
 # For each task: what pip installs, and what Python then runs.
 TASKS = {
     "build": (["--editable", ".[export]"], ["-m", "export", "build"]),
-    "test": (["tox>=4.22"], ["-m", "tox", "run", "--conf", str(ROOT / "tox.ini")]),
+    "test": (["tox>=4.22"], ["-m", "tox", "run-parallel", "--conf", str(ROOT / "tox.ini")]),
 }
 # Systems and processors for which recent versions of torch have no wheel.
 WITHOUT_TORCH = {("Darwin", "x86_64"): "an Intel Mac", ("Windows", "ARM64"): "Windows on ARM"}

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import make_reference
 from support import ROOT, SOURCE, code_blocks, masks_of, whole_digits, write_kaggle, write_mnist
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("artifacts/**/README.md")]
@@ -62,3 +63,7 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_reference_is_made_from_todays_docstrings():
+    assert make_reference.PAGE.read_text("utf-8") == make_reference.render()
