@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -107,13 +107,28 @@ class Classifier:
             images: A batch of at least one image.
             labels: A digit for each image: numbers, their text or one-hot rows.
             sample_weight: How much each image counts. Default: all alike.
+
+        Raises:
+            InputError: The labels or the weights are not one for each image.
         """
         truth = as_labels(np.atleast_1d(labels))
         if truth is None or not len(truth):
             raise InputError("a score needs at least one labelled image")
         answers = self.predict(images)
         check_label_count(len(truth), len(answers))
+        if sample_weight is not None and np.shape(sample_weight) != truth.shape:
+            raise InputError("sample_weight must have one number for each image")
         return float(np.average(answers == truth, weights=sample_weight))
+
+    def fit(self, *_: object, **__: object) -> NoReturn:
+        """Raises `InputError`. It is here since scikit-learn knows an estimator by this method."""
+        raise InputError(
+            "a Classifier is fitted already. Wrap it in scikit-learn's FrozenEstimator to use it "
+            "as it is, or fit an export.EnsembleClassifier"
+        )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
 
     def __sklearn_tags__(self) -> Any:
         """Tells scikit-learn's scorers and displays that this is a classifier, already fitted."""
@@ -122,7 +137,6 @@ class Classifier:
             estimator_type="classifier",
             target_tags=tags.TargetTags(required=True),
             classifier_tags=tags.ClassifierTags(),
-            requires_fit=False,
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from .errors import BundleError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+ENSEMBLE = "ensemble"  # The kind of bundle that keeps the olympiad's rules.
 
 
 class Origin(StrEnum):

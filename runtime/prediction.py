@@ -1,7 +1,7 @@
 """Everything that a classifier says about a batch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -28,7 +28,11 @@ class Prediction:
     probabilities: Floats
     scores: Floats
     shares: dict[str, Floats]
-    causes: Array
+    causes: Array = field(default_factory=lambda: np.empty(0, object))
+
+    def __post_init__(self) -> None:
+        if np.size(self.causes) != len(self):  # None were given.
+            object.__setattr__(self, "causes", np.empty(len(self), object))
 
     @property
     def confidence(self) -> Floats:
@@ -38,17 +42,20 @@ class Prediction:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain columns for JSON or a DataFrame: `digit`, `confidence`, `p0` to `p9`, `cause`."""
+        probabilities = self.probabilities.reshape(-1, DIGITS)
         return {
-            "digit": self.digits.tolist(),
-            "confidence": self.confidence.tolist(),
-            **{f"p{digit}": self.probabilities[..., digit].tolist() for digit in range(DIGITS)},
-            "cause": np.asarray(self.causes).tolist(),
+            "digit": np.ravel(self.digits).tolist(),
+            "confidence": np.ravel(self.confidence).tolist(),
+            **{f"p{digit}": probabilities[:, digit].tolist() for digit in range(DIGITS)},
+            "cause": np.ravel(self.causes).tolist(),
         }
 
     def __len__(self) -> int:
-        return self.digits.size
+        return int(np.size(self.digits))
 
     def __iter__(self) -> Iterator["Prediction"]:
+        if np.ndim(self.digits) == 0:
+            raise TypeError("one image's prediction has no rows")
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, rows: SupportsIndex | slice | Array | list[int]) -> "Prediction":

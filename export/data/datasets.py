@@ -14,7 +14,7 @@ from runtime.readers import Examples
 from runtime.scoring import Seen, fingerprint
 from runtime.strokes import are_whole_digits
 
-from .inputs import Data, as_examples
+from .inputs import Data, as_examples, is_path
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Dataset:
         """From a path or from arrays, which errors then call `name`."""
         check_scale(scale)
         examples = as_examples(data, name, split)
+        if examples.labels is None and not is_path(data):
+            raise InputError(f"{name}: has no labels. Pass a pair, (images, labels)")
         labels, origin = examples.require_labels(), examples.origin or Origin.UNKNOWN
         return cls(examples.prepared(scale), labels, examples.source, origin, examples.fingerprints)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -13,13 +13,21 @@ from runtime import InputError
 from runtime.contract import SIDE
 from runtime.labels import as_labels, check_label_count
 from runtime.preprocess import as_batch
-from runtime.readers import CHUNK_ROWS, Examples, blaming, open_source, read, stream_parts
+from runtime.readers import (
+    CHUNK_ROWS,
+    Examples,
+    SourceName,
+    blaming,
+    open_source,
+    read,
+    stream_parts,
+)
 
 # A path or "mnist"; images in any form that `Classifier` takes; (images, labels); or `Examples`.
 Data = Any
 
 
-def is_path(data: Data) -> bool:
+def is_path(data: object) -> TypeGuard[SourceName]:
     return isinstance(data, str | os.PathLike)
 
 
@@ -59,16 +67,24 @@ def open_chunks(
 
 def check_whole_number(name: str, value: Any, lowest: int, highest: int = 2**31 - 1) -> None:
     """Raise `InputError` unless the argument called `name` is a whole number in this range."""
-    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and lowest <= value <= highest):
         raise InputError(f"{name} must be a whole number from {lowest} to {highest}, not {value!r}")
 
 
 def _is_labelled(data: Data) -> bool:
-    """Whether this is a pair of images and labels, and not a tuple of two images."""
-    if not (isinstance(data, tuple) and len(data) == 2):
+    """Whether this is a pair of images and labels, and not two images."""
+    if not (isinstance(data, tuple | list) and len(data) == 2):
         return False
-    first, second = (getattr(item, "shape", None) for item in data)
-    return first is None or first != second
+    # Read without copying: a nested list of images may be large.
+    first, second = map(_leading_shape, data)
+    return first != second
+
+
+def _leading_shape(item: Any) -> tuple[int, ...]:
+    if isinstance(item, list | tuple) and item:
+        return len(item), *_leading_shape(item[0])
+    return tuple(getattr(item, "shape", ()))
 
 
 def _in_chunks(examples: Examples) -> Iterator[Examples]:

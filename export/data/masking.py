@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from runtime.contract import PIXELS, Array
+from runtime.contract import OLYMPIAD_PIXELS, PIXELS, Array
 
+OLYMPIAD_INK = 0.5  # Its pixels are drawn from those above this.
 # The rules that models are scored under: how many pixels show, and the ink that they must be above.
 RULES = {
-    "10 pixels above 0.5": (10, 0.5),
+    "10 pixels above 0.5": (OLYMPIAD_PIXELS, OLYMPIAD_INK),
     "6 nonzero pixels": (6, 0.0),
     "4 nonzero pixels": (4, 0.0),
     "whole digits": (PIXELS, 0.0),

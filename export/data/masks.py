@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 
@@ -14,12 +14,12 @@ from runtime.contract import IMAGE_SHAPE, OLYMPIAD_PIXELS, PIXELS, SIDE, Array
 from runtime.errors import log
 from runtime.manifest import Origin
 from runtime.preprocess import check_scale, count_by_row, prepare, to_bytes
-from runtime.readers import CHUNK_ROWS, Examples
+from runtime.readers import CHUNK_ROWS, Examples, join_if_all
 from runtime.scoring import fingerprint
 from runtime.strokes import are_whole_digits
 
 from .inputs import Data, check_whole_number, is_path, open_chunks
-from .masking import Masker, draw_picks
+from .masking import OLYMPIAD_INK, Masker, draw_picks
 from .origins import recognise, signature_of
 from .saving import save_npz
 
@@ -41,7 +41,7 @@ def mask(
     pixels: int = OLYMPIAD_PIXELS,
     seed: int = 0,
     *,
-    min_ink: float = 0.5,
+    min_ink: float = OLYMPIAD_INK,
     count: int | None = None,
     split: str | None = None,
     scale: int | None = None,
@@ -55,7 +55,8 @@ def mask(
         pixels: How many stay. An image with less ink shows all of it.
         seed: The same seed gives the same masks.
         min_ink: Pixels above this, from 0 to 1, can be drawn. 0 means any nonzero pixel.
-        count: Mask only a random sample of this size. Default: all, in order.
+        count: Mask only a random sample of this size, whose labels go to `out` alone.
+            Default: all, in order.
         split: The split to read, of a file with several.
         scale: 1 or 255, to state the images' range.
         out: Also write the masks to this NPZ in the olympiad's layout, with their labels and the
@@ -71,14 +72,18 @@ def mask(
     check_whole_number("seed", seed, 0, 2**63)
     check_scale(scale)
     if not (isinstance(min_ink, Real) and 0 <= float(min_ink) < 1):
-        raise InputError(f"--min-ink must be at least 0 and under 1, not {min_ink!r}")
+        raise InputError(f"min_ink (--min-ink) must be at least 0 and under 1, not {min_ink!r}")
     if out is not None:
+        if Path(out).suffix.lower() != ".npz":
+            raise InputError(f"{out}: must end in .npz")
         check_outputs([Path(out)], [images] if is_path(images) else [])
 
     rng = np.random.default_rng(seed)
     with open_chunks(images, "images", split) as chunks:
         survey = _survey(chunks(), min_ink, scale)
         rows = _choose_rows(survey, count, rng)
+        if count is not None and out is None and survey.labels is not None:
+            raise InputError("a sample would lose its labels: give `out`, or sample the rows first")
         if short := np.count_nonzero(survey.ink_counts[rows] < pixels):
             log.warning(
                 f"{short:,} images have under {pixels} pixels to draw from, and show them all"
@@ -96,9 +101,7 @@ def mask(
                 )
             stored = chunk.images.reshape(-1, PIXELS)
             masks[places] = np.where(masker.show(picks[places]) > 0, stored, 0)
-            ranges[places, 0] = np.rint(
-                stored.max(axis=1).astype(np.float32) / prepared.max(axis=1)
-            )
+            ranges[places, 0] = _range_of(stored, prepared)
 
     if out is not None:
         _save(Path(out), masks, ranges, survey, rows)
@@ -106,28 +109,38 @@ def mask(
 
 
 def _survey(chunks: Iterator[Examples], min_ink: float, scale: int | None) -> _Survey:
-    signature, counts, records, types = np.zeros(3, np.int64), [], [], []
+    signature = np.zeros(3, np.int64)
+    counts, labels, origins, types = [], [], set(), set()
+    fingerprints: list[Array | None] = []
     for chunk in chunks:
         prepared = chunk.prepared(scale).reshape(-1, PIXELS)
         levels = to_bytes(prepared)
         signature += signature_of(levels)
         counts.append(count_by_row(prepared > min_ink))
-        types.append(chunk.images.dtype)
-        fingerprints = chunk.fingerprints
-        if fingerprints is None and are_whole_digits(levels):
-            fingerprints = fingerprint(levels)
-        records.append(replace(chunk, images=np.empty((len(chunk), 0)), fingerprints=fingerprints))
-    joined = Examples.join(records)
+        labels.append(chunk.labels)
+        if chunk.fingerprints is None and are_whole_digits(levels):
+            fingerprints.append(fingerprint(levels))
+        else:
+            fingerprints.append(chunk.fingerprints)
+        origins.add(chunk.origin)
+        types.add(chunk.images.dtype)
+    whole_digits = join_if_all(fingerprints)
+    recorded = origins.pop() if len(origins) == 1 else None
     # Masks of another program's masks may be of anything.
-    origin = Origin.UNKNOWN if joined.fingerprints is None else recognise(signature)
+    recognised = Origin.UNKNOWN if whole_digits is None else recognise(signature)
     return _Survey(
         np.concatenate(counts).astype(np.int64),
-        joined.labels,
-        joined.fingerprints,
-        joined.origin or origin,
-        np.result_type(*set(types)),
-        joined.source,
+        join_if_all(labels),
+        whole_digits,
+        recorded or recognised,
+        np.result_type(*types),
+        chunk.source,
     )
+
+
+def _range_of(stored: Array, prepared: Array) -> Array:
+    """Whether each image came from 0 to 1 or from 0 to 255, by what preparing divided it by."""
+    return np.asarray(np.rint(stored.max(axis=1).astype(np.float32) / prepared.max(axis=1)))
 
 
 def _choose_rows(survey: _Survey, count: int | None, rng: np.random.Generator) -> Array:

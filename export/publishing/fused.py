@@ -52,4 +52,4 @@ def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Cl
     bundle = bundle.with_fields(verified=require_agreement(actual, expected, reference))
     if out is not None:
         publish(bundle, out)
-    return Classifier(bundle)
+    return Classifier(bundle, scale=model.scale if isinstance(model, Classifier) else None)

@@ -34,7 +34,6 @@ def publish(bundle: Bundle, out: Folder) -> None:
         InputError: `out` is none of those, or is read-only.
     """
     out = Path(out)
-    check_destination(out, bundle.manifest)
     contents = {**bundle.graphs}
     if bundle.manifest.seen:
         contents[bundle.manifest.seen.name] = bundle.seen
@@ -59,10 +58,7 @@ def publish(bundle: Bundle, out: Folder) -> None:
 
 def _present_files(out: Path, fields: Mapping[str, Any]) -> set[str]:
     """The files of the bundle in `out`. Raises unless it is like the one that `fields` describe."""
-    nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so {out} cannot be a bundle's folder")
-    check_outputs([out / MANIFEST], [])
+    _check_folder(out)
     if not out.exists() or all(is_partial(path.name) for path in out.iterdir()):
         return set()
     try:
@@ -71,15 +67,23 @@ def _present_files(out: Path, fields: Mapping[str, Any]) -> set[str]:
         if present.kind != fields["kind"] or fuses_an_original:
             raise BundleError(f"{out} holds a bundle ({present.kind}) that another command made")
     except BundleError as error:
-        raise InputError(f"{error}. It is left as it is: choose another --out") from error
+        raise InputError(f"{error}. It is left as it is: choose another folder") from error
     names = {file.name for file in present.files}
     check_outputs([out / name for name in names], [])
     return names
 
 
+def _check_folder(out: Path) -> None:
+    nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, so {out} cannot be a bundle's folder")
+    check_outputs([out / MANIFEST], [])
+
+
 @contextmanager
 def _locked(out: Path) -> Iterator[None]:
     """Two writers take turns. The system frees the lock of one that is killed."""
+    _check_folder(out)
     out.mkdir(parents=True, exist_ok=True)
     with FileLock(out / _LOCK):
         try:

@@ -1,7 +1,8 @@
 """The command line: each command beside its arguments, and what commands share."""
 
 from .console import FINDING, SUCCESS, UNUSABLE, launch, note, printable, run
-from .files import check_outputs, is_partial, partial_name, replacing
+from .files import is_partial, partial_name, replacing
+from .guarding import check_outputs
 from .options import (
     add_json_option,
     add_plot_option,

@@ -6,13 +6,12 @@ import stat
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from ..errors import InputError
-from ..readers import SourceName, files_behind
 
 _PARTIAL_PREFIX = ".tenpixels-"
 _PARTIAL_SUFFIX = ".partial"
@@ -31,24 +30,6 @@ def is_partial(name: str) -> bool:
     return name.startswith(_PARTIAL_PREFIX)
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[SourceName | None]) -> None:
-    """Refuse, before any work is done, outputs that cannot or must not be written.
-
-    Raises:
-        InputError: One is a folder, read-only, an input, or named twice.
-    """
-    targets = [output for output in outputs if output]
-    at_risk = any(output.is_file() for output in targets)
-    sources = [file for source in inputs if source and at_risk for file in files_behind(source)]
-    for index, output in enumerate(targets):
-        if _real(output) in map(_real, targets[:index]):
-            raise InputError(f"{output} is named for two outputs")
-        if output.is_file() and any(file.exists() and output.samefile(file) for file in sources):
-            raise InputError(f"{output} is an input; write to another file")
-        if _open_descriptor(output) is None:
-            _check_writable(output)
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends without an error.
@@ -64,16 +45,16 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         with os.fdopen(os.dup(descriptor), "wb") as stream:
             yield stream
         return
-    _check_writable(path)
+    check_writable(path)
     if path.exists() and not path.is_file():
         with path.open("wb") as device:
             yield device
         return
     # It has no name while it is written, so even a killed run leaves nothing.
-    with tempfile.TemporaryFile(dir=_nearest_folder(_real(path))) as content:
+    with tempfile.TemporaryFile(dir=_nearest_folder(real_path(path))) as content:
         yield content
         content.seek(0)
-        _put_in_place(content, _real(path))
+        _put_in_place(content, real_path(path))
 
 
 def _put_in_place(content: IO[bytes], path: Path) -> None:
@@ -104,8 +85,11 @@ def _sweep(folder: Path) -> None:
                 partial.unlink()
 
 
-def _check_writable(path: Path) -> None:
-    real = _real(path)
+def check_writable(path: Path) -> None:
+    """Raise `InputError` unless `replacing` can write there."""
+    if _open_descriptor(path) is not None:
+        return
+    real = real_path(path)
     if real.is_symlink():
         raise InputError(f"{path} is a link that leads back to itself")
     if real.is_dir():
@@ -122,7 +106,7 @@ def _check_writable(path: Path) -> None:
 def _open_descriptor(path: Path) -> int | None:
     """The stream that a path such as /dev/stdout or /dev/fd/3 stands for, by any links."""
     for _ in range(_MOST_LINKS):
-        if path.name.isdecimal() and _real(path.parent) == _real(Path("/dev/fd")):
+        if path.name.isdecimal() and real_path(path.parent) == real_path(Path("/dev/fd")):
             return int(path.name)
         if not path.is_symlink():
             break
@@ -134,6 +118,6 @@ def _nearest_folder(path: Path) -> Path:
     return next(folder for folder in path.parents if os.path.lexists(folder))
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """As `Path.resolve`, which raises for a loop of links in some versions of Python."""
     return Path(os.path.realpath(path))

@@ -3,7 +3,7 @@
 from ..bundle import Bundle
 from ..errors import InputError
 from ..manifest import Origin
-from ..scoring import Overlap
+from ..scoring import Novelty, Overlap
 from .console import note
 
 _HONEST_ROUTE = """\
@@ -26,7 +26,7 @@ def refuse_tainted(bundle: Bundle, overlap: Overlap) -> None:
             f"learned from {overlap.seen:,} of these {overlap.images:,} images "
             f"({overlap.seen / overlap.images:.0%}), so its submission would be tainted"
         )
-    elif overlap.all_cleared:
+    elif overlap.novelty == Novelty.NEW:
         return
     elif any(origin.mnist_splits for origin in origins):
         cause = f"learned from MNIST, which holds Kaggle's test images, {unchecked}"

@@ -9,6 +9,11 @@ from .console import printable
 from .text import describe_accuracy
 
 _MOST_COUNTS_LISTED = 4
+_HELD_OUT = {
+    True: "yes, no image is a copy of one that the model learned from",
+    False: "no, or not for certain",
+    None: "not checked, since fingerprints cannot tell; `tenpixels audit` can",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Report:
             "source": self.source,
             **evaluation.summary(),
             "unusable": self.unusable,
+            "held_out": evaluation.is_held_out,
             "seen": evaluation.seen,
             "unseen_accuracy": evaluation.unseen.value if evaluation.unseen.total else None,
             "visible_pixels": evaluation.visible_pixels,
@@ -54,6 +60,8 @@ class Report:
             if evaluation.unseen.total:
                 unseen = describe_accuracy(evaluation.unseen).strip()
                 lines["On unseen images"] = f"{unseen}, of {evaluation.unseen.total:,}"
+        elif evaluation.bundle:
+            lines["Held out"] = _HELD_OUT[evaluation.is_held_out]
         if evaluation.olympiad_points is not None:
             lines["Olympiad points"] = f"{evaluation.olympiad_points} of 100"
         if evaluation.reliability.counts.any():

@@ -5,7 +5,7 @@
 
 from .answers import Answers, read_answers
 from .digits import read, stream, stream_parts
-from .examples import Examples
+from .examples import Examples, join_if_all
 from .files import DECODING_ERRORS, File, blaming, cause_of
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
 from .parts import Part, Unread, some_of
@@ -32,6 +32,7 @@ __all__ = [
     "decode_picture",
     "files_behind",
     "find_mnist",
+    "join_if_all",
     "list_splits",
     "open_source",
     "read",

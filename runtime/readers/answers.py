@@ -1,116 +1,182 @@
 """Anyone's answers for a file of images: `predict`'s CSV, Kaggle's layout or one digit a line."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import PureWindowsPath
 
 import numpy as np
 
 from ..contract import DIGITS, Array, Digits
 from ..errors import InputError
 from .files import File, blaming
+from .folders import natural_key
+from .parts import words_of
+from .pictures import has_picture_suffix
+from .sources import SourceName, open_file
 from .stored import LABEL_NAMES
 from .text import DELIMITERS, as_number, open_text, split_cells
 
 _MAX_BYTES = 2**28
-_ANSWER_NAMES = (*LABEL_NAMES, "answer", "prediction", "predicted", "pred")
-_ORDER_NAMES = ("imageid", "image_id", "id", "row", "index")
-
-Line = tuple[int, list[str]]  # Its number from 1, and its cells.
+_LAYOUTS = "give one digit a line, or a CSV with a column named label"
+# A file may hold the truth too, so a column that is named as a guess comes first.
+_ANSWER_WORDS = ({"answer", "guess", "pred", "preds", "predicted", "prediction"}, set(LABEL_NAMES))
+_NUMBER_WORDS = {"id", "imageid", "row", "index"}
 
 
 @dataclass(frozen=True)
 class Answers:
-    """A digit for each image, in the images' order, and its confidence if the file gives one."""
+    """A digit for each image, in the images' order.
+
+    Attributes:
+        confidence: The probability given to each, if the file has them.
+        pictures: The picture that each is for, if the file names them.
+    """
 
     digits: Digits
     confidence: Array | None
+    pictures: Sequence[str] = ()
+
+    def rows_for(self, pictures: Sequence[str]) -> Array:
+        """The row that answers for each of these files. Raises `InputError` if one has none."""
+        depth, rows = self._rows_by_ending
+        found = [rows.get(PureWindowsPath(name).parts[-depth:]) for name in pictures]
+        if None in found:
+            raise InputError(f"has no answer for {pictures[found.index(None)]}")
+        return np.array(found)
+
+    @cached_property
+    def _rows_by_ending(self) -> tuple[int, dict[tuple[str, ...], int]]:
+        """By the fewest names from the end that tell the pictures apart, since folders move."""
+        paths = [PureWindowsPath(name).parts for name in self.pictures]  # Takes both slashes.
+        for depth in range(1, max(map(len, paths)) + 1):
+            rows = {path[-depth:]: row for row, path in enumerate(paths)}
+            if len(rows) == len(paths):
+                return depth, rows
+        raise InputError("has two answers for one picture")
 
 
-def read_answers(path: str | os.PathLike[str]) -> Answers:
-    """Read a file of answers. Rows that are numbered, from 0 or 1, may be in any order.
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    cells: list[str]
+    lines: list[int]
+
+    @property
+    def numbers(self) -> Array:
+        """NaN where a cell holds none."""
+        return np.array(list(map(as_number, self.cells)), np.float64)
+
+    def require(self, sound: Array, complaint: str) -> None:
+        if not sound.all():
+            row = sound.argmin()
+            raise InputError(f"line {self.lines[row]}: {self.cells[row][:20]!r} {complaint}")
+
+
+def read_answers(source: SourceName) -> Answers:
+    """Read a file of answers, or `-`. Rows that are numbered or named may be in any order.
 
     Raises:
         InputError: With the file, the line and the cause.
     """
-    name = os.fspath(path)
-    with blaming(name):
-        with Path(path).open("rb") as file:  # Once only, since it may be a pipe.
-            content = file.read(_MAX_BYTES + 1)
-        with open_text(File.holding(File.holding(content).read(_MAX_BYTES))) as text:
-            header, lines = _find_rows(text.read().split("\n"))
-        answer, order, confidence = _choose_columns(header, lines)
+    with open_file(source) as file, blaming(file.name):
+        with open_text(File.holding(file.read(_MAX_BYTES))) as text:
+            columns = _read_columns(text.read())
+        answers = _choose_answers(columns)
+        digits = answers.numbers
+        answers.require(np.isin(digits, range(DIGITS)), "is not a digit from 0 to 9")
+        others = [column for column in columns if column is not answers]
+        pictures = next((each.cells for each in others if _are_pictures(each)), [])
+        if pictures:
+            keys = list(map(_as_a_folder_sorts, pictures))
+            order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
+        else:
+            order = _order_by_number(others, len(digits))
+    confidence = next((each.numbers[order] for each in others if each.name == "confidence"), None)
+    if confidence is not None and not ((confidence >= 0) & (confidence <= 1)).all():
+        confidence = None  # Not a probability, so it has no calibration.
+    in_order = [pictures[row] for row in order] if pictures else ()
+    return Answers(digits[order].astype(np.int64), confidence, in_order)
 
-        digits = _numbers(lines, answer)
-        _require(np.isin(digits, range(DIGITS)), lines, answer, "is not a digit from 0 to 9")
-        rows = np.arange(len(lines)) if order is None else _in_order(lines, order)
-        if confidence is None:
-            return Answers(digits[rows].astype(np.int64), None)
-        sure = _numbers(lines, confidence)
-        _require((sure >= 0) & (sure <= 1), lines, confidence, "is not a confidence from 0 to 1")
-        return Answers(digits[rows].astype(np.int64), sure[rows])
 
-
-def _find_rows(text: Sequence[str]) -> tuple[list[str], list[Line]]:
-    """The header's names, if there is one, and the rows under it. Titles and empty rows go."""
-    filled = [
-        (number, line)
-        for number, line in enumerate(text, 1)
+def _read_columns(text: str) -> list[_Column]:
+    """The table under any title, without its empty rows."""
+    if "\0" in text or text.lstrip().startswith(("[", "{")):
+        raise InputError(f"is not a table of text: {_LAYOUTS}")
+    lines = {
+        number: line
+        for number, line in enumerate(text.split("\n"), 1)
         if line.strip(DELIMITERS + '"') and not line.startswith("# ")
-    ]
-    if not filled:
-        raise InputError("holds no answers")
-    delimiter = next((mark for mark in DELIMITERS if mark in filled[-1][1].strip()), ",")
-    lines = [(number, split_cells(line, delimiter)) for number, line in filled]
-    for place, (_, cells) in enumerate(lines):
-        names = [cell.lower() for cell in cells]
-        if set(names) & set(_ANSWER_NAMES) or names == ["", "0"]:  # The last is a pandas Series.
-            return names, [line for line in lines[place + 1 :] if line[1] != cells]
-        if all(as_number(cell) is not None for cell in cells):
-            return [], lines[place:]
-    raise InputError("holds no answers: give one digit a line, or a column named label")
+    }
+    last = next(reversed(lines.values()), "").strip()
+    delimiter = next((mark for mark in DELIMITERS if mark in last), ",")
+    rows = {number: split_cells(line, delimiter) for number, line in lines.items()}
+    first = next((number for number, cells in rows.items() if _is_an_answer(cells)), None)
+    if first is None:
+        raise InputError(f"holds no answers: {_LAYOUTS}")
+    above = [cells for number, cells in rows.items() if number < first]
+    header = above[-1] if above and len(above[-1]) >= len(rows[first]) else []
+    body = {number: cells for number, cells in rows.items() if number >= first and cells != header}
+    width = max(map(len, [header, *body.values()]))
+    padded = [cells + [""] * (width - len(cells)) for cells in (header, *body.values())]
+    return [_Column(name.lower(), cells, list(body)) for name, *cells in zip(*padded, strict=True)]
 
 
-def _choose_columns(header: list[str], lines: list[Line]) -> tuple[int, int | None, int | None]:
-    """Where the answers, the rows' numbers and the confidences are."""
-    if not lines:
-        raise InputError("has a header but no answers")
-    named = [place for place, name in enumerate(header) if name in _ANSWER_NAMES]
-    if len(named) > 1:
-        raise InputError(f"has two columns of answers, {header[named[0]]} and {header[named[1]]}")
-    if not named:
-        width = max(len(cells) for _, cells in lines)
-        if width > 2:
-            raise InputError(f"has {width:,} unnamed columns: name the one with the answers label")
-        return width - 1, (0 if width == 2 else None), None
-    order = next((header.index(name) for name in _ORDER_NAMES if name in header), None)
-    if "source" in header and len({cells[header.index("source")] for _, cells in lines}) > 1:
-        order = None  # `predict` counts rows within each file.
-    return named[0], order, header.index("confidence") if "confidence" in header else None
+def _is_an_answer(cells: list[str]) -> bool:
+    """Not a title or a header. pandas heads an unnamed column beside its index with a 0."""
+    numbers = [cell for cell in cells if as_number(cell) is not None]
+    return cells != ["", "0"] and len(numbers) >= max(len(list(filter(None, cells))) - 1, 1)
 
 
-def _numbers(lines: list[Line], column: int) -> Array:
-    cells = (cells[column] if column < len(cells) else "" for _, cells in lines)
-    return np.array(list(map(as_number, cells)), np.float64)
+def _choose_answers(columns: list[_Column]) -> _Column:
+    for words in _ANSWER_WORDS:
+        named = [column for column in columns if words & set(words_of(column.name))]
+        if len(named) > 1:
+            raise InputError(f"has two columns of answers, {named[0].name} and {named[1].name}")
+        if named:
+            return named[0]
+    if len(columns) > 2:
+        raise InputError(f"has {len(columns):,} columns, and none is named label")
+    return columns[-1]
 
 
-def _require(sound: Array, lines: list[Line], column: int, complaint: str) -> None:
-    if not sound.all():
-        number, cells = lines[sound.argmin()]
-        cell = cells[column][:20] if column < len(cells) else ""
-        raise InputError(f"line {number}: {cell!r} {complaint}")
+def _are_pictures(column: _Column) -> bool:
+    return all(has_picture_suffix(cell.lower().removesuffix(".gz")) for cell in column.cells)
 
 
-def _in_order(lines: list[Line], column: int) -> Array:
-    numbers = _numbers(lines, column)
-    _require(np.isfinite(numbers), lines, column, "is not a row's number")
+def _order_by_number(columns: list[_Column], count: int) -> Array:
+    """By the column that numbers the rows, from 0 or 1. Without one, they are in order."""
+    source = next((column.cells for column in columns if column.name == "source"), None)
+    named = [column for column in columns if _NUMBER_WORDS & set(words_of(column.name))]
+    if source and named and len(set(source)) > 1:  # `predict` counts rows within each file.
+        ranks = {
+            name: rank for rank, name in enumerate(sorted(set(source), key=_as_a_folder_sorts))
+        }
+        return np.lexsort((named[0].numbers, np.array([ranks[name] for name in source])))
+    # One that has no name is a pandas index, which counts only if no other does.
+    unnamed_last = sorted(columns, key=lambda column: not column.name)
+    never_repeating = [each for each in unnamed_last if _counts_rows(each, count, len(columns))]
+    column = next(iter(named + never_repeating), None)
+    if column is None:
+        return np.arange(count)
+    numbers = column.numbers
+    column.require(np.isfinite(numbers), "is not a row's number")
     order = np.argsort(numbers, kind="stable")
-    expected = np.arange(len(lines)) + (numbers.min() != 0)
+    expected = np.arange(count) + (numbers.min() != 0)
     if (wrong := np.flatnonzero(numbers[order] != expected)).size:
         found, wanted = numbers[order[wrong[0]]], expected[wrong[0]]
-        fault = (
-            f"two answers numbered {found:g}" if found < wanted else f"no answer numbered {wanted}"
-        )
-        raise InputError(f"has {fault}")
+        if found < wanted:
+            raise InputError(f"has two answers numbered {found:g}")
+        raise InputError(f"has no answer numbered {wanted}")
     return order
+
+
+def _counts_rows(column: _Column, count: int, rivals: int) -> bool:
+    is_the_only_other = rivals == 1 and not column.name
+    return is_the_only_other or (
+        all(cell.isdecimal() for cell in column.cells) and len(set(column.cells)) == count
+    )
+
+
+def _as_a_folder_sorts(name: str) -> list[tuple[str, str]]:
+    return natural_key(PureWindowsPath(name).parts)

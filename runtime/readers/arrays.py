@@ -1,9 +1,12 @@
 """Tell which of the arrays in an NPZ or a folder are images, and which are their labels."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import repeat
+
+import numpy as np
 
 from ..contract import IMAGE_SHAPES, PIXELS, Array
 from ..errors import InputError
@@ -13,7 +16,9 @@ from .npy import StoredArray
 from .parts import USUAL_SPLITS, Contents, Part, Unread, words_of
 from .stored import LABEL_NAMES, Pixels, rows_at_once
 
-_IMAGE_WORDS = {"images", "image", "imgs", "x", "data", "pixels"}
+# Both in order of preference.
+_IMAGE_WORDS = ("images", "image", "imgs", "img", "x", "data", "pixels")
+_LABEL_WORDS = (*LABEL_NAMES, "lbls", "lbl")
 _SMALLEST_SIDE = 4
 _LONGEST_LABEL = 2**13  # Bytes: a one-hot row of a thousand classes.
 
@@ -43,16 +48,14 @@ class _Set:
 
 def pair_arrays(arrays: Sequence[StoredArray]) -> Contents:
     """Every array of images as a part, in a split named for what else its name says."""
-    images = [array for array in arrays if _is_image_shaped(array)]
-    images = images or [array for array in arrays if _IMAGE_WORDS & set(words_of(array.name))]
+    images = _find_images(arrays)
     sets = [_Set(array, _split_of(array)) for array in images]
     _tell_splits_apart(sets)
     others = [array for array in arrays if not any(array is each for each in images)]
     _find_labels(sets, others)
-    by_name = {array.name: array for array in others}
     main = [each for each in sets if not each.is_aside]
     if len(main) == 1:
-        main[0].origin, main[0].fingerprints = by_name.get("origin"), by_name.get("fingerprints")
+        _find_records(main[0], others)
 
     used = {id(array) for each in sets for array in each.arrays}
     unread = [
@@ -68,35 +71,61 @@ def lone_array(array: StoredArray) -> Part:
     return _as_part(_Set(array, ""))
 
 
-def _is_image_shaped(array: StoredArray) -> bool:
-    sides = [side for side in array.shape[1:] if side >= _SMALLEST_SIDE]
-    return array.shape in IMAGE_SHAPES or array.shape[1:] in IMAGE_SHAPES or len(sides) >= 2
+def _find_images(arrays: Sequence[StoredArray]) -> list[StoredArray]:
+    """By shape. Failing that, by name, so that reading them says what is wrong."""
+    numeric = [array for array in arrays if array.dtype.kind in "buifO"]
+    batches = [array for array in numeric if _has_images(array.shape)]
+    flat = [array for array in numeric if array.shape == (PIXELS,)]  # Or a label for each of 784.
+    named = [array for array in arrays if set(_IMAGE_WORDS) & set(words_of(array.name))]
+    return batches or flat or named
+
+
+def _has_images(shape: tuple[int, ...]) -> bool:
+    sides = [side for side in shape[1:] if side >= _SMALLEST_SIDE]
+    return (len(shape) > 1 and shape in IMAGE_SHAPES) or shape[1:] in IMAGE_SHAPES or len(sides) > 1
 
 
 def _may_be_images(array: StoredArray) -> bool:
-    is_wide = (
-        len(array.shape) > 1 and array.nbytes >= array.shape[0] * PIXELS * array.dtype.itemsize
-    )
-    return array.dtype.hasobject or is_wide
+    size = math.prod(array.shape)
+    is_wide = len(array.shape) > 1 and size >= array.shape[0] * PIXELS
+    is_flattened = len(array.shape) == 1 and size > PIXELS and size % PIXELS == 0
+    return array.dtype.hasobject or (array.dtype.kind in "uif" and (is_wide or is_flattened))
+
+
+def _find_records(found: _Set, others: Sequence[StoredArray]) -> None:
+    """What `mask` records beside the images. Another program may use the same names."""
+    for array in others:
+        if array.name == "origin" and array.dtype.kind == "U" and array.shape == ():
+            found.origin = array
+        one_for_each = array.shape == found.layout[:1]
+        if array.name == "fingerprints" and array.dtype == np.uint64 and one_for_each:
+            found.fingerprints = array
 
 
 def _split_of(array: StoredArray) -> str:
     """`x_train` and `train_labels` give `train`; `images` gives nothing."""
-    roles = {*_IMAGE_WORDS, *LABEL_NAMES}
+    roles = {*_IMAGE_WORDS, *_LABEL_WORDS}
     return "_".join(word for word in words_of(array.name) if word not in roles)
 
 
 def _tell_splits_apart(sets: list[_Set]) -> None:
+    """Of arrays whose names give the same split, the best named keeps it."""
+    taken: set[str] = set()
+    for each in sorted(sets, key=lambda each: _preference(each.images)):
+        if each.split in taken:
+            each.split = each.images.name.lower()
+        taken.add(each.split)
     usual = [each for each in sets if each.split in ("", *USUAL_SPLITS)]
-    splits = [each.split for each in sets]
     for each in sets:
         each.is_aside = len(usual) == 1 and each is not usual[0]
-        if splits.count(each.split) > 1:
-            each.split = each.images.name.lower()
-        elif len(sets) == 1 and not usual:
+        if len(sets) == 1 and not usual:
             each.split = ""
         elif not each.split and len(usual) > 1:  # As in X and X_test.
-            each.split = "all" if "train" in splits else "train"
+            each.split = "all" if "train" in taken else "train"
+
+
+def _preference(array: StoredArray) -> list[bool]:
+    return [word not in words_of(array.name) for word in _IMAGE_WORDS]
 
 
 def _find_labels(sets: list[_Set], others: list[StoredArray]) -> None:
@@ -105,14 +134,16 @@ def _find_labels(sets: list[_Set], others: list[StoredArray]) -> None:
     def meaning(array: StoredArray) -> str:
         return USUAL_SPLITS.get(_split_of(array), _split_of(array))
 
-    named = [array for word in LABEL_NAMES for array in others if word in words_of(array.name)]
+    named = [array for word in _LABEL_WORDS for array in others if word in words_of(array.name)]
     for each in sets:
         each.labels = next((one for one in named if meaning(one) == meaning(each.images)), None)
 
     taken = {id(each.labels) for each in sets}
-    plain = [array for array in named if not _split_of(array)]
+    # Labels that are named for one split never go with images that are named for another.
+    is_one_set = [each.split for each in sets if not each.is_aside] == [""]
+    plain = [array for array in named if is_one_set or _split_of(array) not in USUAL_SPLITS]
     numbered = [array for array in others if array.name.startswith("arr_")]
-    spare = [array for array in (*plain, *numbered) if id(array) not in taken]
+    spare = list({id(one): one for one in (*plain, *numbered) if id(one) not in taken}.values())
     lacking = [each for each in sets if not each.labels and not each.is_aside]
     for count in {each.layout[0] for each in lacking}:
         rivals = [each for each in lacking if each.layout[0] == count]
@@ -120,8 +151,8 @@ def _find_labels(sets: list[_Set], others: list[StoredArray]) -> None:
         if len(rivals) == len(fitting):
             for each, labels in zip(rivals, fitting, strict=True):
                 each.labels = labels
-    if len(sets) == len(lacking) == len(spare) == 1:  # Of another length, which reading reports.
-        sets[0].labels = spare[0]
+    if len(sets) == len(lacking) == len(spare) == 1 and numbered:
+        sets[0].labels = spare[0]  # If it has another length, reading reports that.
 
 
 def _length(array: StoredArray) -> int:

@@ -83,6 +83,8 @@ def _as_digits(part: Part, with_labels: bool, threads: int) -> Iterator[Examples
         if isinstance(stored, Pictures):
             chunk = _from_pictures(stored.files, labels, by_folder, threads)
         else:
+            if labels is None and by_folder:
+                labels = np.full(len(stored), max(map(_folder_digit, part.files)))
             chunk = _from_pixels(stored, labels, is_first=rows == 0)
         rows, size = rows + len(chunk), size + chunk.images.nbytes
         check_size(size)
@@ -100,10 +102,7 @@ def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examp
             "its digits lie on their side, as they do in EMNIST and when saved column by column: "
             "transpose them, or put the word emnist in the file's name to have that done"
         )
-    fingerprints = stored.fingerprints
-    if fingerprints is not None and (fingerprints.dtype != np.uint64 or fingerprints.ndim != 1):
-        fingerprints = None  # Another program's, under the same name.
-    return Examples(images, labels, origin=stored.origin, fingerprints=fingerprints)
+    return Examples(images, labels, origin=stored.origin, fingerprints=stored.fingerprints)
 
 
 def _from_pictures(
@@ -121,5 +120,10 @@ def _from_pictures(
 
 
 def _folder_digit(file: File) -> int:
-    named = [_DIGIT_FOLDERS[folder] for folder in file.place[:-1] if folder in _DIGIT_FOLDERS]
-    return named[-1] if named else NO_DIGIT
+    named = {_DIGIT_FOLDERS[folder] for folder in file.place[:-1] if folder in _DIGIT_FOLDERS}
+    if len(named) > 1:
+        raise InputError(
+            f"{file.name} is in two digit-named subfolders, and either may be its label: "
+            "rename the ones that are not labels"
+        )
+    return named.pop() if named else NO_DIGIT

@@ -49,9 +49,9 @@ class Examples:
         return replace(
             chunks[0],
             images=np.concatenate([chunk.images for chunk in chunks]),
-            labels=_join_if_all([chunk.labels for chunk in chunks]),
+            labels=join_if_all([chunk.labels for chunk in chunks]),
             origin=origins.pop() if len(origins) == 1 else None,
-            fingerprints=_join_if_all([chunk.fingerprints for chunk in chunks]),
+            fingerprints=join_if_all([chunk.fingerprints for chunk in chunks]),
             files=tuple(files),
             faults=faults,
         )
@@ -96,6 +96,7 @@ class Examples:
         return self.labels
 
 
-def _join_if_all(arrays: Sequence[Array | None]) -> Array | None:
+def join_if_all(arrays: Sequence[Array | None]) -> Array | None:
+    """What each chunk has of something, end to end; None if any chunk lacks it."""
     present = [array for array in arrays if array is not None]
     return np.concatenate(present) if len(present) == len(arrays) else None

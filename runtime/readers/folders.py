@@ -4,10 +4,11 @@ import os
 import re
 import zipfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from .files import File
 from .foreign import refuse_by_entries
@@ -54,35 +55,34 @@ def _can_be_opened(path: Path) -> bool:
 
 
 @contextmanager
-def list_zip(file: File) -> Iterator[list[File]]:
-    """The files in a zip, which can be read until the block ends."""
+def list_zip(file: File) -> Iterator[tuple[list[File], list[Unread]]]:
+    """As `list_folder`, for a zip. Its files can be read until the block ends."""
     allowance = file.allowance or Allowance()
     with file.open() as content, zipfile.ZipFile(content) as archive:
         refuse_by_entries(archive.namelist())
-        entries = [
-            (entry, tuple(entry.filename.split("/")))
-            for entry in archive.infolist()
-            if not entry.is_dir()
-        ]
-        entries = [
-            (entry, place)
-            for entry, place in entries
-            if not any(name.startswith(_MAC_LEFTOVERS) for name in place)
-        ]
-        # A zip of a folder holds that folder, whose name is no split and no label.
-        is_wrapped = len({place[0] for _, place in entries}) == 1 and len(entries[0][1]) > 1
-        files = []
-        for entry, place in entries:
-            name = f"{file.name}/{entry.filename}"
+        files, unread = [], []
+        for entry in archive.infolist():
+            name, place = f"{file.name}/{entry.filename}", PureWindowsPath(entry.filename).parts
+            if entry.is_dir() or any(word.startswith(_MAC_LEFTOVERS) for word in place):
+                continue
             allowance.count(name, entry.file_size)
-            opener = partial(archive.open, entry)
-            files.append(File(name, place[1:] if is_wrapped else place, opener, None, allowance))
-        yield files
+            if not place or any(word.startswith(".") for word in place):
+                unread.append(Unread(name, "is hidden"))
+            else:
+                files.append(File(name, place, partial(archive.open, entry), None, allowance))
+        # A zip of a folder holds that folder, whose name is no split and no label.
+        if len({each.place[0] for each in files}) == 1 and len(files[0].place) > 1:
+            files = [replace(each, place=each.place[1:] or each.place) for each in files]
+        yield files, unread
 
 
 def natural_order(file: File) -> list[tuple[str, str]]:
-    """A key to sort by, under which 2.png comes before 10.png."""
-    return [(re.sub("[0-9]+", _padded, name.lower()), name) for name in file.place]
+    return natural_key(file.place)
+
+
+def natural_key(path: Sequence[str]) -> list[tuple[str, str]]:
+    """A key to sort paths by, under which 2.png comes before 10.png."""
+    return [(re.sub("[0-9]+", _padded, name.lower()), name) for name in path]
 
 
 def _padded(number: re.Match[str]) -> str:

@@ -69,3 +69,5 @@ def refuse_by_entries(names: Sequence[str]) -> None:
         raise ForeignFormatError(_TORCH)
     if any(name.startswith("xl/") or name == "content.xml" for name in names):
         raise ForeignFormatError("is a workbook, with no arrays to read: save it as CSV")
+    if "[Content_Types].xml" in names:
+        raise NotDataError("is an office document")

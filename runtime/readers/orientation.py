@@ -7,6 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..contract import IMAGE_SHAPES, SIDE, Array
+from ..errors import log
+from .files import File
+from .parts import Part
 from .stored import Pixels, Stored
 
 _SAMPLE, _FEWEST_TO_TELL = 256, 8
@@ -15,12 +18,17 @@ _LEAST_VARIANCE, _LEAST_RATIO = 26, 1.25
 _FARTHEST_FROM_CENTRE = 1.5
 
 
-def is_named_emnist(name: str) -> bool:
-    return re.search(r"(?<![a-z])emnist", name.lower()) is not None
+def upright(part: Part, file: File) -> Part:
+    """The part with its images turned, if the file's name says that they are EMNIST's."""
+    name = "/".join(file.place).lower()
+    if not re.search(r"(?<![a-z])emnist", name):
+        return part
+    # These are as EMNIST is published. Any other file may have been turned before it was saved.
+    is_original = re.search(r"idx3|(^|/)emnist[^/]*\.csv", name) is not None
+    return replace(part, read=lambda labels: _turned(part.read(labels), is_original, file.name))
 
 
-def turn_upright(chunks: Iterator[Stored], if_in_doubt: bool) -> Iterator[Stored]:
-    """Transpose EMNIST's images, unless someone has done so already."""
+def _turned(chunks: Iterator[Stored], if_in_doubt: bool, name: str) -> Iterator[Stored]:
     turn = None
     for chunk in chunks:
         if isinstance(chunk, Pixels) and chunk.images.shape[1:] in IMAGE_SHAPES:
@@ -28,6 +36,8 @@ def turn_upright(chunks: Iterator[Stored], if_in_doubt: bool) -> Iterator[Stored
             turned = images.swapaxes(1, 2)
             if turn is None:
                 turn = not lie_on_their_side(turned) if if_in_doubt else lie_on_their_side(images)
+                if turn:
+                    log.info("%s is EMNIST's, so its images are transposed to stand upright", name)
             chunk = replace(chunk, images=turned if turn else images)
         yield chunk
 

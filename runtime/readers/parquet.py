@@ -33,7 +33,9 @@ def _stream(table: Any, with_labels: bool) -> Iterator[Stored]:
     check_size(table.metadata.num_rows * PIXELS)
     check_size(sum(group.total_byte_size for group in groups))
     schema = table.schema_arrow
-    label = [name for name in schema.names if with_labels and name.lower() in LABEL_NAMES][:1]
+    label = [name for name in schema.names if with_labels and name.lower() in LABEL_NAMES]
+    if len(label) > 1:
+        raise InputError(f"has two label columns, {label[0]} and {label[1]}")
     pictures = [field.name for field in schema if re.match(_PICTURE_TYPE, str(field.type))]
     columns = None if pictures or len(schema) < PIXELS else columns_by_name(schema.names)
     if columns is None and len(pictures) != 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..errors import InputError
 from .files import File
-from .stored import Stored
+from .stored import CHUNK_PICTURES, Pictures, Stored
 
 # The names that splits usually go by, and the one that each means.
 USUAL_SPLITS = {
@@ -59,9 +59,21 @@ class Contents:
         self.unread += other.unread
 
 
+def pictures_part(name: str, files: Sequence[File], split: str = "") -> Part:
+    """Files of one picture each."""
+
+    def stream(with_labels: bool) -> Iterator[Stored]:
+        for start in range(0, len(files), CHUNK_PICTURES):
+            yield Pictures(files[start : start + CHUNK_PICTURES])
+
+    return Part(name, files, stream, split, is_pictures=True)
+
+
 def words_of(name: str) -> list[str]:
     """The words of a file's or an array's name, in lower case."""
-    return re.findall(r"[^\W_]+", name.lower())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()  # As in trainX.
+    spaced = re.sub(r"\b([xy])(?=(tr|te|train|test|val|valid)\b)", r"\1 ", spaced)  # As in xtrain.
+    return re.findall(r"[^\W_]+", spaced)
 
 
 def choose_split(available: Sequence[str], wanted: str) -> str:

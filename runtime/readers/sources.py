@@ -4,7 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -19,6 +19,7 @@ from .parts import Contents, Part, Unread, choose_split, some_of
 
 SourceName = str | os.PathLike[str]
 STDIN = "-"
+_MOST_LINES = 8
 
 
 @dataclass(frozen=True)
@@ -43,21 +44,29 @@ class Source:
         Raises:
             InputError: There is no such split, or there are several and none is named.
         """
-        left = [each.name for each in self.unread]
+        left = [f"{each.name} {each.cause}" for each in self.unread]
         if split is not None:
             with blaming(self.name):
                 name = choose_split(self.splits, split)
             chosen = [part for part in self.parts if part.split == name]
         else:
             chosen = [part for part in self.parts if not part.is_aside]
-            left += [f"the split {part.split}" for part in self.parts if part.is_aside]
+            left += [
+                f"{part.name} has more images, as the split {part.split}"
+                for part in self.parts
+                if part.is_aside
+            ]
             if len({part.split for part in chosen}) > 1:
                 raise InputError(
                     f"{self.name}: has several splits ({some_of(self.splits)}): "
                     f"name one, as with --split {self.splits[0]}"
                 )
-        if left:
-            log.warning("Not read, in %s: %s", self.name, some_of(left))
+        for line in left[:_MOST_LINES]:
+            log.warning("Not read: %s", line)
+        if len(left) > _MOST_LINES:
+            log.warning("Not read: %s more in %s", f"{len(left) - _MOST_LINES:,}", self.name)
+        if len(chosen) > 1:
+            log.info("Read as one set: %s", some_of([part.name for part in chosen]))
         return chosen
 
 
@@ -77,9 +86,9 @@ def open_source(source: SourceName) -> Iterator[Source]:
     is_mnist = source == MNIST_WORD and not os.path.lexists(path)
     if is_mnist:
         path = str(find_mnist())
-    with ExitStack() as stack:
+    with open_file(path) as file:
         with blaming(name):
-            found = _find_contents(path, name, stack)
+            found = _of_folder(path, name) if file.path and Path(path).is_dir() else _of_file(file)
             if not found.parts:
                 causes = [f"{Path(each.name).name} {each.cause}" for each in found.unread[:3]]
                 raise InputError("; ".join(["holds no pictures, and no file of images", *causes]))
@@ -87,6 +96,20 @@ def open_source(source: SourceName) -> Iterator[Source]:
         if is_mnist and not {"train", "test"} <= set(opened.splits):
             raise InputError(f"{path} lacks MNIST's train or test images")
         yield opened
+
+
+@contextmanager
+def open_file(source: SourceName) -> Iterator[File]:
+    """One file or `-`, which can be read again until the block ends."""
+    path = os.fspath(source)
+    name = "stdin" if path == STDIN else path
+    if not _is_a_stream(path):
+        yield File.at(path, (Path(path).name,))
+        return
+    with tempfile.TemporaryFile() as copy:
+        with blaming(name):
+            _copy_stream(path, copy)
+        yield File(name, (Path(path).name,), lambda: _rewound(copy))
 
 
 def list_splits(source: SourceName) -> list[str]:
@@ -112,20 +135,18 @@ def _is_a_stream(path: str) -> bool:
     return path == STDIN or (place.exists() and not place.is_file() and not place.is_dir())
 
 
-def _find_contents(path: str, name: str, stack: ExitStack) -> Contents:
-    place = Path(path)
-    if _is_a_stream(path):
-        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        _copy_stream(path, copy)
-        return contents.of_file(File(name, (place.name,), lambda: _rewound(copy)), [])
-    if place.is_dir():
-        files, unread = list_folder(path)
-        found = contents.of_files(name, files)
-        return Contents(found.parts, found.unread + unread)
+def _of_folder(path: str, name: str) -> Contents:
+    files, unread = list_folder(path)
+    found = contents.of_files(name, files)
+    return Contents(found.parts, found.unread + unread)
+
+
+def _of_file(file: File) -> Contents:
     # Only an IDX file has a file of labels beside it, and a folder of pictures is slow to list.
-    beside = sorted(place.parent.iterdir()) if "images" in place.name.lower() else []
+    may_be_idx = file.path and "images" in file.plain_name
+    beside = sorted(Path(file.name).parent.iterdir()) if may_be_idx else []
     labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]
-    return contents.of_file(File.at(path, (place.name,)), labels)
+    return contents.of_file(file, labels)
 
 
 def _copy_stream(path: str, copy: IO[bytes]) -> None:

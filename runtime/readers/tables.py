@@ -146,33 +146,45 @@ def find_table(file: File) -> Table:
 
 def _starting_at(file: File, line: str, number: int) -> Table | None:
     """The table whose header or first row is this line. None if the line is a title."""
-    fitting = (
-        mark for least in (PIXELS, SIDE) for mark in DELIMITERS if line.count(mark) >= least - 1
-    )
-    delimiter = next(fitting, None) or max(DELIMITERS, key=line.count)
+    delimiter = _find_delimiter(line)
     is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
     cells = split_cells(line, delimiter)
     filled = list(filter(None, cells))
     numbers = [value for value in map(as_number, filled) if value is not None]
     is_numeric = len(numbers) > max(len(filled) / 2, 1)
-    is_numbered = len(set(numbers)) >= SIDE and bool((np.diff(sorted(numbers)) == 1).all())
 
     if is_numeric and len(cells) in _GRID_WIDTHS and not is_comment:
-        return None if is_numbered else Table(file, delimiter, None, len(cells), number)
-    if len(filled) < _MAX_TITLE_CELLS and (not is_numeric or delimiter == " " or is_comment):
+        is_header = _count_up(numbers, SIDE)
+        return None if is_header else Table(file, delimiter, None, len(cells), number)
+    is_short = len(filled) < _MAX_TITLE_CELLS
+    may_be_prose = not is_numeric or delimiter == " " or is_comment
+    if is_short and may_be_prose:
         return None
     if len(cells) < PIXELS:
-        error = NotDataError if len(cells) < _MAX_TITLE_CELLS else InputError
-        raise error(f"line {number}: has {len(cells)} columns, but an image needs {PIXELS}")
+        cause = f"line {number}: has {len(cells)} columns, but an image needs {PIXELS}"
+        raise NotDataError(cause) if is_short else InputError(cause)
     if {"0.1", "0.10", "0.100"} <= set(cells):
         raise InputError(
             f"line {number}: is an image that pandas took for a header and renamed: "
             "read the original with header=None"
         )
-    if is_numeric and not (len(set(numbers)) >= PIXELS and max(numbers) >= PIXELS - 1):
+    if is_numeric and not _count_up(numbers, PIXELS):
         return Table(file, delimiter, None, len(cells), number)
     width = len(cells) if delimiter == " " else line.count(delimiter) + 1  # With unnamed ones.
     return Table(file, delimiter, cells, width, number + 1)
+
+
+def _find_delimiter(line: str) -> str:
+    for columns in (PIXELS, SIDE):
+        for mark in DELIMITERS:
+            if line.count(mark) >= columns - 1:
+                return mark
+    return max(DELIMITERS, key=line.count)
+
+
+def _count_up(numbers: Sequence[float], columns: int) -> bool:
+    """Whether these number so many columns, from 0 or 1, as a header from pandas does."""
+    return set(range(1, columns)) <= set(numbers) and len(set(numbers)) >= columns
 
 
 def _as_numbers(cells: Sequence[str], wanted: Sequence[int], place: str, lenient: bool) -> Array:

@@ -2,13 +2,15 @@
 
 from .evaluation import KEPT_MISTAKES, Evaluation, Mistake
 from .metrics import Accuracy, Reliability
-from .overlap import Overlap, Seen, fingerprint
+from .overlap import Novelty, Overlap
+from .seen import Seen, fingerprint
 
 __all__ = [
     "KEPT_MISTAKES",
     "Accuracy",
     "Evaluation",
     "Mistake",
+    "Novelty",
     "Overlap",
     "Reliability",
     "Seen",

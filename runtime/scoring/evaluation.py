@@ -7,10 +7,11 @@ import numpy as np
 
 from ..bundle import Bundle
 from ..contract import DIGITS, OLYMPIAD_PIXELS, PIXELS, Array, Digits
-from ..manifest import Origin
+from ..manifest import ENSEMBLE, Origin
 from ..prediction import Prediction
 from ..preprocess import count_by_row
 from .metrics import Accuracy, Reliability
+from .overlap import Novelty
 
 KEPT_MISTAKES = 8
 
@@ -34,6 +35,7 @@ class Evaluation:
         reliability: Empty for answers without confidences.
         members: Each member's accuracy alone, on the images where it has a share.
         unseen: The accuracy on images that the model is not known to have learned from.
+        novelty: How new the images are to the model, if an `Overlap` has been asked.
         mistakes: The most confident, in that order.
     """
 
@@ -43,6 +45,7 @@ class Evaluation:
         self.reliability = Reliability()
         self.members = dict.fromkeys(bundle.manifest.members if bundle else (), Accuracy(0, 0))
         self.unseen = Accuracy(0, 0)
+        self.novelty = Novelty.UNCHECKED
         self.mistakes: list[Mistake] = []
         self._images_by_pixel_count = np.zeros(PIXELS + 1, np.int64)
 
@@ -114,6 +117,11 @@ class Evaluation:
         return self.accuracy.total - self.unseen.total
 
     @property
+    def is_held_out(self) -> bool | None:
+        """Whether the images are new to the model. None if that could not be checked."""
+        return None if self.novelty == Novelty.UNCHECKED else self.novelty == Novelty.NEW
+
+    @property
     def digits(self) -> list[Accuracy]:
         """Accuracy for each true digit."""
         return [
@@ -131,10 +139,12 @@ class Evaluation:
         """Only for what keeps the olympiad's rules, on new masks of ten pixels and no more."""
         counts = self.visible_pixels
         most, commonest = max(counts), max(counts, key=counts.__getitem__)
-        if most != OLYMPIAD_PIXELS or commonest != OLYMPIAD_PIXELS or self.seen:
+        if most != OLYMPIAD_PIXELS or commonest != OLYMPIAD_PIXELS:
+            return None
+        if self.seen or self.novelty > Novelty.UNCHECKED:
             return None
         manifest = self.bundle.manifest if self.bundle else None
-        if manifest and manifest.kind != "ensemble" and manifest.origins != {Origin.PEN}:
+        if manifest and manifest.kind != ENSEMBLE and manifest.origins != {Origin.PEN}:
             return None
         return self.accuracy.olympiad_points
 

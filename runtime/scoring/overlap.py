@@ -1,7 +1,6 @@
-"""Which images a model learned from, by the fingerprints that its bundle carries."""
+"""Whether the images that a model is scored on are new to it."""
 
-import hashlib
-from dataclasses import dataclass, field
+from enum import IntEnum
 
 import numpy as np
 
@@ -11,58 +10,21 @@ from ..manifest import Origin
 from ..preprocess import examine, to_bytes
 from ..readers import Examples
 from ..strokes import are_whole_digits
+from .seen import Seen, fingerprint
 
-# Part of the bundle format. With 48 bits, 28,000 new images and 70,000 known ones share a
-# fingerprint less than once in 100,000 times.
-_BYTES = 6
-_MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"tenpixels").digest(8 * PIXELS // 2), "<u8")
-
-
-def fingerprint(levels: Levels) -> Array:
-    """A 48-bit number for each 28×28 image, which any change of a grey level changes."""
-    pairs = np.ascontiguousarray(levels).reshape(-1, PIXELS).view("<u2")
-    return np.asarray(np.einsum("ij,j->i", pairs, _MULTIPLIERS) >> np.uint64(64 - 8 * _BYTES))
+_OFF_A_LEVEL = 0.15  # More than float16 rounds a grey level by.
+_LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")
+_SAMPLE = 100
 
 
-@dataclass(frozen=True)
-class Seen:
-    """The images that something learned from.
+class Novelty(IntEnum):
+    """How new some images are to a model, from best to worst."""
 
-    Attributes:
-        fingerprints: Sorted, each once.
-        is_complete: Whether it learned from no digit but these.
-    """
-
-    fingerprints: Array = field(default_factory=lambda: np.empty(0, np.uint64))
-    is_complete: bool = False
-
-    @classmethod
-    def of(cls, bundle: Bundle) -> "Seen":
-        """What a bundle carries: nothing, if it is older than fingerprints."""
-        return cls.unpack(bundle.seen, bundle.manifest.seen_is_complete)
-
-    @classmethod
-    def unpack(cls, packed: bytes, is_complete: bool) -> "Seen":
-        """The reverse of `pack`."""
-        count = len(packed) // _BYTES
-        wide = np.zeros((count, 8), np.uint8)
-        wide[:, :_BYTES] = np.frombuffer(packed, np.uint8, count * _BYTES).reshape(count, _BYTES)
-        return cls(wide.view("<u8").ravel(), is_complete)
-
-    def pack(self) -> bytes:
-        """Six bytes for each image, least significant first."""
-        return self.fingerprints.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_BYTES].tobytes()
-
-    def holds(self, fingerprints: Array) -> Array:
-        """For each of these, whether it is one of the images."""
-        places = np.searchsorted(self.fingerprints, fingerprints)
-        found = places < len(self.fingerprints)
-        found[found] = self.fingerprints[places[found]] == fingerprints[found]
-        return np.asarray(found)
-
-    def __or__(self, other: "Seen") -> "Seen":
-        both = np.union1d(self.fingerprints, other.fingerprints)
-        return Seen(both, self.is_complete and other.is_complete)
+    NEW = 0
+    UNCHECKED = 1  # Fingerprints cannot tell, and nothing suggests an overlap.
+    DOUBTFUL = 2  # They are of MNIST, and the model's CNN may have learned from any part of it.
+    SAME_SPLIT = 3  # They are of a split of MNIST that the model learned from.
+    SEEN = 4
 
 
 class Overlap:
@@ -71,17 +33,17 @@ class Overlap:
     Attributes:
         images: How many were checked.
         seen: How many of those it learned from.
-        all_cleared: Whether the rest are known to be new. That takes a complete record in the
-            bundle, and for masks the fingerprints of their whole digits.
-        shared_origin: A split of MNIST that both the model and some images not cleared come from.
+        novelty: The worst of any chunk.
     """
 
     def __init__(self, bundle: Bundle, scale: int | None = None) -> None:
         self._known, self._scale = Seen.of(bundle), scale
-        self._splits = {split for each in bundle.manifest.origins for split in each.mnist_splits}
+        manifest = bundle.manifest
+        self._splits = {split for origin in manifest.origins for split in origin.mnist_splits}
+        cnn = manifest.get("learned_from", {}).get("checkpoint")
+        self._has_a_strange_cnn = bool(cnn) and not Origin(cnn.get("origin")).mnist_splits
         self.images = self.seen = 0
-        self.all_cleared = True
-        self.shared_origin: Origin | None = None
+        self.novelty = Novelty.NEW
 
     def add(self, examples: Examples) -> Array:
         """Count a chunk. Gives, for each of its images, whether the model learned from it."""
@@ -91,19 +53,41 @@ class Overlap:
             seen |= self._known.holds(examples.fingerprints)
         self.images += len(seen)
         self.seen += int(seen.sum())
-
-        shared = self._splits & examples.origin.mnist_splits if examples.origin else set()
-        if (self.all_cleared or shared) and not self._can_clear(examples, levels):
-            self.all_cleared = False
-            self.shared_origin = min(shared, default=self.shared_origin)
+        novelty = Novelty.SEEN if seen.any() else self._judge_unseen(examples, levels)
+        self.novelty = max(self.novelty, novelty)
         return seen
 
-    def _can_clear(self, examples: Examples, levels: Levels) -> bool:
-        if not self._known.is_complete:
-            return False
-        return examples.fingerprints is not None or are_whole_digits(levels)
+    @property
+    def objection(self) -> str | None:
+        """Why a score on these images is not held out, if there is any sign of that."""
+        return {
+            Novelty.SEEN: f"the model learned from {self.seen:,} of these {self.images:,} digits",
+            Novelty.SAME_SPLIT: "the model learned from the split of MNIST that these are of",
+            Novelty.DOUBTFUL: "the model may have learned from these digits of MNIST",
+        }.get(self.novelty)
+
+    def _judge_unseen(self, examples: Examples, levels: Levels) -> Novelty:
+        are_traceable = examples.fingerprints is not None or _are_unaltered(examples, levels)
+        if self._known.is_complete and are_traceable:
+            return Novelty.NEW
+        splits = examples.origin.mnist_splits if examples.origin else set()
+        if splits & self._splits:
+            return Novelty.SAME_SPLIT
+        if splits and self._has_a_strange_cnn and not self._known.is_complete:
+            return Novelty.DOUBTFUL
+        return Novelty.UNCHECKED
 
     def _levels(self, images: Array) -> Levels:
         if images.dtype == np.uint8 and (images.reshape(-1, PIXELS).max(axis=1) > 1).all():
             return images
         return to_bytes(examine(images, self._scale)[0])
+
+
+def _are_unaltered(examples: Examples, levels: Levels) -> bool:
+    """Whether a copy would still have its fingerprint: not masked, rescaled, binary or lossy."""
+    stored = examples.images[:_SAMPLE].reshape(-1, PIXELS).astype(np.float32)
+    sample = levels[:_SAMPLE].reshape(-1, PIXELS)
+    distance = np.minimum(np.abs(stored - sample), np.abs(stored * 255 - sample))
+    is_binary = np.isin(sample, (0, 255)).all()
+    is_lossy = any(name.lower().endswith(_LOSSY_SUFFIXES) for name in examples.files)
+    return are_whole_digits(levels) and not (distance.max() > _OFF_A_LEVEL or is_binary or is_lossy)

@@ -61,6 +61,7 @@ def test_a_cnn_of_unknown_origin_earns_no_points_on_the_default_masks(tenpixels)
     outcome = tenpixels("build", *options, "--out", "mine")
     assert "Olympiad points: none, since the model may have learned" in outcome.out
     assert "no held-out score" in outcome.err
+    assert "Olympiad" not in tenpixels("evaluate", SOURCE / "val.npz", "--model", "mine").out
     assert Path("density.png").stat().st_size > 10_000
 
 

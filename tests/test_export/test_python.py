@@ -11,8 +11,11 @@ import pytest
 import torch
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import ConfusionMatrixDisplay, confusion_matrix, get_scorer, log_loss
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import export
 from benchmarks.plain import PlainEnsemble
@@ -67,6 +70,7 @@ def test_masks_keep_the_type_and_range_of_their_images(form):
         (lambda: export.build(train=MASKS), "train: has no labels"),
         (lambda: export.build(train=(MASKS, LABELS[:9])), "1,000 images but 9 labels"),
         (lambda: export.build(recipe={"cnn_wieght": 1}), "use cnn_weight"),
+        (lambda: export.mask([DIGITS, LABELS], count=5), "lose its labels"),
         (lambda: export.mask(DIGITS, pixels=0), "pixels must be"),
         (lambda: export.mask(DIGITS / 255 - 0.5), "row 0: has negative"),
         (lambda: export.train_points((DIGITS, LABELS), epochs=0.5), "epochs must be"),
@@ -110,6 +114,11 @@ def test_a_classifier_works_with_scorers_and_displays(classifier):
     answers, probabilities = classifier.predict(MASKS), classifier.predict_proba(MASKS)
     assert get_scorer("accuracy")(classifier, MASKS, LABELS) == np.mean(answers == LABELS)
     assert get_scorer("neg_log_loss")(classifier, MASKS, LABELS) == -log_loss(LABELS, probabilities)
+    assert make_pipeline(FunctionTransformer(), classifier).score(MASKS, LABELS) == np.mean(
+        answers == LABELS
+    )
+    halves = cross_val_score(FrozenEstimator(classifier), MASKS, LABELS, cv=KFold(2))
+    assert halves.mean() == pytest.approx(np.mean(answers == LABELS))
     display = ConfusionMatrixDisplay.from_estimator(classifier, MASKS, LABELS)
     np.testing.assert_array_equal(display.confusion_matrix, confusion_matrix(LABELS, answers))
 

@@ -120,7 +120,7 @@ def test_the_models_own_answers_give_its_own_report(runtime):
     runtime("predict", VALIDATION, *ENSEMBLE, "--output", "ours.csv")
     own = json.loads(runtime("evaluate", VALIDATION, *ENSEMBLE, "--json").out)
     given = json.loads(runtime("evaluate", VALIDATION, "--answers", "ours.csv", "--json").out)
-    assert given == {**own, "model": "ours.csv", "members": {}}
+    assert given == {**own, "model": "ours.csv", "members": {}, "held_out": None}
 
 
 def test_answers_earn_the_olympiads_points(runtime, figures):
@@ -135,7 +135,17 @@ def test_answers_earn_the_olympiads_points(runtime, figures):
 
 @given(
     digits=st.lists(st.integers(0, 9), min_size=1, max_size=15),
-    header=st.sampled_from(["ImageId,Label", "id,PREDICTION", ",0", "", "My answers\n\nrow,label"]),
+    header=st.sampled_from(
+        [
+            "ImageId,Label",
+            "Image Id,PREDICTION",
+            "nr,digit",
+            ",label",
+            ",0",
+            "",
+            "My answers\n\nrow,label",
+        ]
+    ),
     mark=st.sampled_from(",;\t"),
     first=st.sampled_from([0, 1]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
@@ -145,8 +155,7 @@ def test_numbered_answers_read_the_same_however_they_were_saved(
     tmp_path, digits, header, mark, first, encoding, shuffle
 ):
     lines = [f"{number},{digit}" for number, digit in enumerate(digits, first)]
-    if header != ",0":
-        shuffle.shuffle(lines)
+    shuffle.shuffle(lines)
     text = "\r\n".join([header, *lines, ",", ""]).replace(",", mark)
     (tmp_path / "a.csv").write_bytes(text.encode(encoding))
     assert read_answers(tmp_path / "a.csv").digits.tolist() == digits
@@ -161,10 +170,34 @@ def test_numbered_answers_read_the_same_however_they_were_saved(
         ("ImageId,Label\n1,1\n2,\n", "line 3: '' is not a digit"),
         ("ImageId,Label\n1,1\n1,2\n", "two answers numbered 1"),
         ("ImageId,Label\n1,1\n3,2\n", "no answer numbered 2"),
-        ("label,prediction\n1,1\n", "two columns of answers"),
+        ("guess,prediction\n1,1\n", "two columns of answers"),
         ("", "holds no answers"),
+        ("[1, 2]", "is not a table"),
+        ("label,source\n1,a\n2\n", "has 2 answers"),
     ],
 )
 def test_answers_that_do_not_fit_are_refused(runtime, text, cause):
     Path("a.csv").write_text(text)
     runtime("evaluate", VALIDATION, "--answers", "a.csv").assert_refused("a.csv", cause)
+
+
+def test_answers_go_with_the_pictures_that_they_name_and_not_with_the_truth(runtime):
+    lines = []
+    for row in range(12):
+        Path(f"set/{LABELS[row]}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(DIGITS[row]).save(f"set/{LABELS[row]}/{row}.png")
+        lines.append(f"C:\\mine\\{row}.png,{LABELS[row]},{LABELS[row] if row < 9 else 0}")
+    Path("a.csv").write_text("\n".join(["file,label,y_pred", *lines[::-1]]))
+    assert (
+        json.loads(runtime("evaluate", "set", "--answers", "a.csv", "--json").out)["accuracy"]
+        == 0.75
+    )
+
+
+@pytest.mark.parametrize("alter", [lambda x: x / 256, lambda x: x > 127])
+def test_altered_images_are_not_cleared(runtime, alter):
+    np.savez("altered.npz", images=alter(DIGITS), labels=LABELS)
+    assert json.loads(runtime("evaluate", "altered.npz", "--json").out)["held_out"] is None
+    runtime("predict", "altered.npz", "--format", "kaggle").assert_refused("cannot be checked")
+    np.savez("new.npz", images=(np.roll(DIGITS, 1, axis=2) / 255).astype(np.float16))
+    assert runtime("predict", "new.npz", "--format", "kaggle").code == 0

@@ -94,22 +94,61 @@ def test_whatever_is_beside_the_splits_is_a_split_too():
         assert_holds("set", split, DIGITS[row : row + 1], None)
 
 
-def test_data_files_among_pictures_are_read_and_other_files_named(caplog):
+def test_data_files_among_pictures_are_named_and_can_be_asked_for(caplog):
     write("set/0.png", png(DIGITS[50]))
     write("set/no suffix", png(DIGITS[51]))
     write("set/2.png.gz", gzip.compress(png(DIGITS[52])))
     write("set/labels.csv", b"file,label\n0.png,3\n")
-    np.savez("set/train.npz", images=A[0])
-    write_kaggle("set/z.csv", B[0])
-    assert_holds("set", None, np.concatenate([DIGITS[[50, 52, 51]], A[0], B[0]]), None)
-    assert "labels.csv" in caplog.text
+    write("set/embeddings.csv", b"1," * 127 + b"1\n")
+    np.savez("set/masks.npz", images=A[0])
+    assert_holds("set", None, DIGITS[[50, 52, 51]], None)
+    for name in ("labels.csv", "embeddings.csv", "masks.npz"):
+        assert name in caplog.text
+    assert_holds("set", "masks", A[0], None)
+
+
+def test_data_files_are_read_together_but_not_with_their_own_copies():
+    Path("set/3").mkdir(parents=True)
+    np.save("set/3/a.npy", A[0])
+    table = Path(write_kaggle("set/b.csv", *B)).read_bytes()
+    write("set/b.csv.gz", gzip.compress(table))
+    zipped("set/b.csv.zip", {"b.csv": table})
+    assert_holds("set", None, np.concatenate([B[0], A[0]]), [*B[1], *[3] * 20])
+
+
+def test_splits_are_found_at_any_depth_and_two_labels_are_refused():
+    write("set/png/trainingSet/5/a.png", png(DIGITS[0]))
+    write("set/png/testSet/0/2/a.png", png(DIGITS[1]))
+    assert_holds("set", "train", DIGITS[:1], [5])
+    with pytest.raises(InputError, match="two digit-named subfolders"):
+        read("set", "test")
 
 
 def test_a_damaged_data_file_in_a_folder_is_an_error(runtime):
-    write("set/0.png", png(DIGITS[0]))
     write("set/more.npz", b"PK\x03\x04 cut short")
+    np.save("set/a.npy", A[0])
     outcome = runtime("predict", "set")
-    assert (outcome.code, "0.png" in outcome.out, "more.npz" in outcome.err) == (1, True, True)
+    assert (outcome.code, "a.npy" in outcome.out, "more.npz" in outcome.err) == (1, True, True)
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"trainX": A[0], "trainY": A[1]},
+        {"xtest": A[0], "ytest": A[1]},
+        {"img": A[0], "lbl": A[1], "origin": A[1], "fingerprints": np.ones(3)},
+        {"x": A[0], "y_true": A[1]},
+        {"data": B[0], "images": A[0], "target": A[1], "feature_names": ["pixel"] * 784},
+    ],
+)
+def test_other_names_for_images_and_labels(arrays):
+    np.savez("a.npz", **arrays)
+    assert_holds("a.npz", None, *A)
+
+
+def test_784_labels_are_no_image():
+    np.savez("a.npz", images=DIGITS[:784], labels=LABELS[:784])
+    assert_holds("a.npz", None, DIGITS[:784], LABELS[:784])
 
 
 def test_kaggles_zips():
@@ -118,7 +157,8 @@ def test_kaggles_zips():
     entries = {"train.csv": train, "test.csv": test, "sample_submission.csv": "ImageId,Label\n1,0"}
     assert list_splits(zipped("all.zip", entries)) == ["train", "test"]
     assert_holds("all.zip", "test", B[0], None)
-    pictures = {f"7/{LABELS[row]}/a.png": png(DIGITS[row]) for row in (1, 0)}
+    pictures = {f"7\\{LABELS[row]}\\a.png": png(DIGITS[row]) for row in (1, 0)}
+    pictures["7/.ipynb_checkpoints/a.png"] = png(DIGITS[2])
     assert_holds(zipped("pictures.zip", pictures), None, DIGITS[[1, 0]], LABELS[[1, 0]])
 
 

@@ -67,9 +67,11 @@ def _describe(measured: dict[str, Any], own_validation: bool) -> str:
         lines.append(f"  {member:<12}" + ("      –" if accuracy is None else f"{accuracy:7.2%}"))
     lines.append(f"  {'blend':<12}{describe_summary(measured)}")
     lines.append(f"Calibration error: {measured['calibration_error']:.3f}")
+    if measured["held_out"] is None:
+        lines.append("Not checked for digits that it learned from: an input has no fingerprints")
     if measured["olympiad_points"] is not None:
         points = f"{measured['olympiad_points']} of 100"
-    elif not measured["held_out"]:
+    elif measured["held_out"] is False:
         points = "none, since the model may have learned from these digits"
     else:
         points = "only for ten pixels"

@@ -1,12 +1,14 @@
 """`tenpixels mask`."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 import export
 from runtime.cli import SUCCESS, add_reading_options, printable, whole_number
 from runtime.contract import OLYMPIAD_PIXELS, PIXELS
 
-from ..options import add_seed_option, npz_path
+from ...data.masking import OLYMPIAD_INK
+from ..options import add_seed_option
 
 SUMMARY = "hide all but a few pixels of each image"
 EXTRA = "cli"
@@ -17,14 +19,14 @@ _SETTINGS = ("pixels", "min_ink", "count", "seed", "split", "scale", "out")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="whole digits, or mnist")
-    add("--out", type=npz_path, required=True, metavar="F.npz", help="in the olympiad's layout")
+    add("--out", type=Path, required=True, metavar="F.npz", help="in the olympiad's layout")
     add(
         "--pixels",
         type=whole_number(1, PIXELS),
         default=OLYMPIAD_PIXELS,
         help="how many stay (default: %(default)s)",
     )
-    add("--min-ink", type=float, default=0.5, help="draw from pixels above this (default: 0.5)")
+    add("--min-ink", type=float, default=OLYMPIAD_INK, help="draw from above this (%(default)s)")
     add("--count", type=whole_number(1), metavar="N", help="a random sample (default: all)")
     add_seed_option(parser)
     add_reading_options(parser)

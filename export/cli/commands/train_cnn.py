@@ -6,6 +6,7 @@ from pathlib import Path
 import export
 from runtime.cli import SUCCESS, describe_accuracy, printable, whole_number
 
+from ...models.ensemble.cnn import DEFAULT_EPOCHS
 from ..options import add_training_options, training_options
 
 SUMMARY = "train the ensemble's CNN on whole digits"
@@ -14,7 +15,9 @@ EXTRA = "export"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="F.pth", help="the state dict")
-    parser.add_argument("--epochs", type=whole_number(1), default=6, help="default: 6")
+    parser.add_argument(
+        "--epochs", type=whole_number(1), default=DEFAULT_EPOCHS, help="default: %(default)s"
+    )
     add_training_options(parser)
 
 

@@ -11,14 +11,14 @@ from runtime import Classifier, InputError
 from runtime.bundle import Bundle
 from runtime.contract import Floats
 from runtime.errors import log
-from runtime.manifest import Origin
+from runtime.manifest import ENSEMBLE
 from runtime.scoring import Evaluation, Overlap
 
 from ...audit import audit
 from ...audit.findings import name_rows
 from ...data import defaults
 from ...data.datasets import Dataset
-from ...data.inputs import Data
+from ...data.inputs import Data, is_path
 from ...publishing import Folder, check_destination, make_bundle, publish, with_strokes
 from ..torch_threads import on_one_thread
 from .cnn.checkpoint import Checkpoint, CheckpointSource
@@ -28,15 +28,15 @@ from .model import Ensemble
 from .recipe import MEMBERS, Recipe
 from .verification import verify_ensemble
 
-KIND = {"kind": "ensemble"}
+KIND = {"kind": ENSEMBLE}
 VERIFIED_MASKS = 2000
 _LIBRARIES = ("numpy", "onnx", "onnxscript", "scikit-learn", "scipy", "skl2onnx", "torch")
 
 
 def build(
     train: Data = None,
-    val: Data = None,
     *,
+    val: Data = None,
     out: Folder | None = None,
     data: Folder | None = None,
     checkpoint: CheckpointSource = None,
@@ -54,7 +54,7 @@ def build(
         out: The bundle's folder. Without one, nothing is written.
         data: A folder in the olympiad's layout, for those of the three inputs that are not given.
         checkpoint: The CNN: a state dict, its path, or what `train_cnn` gives.
-        recipe: Settings by name, as `EnsembleClassifier` has them, or a TOML file of them.
+        recipe: Sigmas, Cs and weights by name, such as `blur_svc_c`, or a TOML file of them.
         train_split: The split of `train`, if it has several.
         val_split: The split of `val`, if it has several.
         scale: 1 or 255, to state the range of your own images.
@@ -67,6 +67,8 @@ def build(
         CheckError: The graphs disagree with torch and scikit-learn. Nothing is written.
     """
     check_destination(out, KIND)
+    if not (data is None or is_path(data)):
+        raise InputError("data is a folder; pass arrays as train=(images, labels)")
     folder = defaults.default_folder() if data is None else Path(data)
 
     def read(given: Data, file: str, split: str | None) -> Dataset:
@@ -84,10 +86,7 @@ def build(
         ensemble = fit_ensemble(cnn.cnn, examples, settings)
     log.info("Fitted on %s examples; converting", f"{len(examples.labels):,}")
     bundle = bundle_ensemble(ensemble, settings, cnn, examples, validation.images, out)
-    # The default masks are of MNIST test, which a CNN that keeps no record may have learned from.
-    is_in_doubt = val is None and data is None and not _is_accounted_for(cnn)
-    measured = _measure(bundle, validation, is_in_doubt)
-    bundle = bundle.with_fields(measured={"validation": measured})
+    bundle = bundle.with_fields(measured={"validation": _measure(bundle, validation)})
     if out is not None:
         publish(bundle, out)
     return Classifier(bundle, scale=scale)
@@ -117,42 +116,35 @@ def bundle_ensemble(
     return bundle.with_fields(verified=verified)
 
 
-def _is_accounted_for(checkpoint: Checkpoint) -> bool:
-    return checkpoint.seen.is_complete or checkpoint.origin == Origin.MNIST_TRAIN
-
-
-def _measure(bundle: Bundle, validation: Dataset, is_in_doubt: bool) -> dict[str, Any]:
+def _measure(bundle: Bundle, validation: Dataset) -> dict[str, Any]:
     """The score on those validation images whose digits the model did not learn from."""
-    overlap = Overlap(bundle, scale=1)
-    seen = overlap.add(validation.as_examples())
+    seen = Overlap(bundle, scale=1).add(validation.as_examples())
     scored = validation if seen.all() else validation.take(~seen)
-    evaluation = Evaluation(bundle)
-    evaluation.add(
-        scored.images, scored.labels, Classifier(bundle, scale=1).classify(scored.images)
-    )
-    measured = {
+    evaluation, overlap = Evaluation(bundle), Overlap(bundle, scale=1)
+    overlap.add(scored.as_examples())
+    if overlap.objection:
+        log.warning("This is no held-out score: %s. Validate on others", overlap.objection)
+    evaluation.novelty = overlap.novelty
+    prediction = Classifier(bundle, scale=1).classify(scored.images)
+    evaluation.add(scored.images, scored.labels, prediction)
+    return {
         **scored.describe(),
         **evaluation.summary(),
         "left_out": len(validation.labels) - len(scored.labels),
-        "held_out": not (seen.all() or overlap.shared_origin or is_in_doubt),
+        "held_out": evaluation.is_held_out,
     }
-    if not measured["held_out"]:
-        measured["olympiad_points"] = None
-        verb = "may have learned" if is_in_doubt else "learned"
-        log.warning(
-            "This is no held-out score: the model %s from the validation digits. "
-            "Give --val masks of others",
-            verb,
-        )
-    return measured
 
 
 def _refuse_leak(validation: Dataset, train: Dataset) -> None:
     result = audit(validation.images, train.images, scale=1)
-    if len(leaked := result.leaked):
-        raise InputError(
-            f"{validation.source}: validation {name_rows(leaked)} copy training "
-            f"{name_rows(result.rows[leaked])} of {train.source}, so the score would not be "
-            f"honest: drop them with `tenpixels audit {shlex.quote(validation.source)} "
-            f"--against {shlex.quote(train.source)} --write-clean clean.npz`"
-        )
+    if not len(leaked := result.leaked):
+        return
+    advice = "drop them"
+    if Path(validation.source).exists() and Path(train.source).exists():
+        command = ["tenpixels", "audit", validation.source, "--against", train.source]
+        advice += f" with `{shlex.join(command)} --write-clean clean.npz`"
+    raise InputError(
+        f"{validation.source}: validation {name_rows(leaked)} copy training "
+        f"{name_rows(result.rows[leaked])} of {train.source}, so the score would not be "
+        f"honest: {advice}"
+    )

@@ -7,12 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from runtime import Classifier
+from runtime import Classifier, InputError
 from runtime.contract import DIGITS, Array, Floats
 from runtime.labels import one_for_each_row
 from runtime.preprocess import as_batch, prepare
 
-from ...data import defaults
 from ...data.datasets import Dataset
 from ...publishing import Folder, Outputs, check_destination, publish
 from ..torch_threads import on_one_thread
@@ -73,8 +72,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.recipe_ = Recipe.of(
             {field.name: getattr(self, field.name) for field in fields(Recipe)}
         )
-        default = defaults.default_folder() / defaults.CHECKPOINT
-        self.checkpoint_ = Checkpoint.of(default if self.checkpoint is None else self.checkpoint)
+        self.checkpoint_ = Checkpoint.of(self.checkpoint)
+        if y is None:
+            raise InputError("y is needed: the digit of each image")
         self.train_ = Dataset.read((as_batch(X), np.asarray(y)), scale=self.scale, name="X")
         check_examples(self.train_)
         # Answers come back as the labels went in, such as OpenML's "0" to "9".
@@ -86,7 +86,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             features = extract_features(Trunk(cnn), images)
             self._ensemble = Ensemble.fit(cnn, images, features, self.train_.labels, self.recipe_)
         # Calibrating takes twenty more fits, which a search by accuracy has no use for.
-        self._calibrated: list[Ensemble] = []
+        self._calibrated: Ensemble | None = None
         return self
 
     def predict(self, X: Any) -> Array:
@@ -103,6 +103,10 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Calibrated probabilities, (N, 10). The first call fits the temperature."""
         return self._run(self._calibrate(), X).probabilities
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of images that get their label, from 0 to 1."""
+        return float(super().score(X, one_for_each_row(np.asarray(y)), sample_weight))
+
     def save(self, out: Folder) -> Classifier:
         """Convert the fitted ensemble, verify its graphs and write them as a bundle.
 
@@ -113,6 +117,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             The saved model.
 
         Raises:
+            InputError: `out` holds something else.
             CheckError: The graphs disagree with this estimator. Nothing is written.
         """
         check_destination(out, KIND)
@@ -123,12 +128,10 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _calibrate(self) -> Ensemble:
         check_is_fitted(self)
-        if not self._calibrated:
+        if self._calibrated is None:
             with on_one_thread():
-                self._calibrated.append(
-                    fit_ensemble(self.checkpoint_.cnn, self.train_, self.recipe_)
-                )
-        return self._calibrated[0]
+                self._calibrated = fit_ensemble(self.checkpoint_.cnn, self.train_, self.recipe_)
+        return self._calibrated
 
     def _run(self, ensemble: Ensemble, X: Any) -> Outputs:
         images = prepare(as_batch(X), self.scale)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import sys
 import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
@@ -46,7 +47,7 @@ class Recipe:
     def of(cls, settings: Mapping[str, Any] | str | os.PathLike[str] | None) -> "Recipe":
         """From settings by name, flat or in tables, or from a TOML file of them."""
         if not isinstance(settings, str | os.PathLike):
-            return cls(**_flatten(settings or {}))
+            return cls(**_flatten({} if settings is None else settings))
         path = Path(settings)
         try:
             return cls(**_flatten(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
@@ -58,17 +59,25 @@ class Recipe:
             raise InputError(f"{path}: is not TOML in UTF-8: {error}") from error
 
 
-def _flatten(document: Mapping[str, Any]) -> dict[str, Any]:
+def _flatten(document: object) -> dict[str, Any]:
+    if not isinstance(document, Mapping):
+        raise InputError("a recipe is a dict of settings, or the path of a TOML file")
     known = [field.name for field in fields(Recipe)]
     settings: dict[str, Any] = {}
     for table, content in document.items():
-        for key, value in content.items() if isinstance(content, dict) else [("", content)]:
+        entries = content if isinstance(content, Mapping) else {"": content}
+        for key, value in entries.items():
             name = f"{table}_{key}".strip("_").lower().replace("-", "_")
             if name not in known:
                 options = difflib.get_close_matches(name, known, n=1, cutoff=0.8) or known
                 raise InputError(f"{name} is not a setting; use {', '.join(options)}")
             if name in settings:
                 raise InputError(f"{name} is set twice")
-            is_number = isinstance(value, Real) and not isinstance(value, bool)
-            settings[name] = float(value) if is_number and abs(value) < 2**53 else value
+            settings[name] = _as_float(value)
     return settings
+
+
+def _as_float(value: Any) -> Any:
+    """Any kind of number, such as a search passes. Anything else stays, to be refused by name."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return float(value) if is_number and abs(value) <= sys.float_info.max else value

@@ -4,12 +4,14 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 
+import numpy as np
+
 from ...errors import InputError
-from ...readers import read_answers, stream
+from ...readers import blaming, read_answers, stream
 from ...scoring import Evaluation, Overlap
 from ..classifying import classify_chunk
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
-from ..files import check_outputs
+from ..guarding import check_outputs
 from ..options import (
     FILE_HELP,
     add_json_option,
@@ -65,10 +67,9 @@ def _score_model(options: Namespace) -> Report:
             progress.advance(len(chunk))
     if not evaluation.accuracy.total:
         sys.exit(UNUSABLE)  # Each cause is reported already.
-    if evaluation.seen:
-        note(f"This is no held-out score: the model learned from {evaluation.seen:,} of the digits")
-    elif origin := overlap.shared_origin:
-        note(f"This is no held-out score: the model learned from {origin}, and these are its masks")
+    if overlap.objection:
+        note(f"This is no held-out score: {overlap.objection}")
+    evaluation.novelty = overlap.novelty
     return Report(evaluation, str(bundle), chunk.source, unusable)
 
 
@@ -78,8 +79,11 @@ def _score_answers(options: Namespace) -> Report:
     check_outputs([options.plot], [options.file, options.answers])
     answers, evaluation, images = read_answers(options.answers), Evaluation(), 0
     for chunk in stream(options.file, options.split, threads=options.threads):
-        labels, rows = chunk.require_labels(), slice(images, images + len(chunk))
+        labels, rows = chunk.require_labels(), images + np.arange(len(chunk))
         images += len(chunk)
+        if answers.pictures and any(chunk.files):
+            with blaming(options.answers):
+                rows = answers.rows_for(chunk.files)
         if images <= len(answers.digits):
             confidence = None if answers.confidence is None else answers.confidence[rows]
             evaluation.add_answers(chunk.images, labels, answers.digits[rows], confidence)

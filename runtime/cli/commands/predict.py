@@ -13,8 +13,9 @@ from ...errors import InputError
 from ...scoring import Overlap
 from ..answering import AnswerWriter
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe, note, printable
-from ..files import check_outputs, replacing
+from ..files import replacing
 from ..formats import FORMATS
+from ..guarding import check_outputs
 from ..kaggle import refuse_tainted
 from ..options import FILE_HELP, add_model_options, add_plot_option, open_classifier
 

@@ -18,6 +18,8 @@ from runtime.manifest import Origin
 from runtime.readers import blaming
 from runtime.scoring import Seen
 
+from ....data import defaults
+from ....data.inputs import is_path
 from .network import Cnn
 
 _ADVICE = "save the weights alone, with torch.save(model.state_dict(), path)"
@@ -27,18 +29,19 @@ _ADVICE = "save the weights alone, with torch.save(model.state_dict(), path)"
 class Checkpoint:
     """A trained CNN, and the digits that it learned from as far as they are known."""
 
-    cnn: Cnn
+    cnn: Cnn = field(repr=False)
     origin: Origin
     seen: Seen = field(default_factory=Seen, repr=False)
 
     @classmethod
     def of(cls, source: "CheckpointSource") -> "Checkpoint":
-        """From a state dict or its path. Raises `InputError` unless it is the CNN's."""
+        """From a state dict, its path, or None for the default. Raises `InputError` if unfit."""
         if isinstance(source, Checkpoint):
             return source
-        is_path = isinstance(source, str | os.PathLike)
-        with blaming(str(source) if is_path else "checkpoint"):
-            state = _read_state(Path(str(source))) if is_path else source
+        if source is None:
+            source = defaults.default_folder() / defaults.CHECKPOINT
+        with blaming(os.fspath(source) if is_path(source) else "checkpoint"):
+            state = _read_state(Path(source)) if is_path(source) else source
             with torch.device("meta"):  # So that it draws none of the caller's random numbers.
                 cnn = Cnn().eval()
             if fault := _find_fault(state, cnn.state_dict()):
@@ -56,14 +59,14 @@ class Checkpoint:
         weights = b"".join(tensor.numpy().tobytes() for tensor in self.cnn.state_dict().values())
         return {"origin": self.origin, "sha256": sha256(weights)}
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """Write a plain state dict, which any program can load."""
         state: Any = self.cnn.state_dict()
         record = state._metadata[""]  # torch keeps this beside the keys, not among them.
         record["origin"] = self.origin.value
         if self.seen.is_complete:
             record["seen"] = torch.frombuffer(bytearray(self.seen.pack()), dtype=torch.uint8)
-        with replacing(path) as file:
+        with replacing(Path(path)) as file:
             torch.save(state, file)
 
 

@@ -18,6 +18,7 @@ from runtime.scoring import Accuracy
 from ....data.datasets import Dataset
 from ....data.inputs import Data, check_whole_number, is_path
 from ....data.whole_digits import load_whole_digits
+from . import DEFAULT_EPOCHS
 from .checkpoint import Checkpoint
 from .network import Cnn
 
@@ -37,7 +38,7 @@ def train_cnn(
     train: Data = None,
     *,
     out: str | os.PathLike[str] | None = None,
-    epochs: int = 6,
+    epochs: int = DEFAULT_EPOCHS,
     seed: int = 0,
     mnist: SourceName | None = None,
     split: str | None = None,
@@ -68,12 +69,12 @@ def train_cnn(
     log.info("Training on %s digits for %s epochs", f"{len(digits.labels):,}", epochs)
     with torch.random.fork_rng(devices=[]):
         cnn = _fit(digits, epochs, seed)
-    accuracy = _score(cnn, test or digits)
+    accuracy = _score(cnn, digits if test is None else test)
     trained = TrainedCnn(
-        cnn, digits.origin, digits.seen(), accuracy=accuracy, is_held_out=bool(test)
+        cnn, digits.origin, digits.seen(), accuracy=accuracy, is_held_out=test is not None
     )
     if out is not None:
-        trained.save(Path(out))
+        trained.save(out)
     return trained
 
 

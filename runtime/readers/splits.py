@@ -1,0 +1,55 @@
+"""Decide which split each thing in a folder or a zip belongs to, from names alone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .files import File
+from .parts import USUAL_SPLITS, Part, pictures_part, words_of
+
+_LOOSE_PICTURES = "other"
+_SPLIT_FOLDER = re.compile(rf"({'|'.join(USUAL_SPLITS)})[-_ ]?(set|data|images)?")
+
+
+def assign_splits(name: str, pictures: Sequence[File], parts: Sequence[Part]) -> list[Part]:
+    """The parts of the folder called `name`, with its pictures as parts too.
+
+    It has splits if several things in it are named for different ones, or all are for the same.
+    Whatever else it holds is then a split of its own name. Otherwise it is one set: its pictures,
+    with any data files aside, or else its data files together.
+    """
+    pictures_split = [_split_of_folders(picture) for picture in pictures]
+    parts = [replace(part, split=_split_of_data(part)) for part in parts]
+    names = {*pictures_split, *(part.split for part in parts if not part.is_aside)}
+    if "" not in names or len(names - {""}) > 1:
+        groups: dict[str, list[File]] = {}
+        for picture, split in zip(pictures, pictures_split, strict=True):
+            is_loose = len(picture.place) == 1
+            own_name = _LOOSE_PICTURES if is_loose else picture.place[0].lower()
+            groups.setdefault(split or own_name, []).append(picture)
+        parts.sort(key=lambda part: "train" not in part.split)
+        of_pictures = [pictures_part(name, group, split) for split, group in groups.items()]
+        return of_pictures + list(map(_named, parts))
+    if pictures:
+        asides = [replace(_named(part), is_aside=True) for part in parts]
+        return [pictures_part(name, pictures), *asides]
+    return [part if part.is_aside else replace(part, split="") for part in parts]
+
+
+def _split_of_folders(file: File) -> str:
+    """The outermost of its folders that is named for a split, such as `train` or `testSet`."""
+    found = (_SPLIT_FOLDER.fullmatch(folder.lower()) for folder in file.place[:-1])
+    return next((folder[1] for folder in found if folder), "")
+
+
+def _split_of_data(part: Part) -> str:
+    """By its folders, or else by what the file itself says, or else by a word of its name."""
+    if part.is_aside:
+        return part.split
+    file = part.files[0]
+    words = [word for word in words_of(file.place[-1]) if word in USUAL_SPLITS]
+    return _split_of_folders(file) or part.split or next(iter(words), "")
+
+
+def _named(part: Part) -> Part:
+    return replace(part, split=part.split or part.files[0].place[0].lower().partition(".")[0])
