@@ -4,6 +4,7 @@ import torch
 from scipy.special import softmax
 
 from benchmarks.plain import PlainCnn
+from export.data.whole_digits import load_whole_digits
 from export.models.calibration import fit_temperature
 from export.models.ensemble.cnn.checkpoint import Checkpoint
 from runtime.readers import read
@@ -56,3 +57,9 @@ def test_a_known_temperature_is_recovered(temperature):
     logits = rng.normal(0, 2, (20_000, 10))
     labels = rng.multinomial(1, softmax(logits, axis=1)).argmax(axis=1)
     assert fit_temperature(logits * temperature, labels) == pytest.approx(temperature, rel=0.03)
+
+
+def test_a_digit_that_occurs_twice_is_never_held_out():
+    images, labels = (np.concatenate([part[:200], part[:150]]) for part in whole_digits())
+    _, held = load_whole_digits((images, labels), None, None, None, hold_out=50)
+    np.testing.assert_array_equal(held.images, unit(images[150:200]))

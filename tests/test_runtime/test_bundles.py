@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from runtime import BundleError, Classifier, ProviderError
-from support import ENSEMBLE, python
+from support import ENSEMBLE, POINTS, python
 
 
 @pytest.fixture
@@ -117,3 +117,16 @@ def test_changed_fingerprints_are_refused(bundle):
     (bundle / "seen.bin").write_bytes(b"")
     with pytest.raises(BundleError, match=r"seen\.bin has changed"):
         Classifier(bundle)
+
+
+def test_a_bundle_that_is_replaced_while_it_loads_is_read_again(bundle, monkeypatch):
+    read_bytes = Path.read_bytes
+
+    def replace_first(path):
+        if path.name == "trunk.onnx":
+            shutil.rmtree(bundle)
+            shutil.copytree(POINTS, bundle)
+        return read_bytes(path)
+
+    monkeypatch.setattr(Path, "read_bytes", replace_first)
+    assert Classifier(bundle).bundle.manifest.kind == "points"

@@ -103,3 +103,14 @@ def test_csv_on_a_terminal_holds_no_escape_code():
     os.close(screen)
     os.close(terminal)
     assert (b"\x1b" in shown, rb"\x1b[2J.npz" in shown) == (False, True)
+
+
+def test_a_replaced_output_keeps_its_permissions(runtime):
+    Path("o.csv").touch(0o600)
+    assert runtime("predict", "a.npz", "--output", "o.csv").code == 0
+    assert Path("o.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_name_stays_one_cell_whichever_separator_a_spreadsheet_takes(runtime):
+    Path("a.npz").rename("a;=1+1.npz")
+    assert '"a;=1+1.npz"' in runtime("predict", "a;=1+1.npz", "--format", "csv").out

@@ -201,3 +201,11 @@ def test_altered_images_are_not_cleared(runtime, alter):
     runtime("predict", "altered.npz", "--format", "kaggle").assert_refused("cannot be checked")
     np.savez("new.npz", images=(np.roll(DIGITS, 1, axis=2) / 255).astype(np.float16))
     assert runtime("predict", "new.npz", "--format", "kaggle").code == 0
+
+
+def test_rows_are_numbered_on_from_chunk_to_chunk(runtime, figures):
+    labels = np.r_[np.full(2100, 5), 3]
+    np.savez("fives.npz", images=DIGITS[:1].repeat(2101, axis=0), labels=labels)
+    runtime("evaluate", "fives.npz", "--model", "points", "--plot", "p.png")
+    assert figures[0].axes[2].get_title().endswith("row 2100")
+    assert runtime("predict", "fives.npz", "--model", "points").out.split()[-2] == "2100"

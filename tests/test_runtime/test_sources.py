@@ -336,3 +336,17 @@ def test_reading_pictures_in_threads_leaves_the_hosts_warnings_alone(monkeypatch
         assert sum(map(len, pool.map(read, ["a.png"] * 20))) == 20
     monkeypatch.undo()
     assert warnings.filters == before
+
+
+def test_wide_marks_off_centre_are_not_digits_on_their_side():
+    bases = np.zeros((10, 28, 28), np.uint8)
+    bases[:, 20:23, 3:25] = 255
+    np.save("bases.npy", bases)
+    assert_holds("bases.npy", None, bases, None)
+
+
+def test_files_of_different_origins_have_none_together():
+    Path("set").mkdir()
+    np.savez("set/a.npz", images=A[0], origin="mnist-train")
+    np.savez("set/b.npz", images=B[0], origin="user")
+    assert (read("set/a.npz").origin, read("set").origin) == ("mnist-train", None)
