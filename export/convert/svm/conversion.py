@@ -1,0 +1,97 @@
+"""Convert a model in the fastest floats that prove exact enough."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import onnx
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from runtime.errors import CheckError, InputError
+
+from .answers import METHODS
+from .estimators import add_model
+from .nodes import FLOAT32, FLOAT64, Nodes, Tensor
+from .parameters import SVMS, Parameters
+from .proof import Margins, answers_of, check_model
+from .sample import Sample, take
+from .tidying import tidy
+from .wiring import write_graph
+
+
+def convert(model: Any, rows: Any) -> onnx.ModelProto:
+    """See `convert_svm`."""
+    _require_fitted(model)
+    sample = Sample.of(rows)
+    _require_same_columns(model, sample)
+    references: dict[int, Margins] = {}
+    for dtype, widened in _attempts(sample):
+        graph, svms = _write(model, sample, dtype, widened)
+        if not svms:
+            kinds = ", ".join(kind.__name__ for kind in SVMS)
+            raise InputError(f"{type(model).__name__} holds none of {kinds}: use skl2onnx itself")
+        for svm in svms:
+            if id(svm) not in references:
+                references[id(svm)] = Margins(svm)
+        margins = list(references.values())
+        failure = next(filter(None, (each.check(dtype) for each in margins)), None)
+        failure = failure or check_model(
+            graph, model, sample.widened() if widened else sample, margins, dtype == FLOAT32
+        )
+        if not failure:
+            return graph
+    raise CheckError(f"no graph agrees with {type(model).__name__}, even in float64: {failure}")
+
+
+def _attempts(sample: Sample) -> list[tuple[np.dtype[Any], bool]]:
+    """The SVMs' floats, and whether float32 inputs are widened for the steps in front too."""
+    attempts = [(FLOAT32, False), (FLOAT64, False)]
+    if any(tensor.dtype == FLOAT32 for tensor in sample.inputs):
+        attempts.append((FLOAT64, True))
+    return attempts
+
+
+def _write(
+    model: Any, sample: Sample, dtype: np.dtype[Any], widened: bool
+) -> tuple[onnx.ModelProto, list[Any]]:
+    def write(node: Nodes, blocks: list[Tensor]) -> dict[str, str]:
+        if widened:
+            blocks = [node.join([block]) if block.dtype == FLOAT32 else block for block in blocks]
+        answers = asdict(add_model(node, model, blocks))
+        for output in outputs:
+            if answers[output.name] is None:
+                method = METHODS[output.name]
+                raise InputError(f"the {method} of {type(model).__name__} does not convert")
+        return answers
+
+    outputs = []
+    for name, answer in answers_of(model, take(sample.rows, slice(1))).items():
+        is_class = name == "label" and not is_regressor(model)
+        outputs.append(Tensor(name, answer.dtype if is_class else dtype, answer.shape[1:]))
+    # skl2onnx would alter a name such as "width (cm)".
+    inputs = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(sample.inputs)]
+    graph, svms = write_graph(write, inputs, outputs, dtype)
+    return tidy(graph, [tensor.name for tensor in sample.inputs]), svms
+
+
+def _require_fitted(model: Any) -> None:
+    name = model.__name__ if isinstance(model, type) else type(model).__name__
+    if not isinstance(model, BaseEstimator):
+        raise InputError(f"the model must be a fitted scikit-learn estimator, not {name}")
+    try:
+        check_is_fitted(model)
+    except NotFittedError as error:
+        raise InputError(f"{name} is not fitted: call its fit first") from error
+    if not hasattr(model, "predict"):
+        raise InputError(f"{name} has no predict; a search needs refit=True")
+    if isinstance(model, SVMS):
+        Parameters.of(model)  # So that a precomputed kernel is named, and not the sample's width.
+
+
+def _require_same_columns(model: Any, sample: Sample) -> None:
+    """A ColumnTransformer finds columns by name, in any order, but a graph goes by their places."""
+    fitted = list(getattr(model, "feature_names_in_", []))
+    if fitted and list(getattr(sample.rows, "columns", fitted)) != fitted:
+        raise InputError(f"the sample's columns must be those of the fit, in order: {fitted}")

@@ -1,0 +1,59 @@
+"""Find the converter for a fitted model.
+
+A wrapper is converted here where its stock converter loses an output or answers differently from
+scikit-learn. Any other goes to skl2onnx, which hands back the members that are listed here.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
+
+from . import calibration, ensembles, multiclass
+from .answers import AddModel, Answers
+from .machines import add_svm
+from .nodes import Nodes, Tensor
+from .parameters import SVMS
+from .stock import add_stock_model
+from .transformers import add_transformer
+
+_WRAPPERS: dict[type, Callable[[Nodes, Any, list[Tensor], AddModel], Answers]] = {
+    CalibratedClassifierCV: calibration.add_calibrated,
+    FixedThresholdClassifier: calibration.add_threshold,
+    TunedThresholdClassifierCV: calibration.add_threshold,
+    OneVsRestClassifier: multiclass.add_one_vs_rest,
+    OneVsOneClassifier: multiclass.add_one_vs_one,
+    AdaBoostClassifier: ensembles.add_boosting,
+    BaggingClassifier: ensembles.add_bagging,
+    StackingClassifier: ensembles.add_stacking,
+    VotingClassifier: ensembles.add_voting,
+}
+
+
+def add_model(node: Nodes, model: Any, blocks: list[Tensor]) -> Answers:
+    """A model's answers, for rows that come as blocks of columns."""
+    if isinstance(model, SVMS):
+        return add_svm(node, model, blocks)
+    if isinstance(model, FrozenEstimator):
+        return add_model(node, model.estimator, blocks)
+    if hasattr(model, "best_estimator_"):  # Any kind of search.
+        return add_model(node, model.best_estimator_, blocks)
+    if isinstance(model, Pipeline):
+        *transformers, last = (step for _, step in model.steps)
+        for transformer in transformers:
+            blocks = add_transformer(node, transformer, blocks)
+        return add_model(node, last, blocks)
+    for kind, add_wrapper in _WRAPPERS.items():
+        if isinstance(model, kind):
+            return add_wrapper(node, model, blocks, add_model)
+    return add_stock_model(node, model, blocks, add_model, [*SVMS, Pipeline, *_WRAPPERS])

@@ -1,0 +1,43 @@
+"""The answers of an SVM itself."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier, is_regressor
+
+from .answers import Answers, as_values, best_label, either_label
+from .coupling import add_coupling
+from .margins import add_margins
+from .nodes import Nodes, Tensor
+from .parameters import Parameters
+from .votes import add_scores, add_votes
+
+
+def add_svm(node: Nodes, svm: Any, blocks: list[Tensor]) -> Answers:
+    """A classifier's, a regressor's or a OneClassSVM's."""
+    margins = add_margins(node, Parameters.of(svm), node.join(blocks).name)
+    node.svms.append(svm)
+    if is_classifier(svm):
+        return _classify(node, svm, margins)
+    values = as_values(node, margins)
+    if is_regressor(svm):
+        return Answers(values)
+    is_inlier = node("Greater", values, [0.0])
+    return Answers(either_label(node, is_inlier, np.array([-1, 1])), values)
+
+
+def _classify(node: Nodes, svc: Any, margins: str) -> Answers:
+    count = len(svc.classes_)
+    if count == 2:
+        scores = as_values(node, margins)
+        label = either_label(node, node("Less", scores, [0.0]), svc.classes_[::-1])
+    else:
+        one_vs_rest = svc.decision_function_shape == "ovr"
+        scores = add_scores(node, margins, count) if one_vs_rest else margins
+        ranked = scores if svc.break_ties else add_votes(node, margins, count)
+        label = best_label(node, ranked, svc.classes_)
+    if not hasattr(svc, "predict_proba"):
+        return Answers(label, scores)
+    # With two classes, scikit-learn turns libsvm's margin round.
+    slopes = -svc._probA if count == 2 else svc._probA
+    return Answers(label, scores, add_coupling(node, margins, slopes, svc._probB, count))

@@ -1,0 +1,59 @@
+"""The wrappers that make many classes out of binary classifiers."""
+
+from typing import Any
+
+import numpy as np
+
+from runtime.errors import InputError
+
+from .answers import (
+    AddModel,
+    Answers,
+    as_values,
+    best_label,
+    either_label,
+    normalised,
+    second_class,
+    with_complement,
+)
+from .nodes import Nodes, Tensor
+from .votes import add_scores
+
+
+def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """For two classes, for many, or for several labels in a row."""
+    members = [add_member(node, member, blocks) for member in model.estimators_]
+    binary = len(members) == 1
+    responses = node("Concat", *(second_class(node, member) for member in members), axis=1)
+    if binary:
+        responses = as_values(node, responses)
+    scores = responses if members[0].scores else None
+
+    if binary or model.multilabel_:
+        is_positive = node("Greater", responses, [0.0 if scores else 0.5])
+        label = either_label(node, is_positive, model.classes_ if binary else np.array([0, 1]))
+    else:
+        label = best_label(node, responses, model.classes_)
+    if not members[0].probabilities:
+        return Answers(label, scores)
+
+    columns = [node("Gather", member.probabilities, [1], axis=1) for member in members]
+    chances = node("Concat", *columns, axis=1)
+    if binary:
+        chances = with_complement(node, chances)
+    elif not model.multilabel_:
+        chances = normalised(node, chances, otherwise=0.0)
+    return Answers(label, scores, chances)
+
+
+def add_one_vs_one(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """It scores as an SVC does, and unlike one breaks tied votes by the scores."""
+    members = [add_member(node, member, blocks) for member in model.estimators_]
+    if not members[0].scores:
+        raise InputError("OneVsOneClassifier converts only around a model with a decision_function")
+    responses = node("Concat", *(second_class(node, member) for member in members), axis=1)
+    scores = add_scores(node, node("Neg", responses), len(model.classes_))
+    label = best_label(node, scores, model.classes_)
+    if len(members) == 1:
+        scores = as_values(node, node("Gather", scores, [1], axis=1))
+    return Answers(label, scores)

@@ -1,0 +1,102 @@
+"""The steps in front of an SVM. skl2onnx converts all but the few whose stock graphs fall short.
+
+Each works in the type of the floats that it is given, as scikit-learn does.
+"""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
+
+from .nodes import TEXT, Nodes, Tensor
+from .stock import add_stock_transformer, float_type
+
+
+def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor]:
+    """What `step.transform` gives, for rows that come as blocks of columns."""
+    if step in (None, "passthrough") or (type(step) is FunctionTransformer and step.func is None):
+        return blocks
+    if isinstance(step, FrozenEstimator):
+        return add_transformer(node, step.estimator, blocks)
+    if isinstance(step, Pipeline):
+        for _, inner in step.steps:
+            blocks = add_transformer(node, inner, blocks)
+        return blocks
+    if isinstance(step, ColumnTransformer):
+        return _add_by_column(node, step, blocks)
+    if isinstance(step, SelectorMixin):
+        return select(node, blocks, step.get_support(indices=True))
+    node = node.working_in(float_type(blocks))
+    if isinstance(step, OneHotEncoder | OrdinalEncoder):
+        return [_add_encoder(node, step, blocks)]
+    if type(step) is SimpleImputer:
+        if all(block.dtype != TEXT for block in blocks):
+            return _add_imputer(node, step, node.join(blocks))
+        # onnxruntime reads a missing text as `str` writes it, so NaN arrives as "nan".
+        step = copy(step).set_params(missing_values=str(step.missing_values))
+    return [add_stock_transformer(node, step, blocks)]
+
+
+def _add_encoder(node: Nodes, encoder: Any, blocks: list[Tensor]) -> Tensor:
+    """The stock converters take truth values only as whole numbers."""
+    encoder = copy(encoder)
+    encoder.categories_ = [
+        each.astype(np.int64) if each.dtype == bool else each for each in encoder.categories_
+    ]
+    blocks = [
+        replace(block, name=node.cast(block.name, np.int64), dtype=np.dtype(np.int64))
+        if block.dtype == bool
+        else block
+        for block in blocks
+    ]
+    return add_stock_transformer(node, encoder, blocks, joined=False)
+
+
+def _add_by_column(node: Nodes, transformer: Any, blocks: list[Tensor]) -> list[Tensor]:
+    """The stock converter finds a named column only in an input of that name, never in `X`."""
+    outputs = []
+    for name, step, _ in transformer.transformers_:
+        columns = transformer._transformer_to_input_indices[name]
+        if step == "drop" or not len(columns):
+            continue
+        parts = add_transformer(node, step, select(node, blocks, columns))
+        if (weight := (transformer.transformer_weights or {}).get(name)) is not None:
+            floats = node.working_in(float_type(parts))
+            joined = floats.join(parts)
+            parts = [replace(joined, name=floats("Mul", joined.name, [float(weight)]))]
+        outputs += parts
+    return outputs
+
+
+def select(node: Nodes, blocks: list[Tensor], columns: Any) -> list[Tensor]:
+    """The columns at these places, counted across the blocks."""
+    if any(block.shape == (None,) for block in blocks):
+        blocks = [node.working_in(float_type(blocks)).join(blocks)]
+    if len(blocks) == 1:
+        [block] = blocks
+        return [Tensor(node("Gather", block.name, columns, axis=1), block.dtype, (len(columns),))]
+    places = [(block, column) for block in blocks for column in range(block.shape[0] or 0)]
+    return [select(node, [places[column][0]], [places[column][1]])[0] for column in columns]
+
+
+def _add_imputer(node: Nodes, imputer: Any, rows: Tensor) -> list[Tensor]:
+    """The stock operator takes float32 alone, and only onnxruntime has it."""
+    if isinstance(imputer.missing_values, int | float) and not np.isnan(imputer.missing_values):
+        is_known = node("Not", node("Equal", rows.name, [float(imputer.missing_values)]))
+    else:
+        is_known = node("Equal", rows.name, rows.name)
+    statistics = imputer.statistics_.astype(float)
+    kept = np.flatnonzero(~np.isnan(statistics))  # A column that was always missing is dropped.
+    filled = Tensor(node("Where", is_known, rows.name, statistics), rows.dtype, rows.shape)
+    outputs = [filled] if len(kept) == len(statistics) else select(node, [filled], kept)
+    if imputer.add_indicator and len(imputer.indicator_.features_):
+        missing = Tensor(node("Sub", [1.0], node.cast(is_known)), rows.dtype, rows.shape)
+        outputs += select(node, [missing], imputer.indicator_.features_)
+    return outputs
