@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from export.convert.svc import convert_svc
+from export.convert.svm import convert_svm
 from export.convert.tracing import trace
 from runtime import Classifier
 from runtime.contract import Array
@@ -49,7 +49,7 @@ def run(scratch: Path) -> None:
 def _svcs() -> dict[str, Predict]:
     svc = default_plain().feature_svc
     stock = stock_svc(svc)
-    ours = open_session(convert_svc(svc, "X", (svc.n_features_in_,), "scores"))
+    ours = open_session(convert_svm(svc, svc.support_vectors_.astype(np.float32)))
     entrants: dict[str, Predict] = {
         "scikit-learn": svc.decision_function,
         STOCK: lambda rows: stock.run(None, {"X": rows}),

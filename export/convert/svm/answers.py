@@ -17,7 +17,11 @@ METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "
 
 @dataclass(frozen=True)
 class Answers:
-    """The names of a model's outputs, each shaped as scikit-learn shapes it."""
+    """The names of a model's outputs.
+
+    Where scikit-learn gives one value for each row, these are rows × 1: OpenCV 4 computes wrongly
+    with tensors of one dimension.
+    """
 
     label: str
     scores: str | None = None
@@ -42,7 +46,7 @@ def label_array(labels: Array) -> Array:
 
 def best_label(node: Nodes, scores: str, classes: Array) -> str:
     """The class with the highest score; of several, the first."""
-    return _label_at(node, node("ArgMax", scores, axis=1, keepdims=0), classes)
+    return _label_at(node, node("ArgMax", scores, axis=1), classes)
 
 
 def either_label(node: Nodes, is_second: str, classes: Array) -> str:
@@ -51,7 +55,10 @@ def either_label(node: Nodes, is_second: str, classes: Array) -> str:
 
 
 def _label_at(node: Nodes, places: str, classes: Array) -> str:
-    return node("Gather", node.constant(label_array(classes)), places, axis=0)
+    labels = label_array(classes)
+    if labels.dtype == bool:  # OpenCV 4 reads no such constant.
+        return node.cast(node("Gather", labels, places, axis=0), bool)
+    return node("Gather", node.constant(labels), places, axis=0)
 
 
 def ballot(node: Nodes, label: str, classes: Array) -> str:
@@ -63,29 +70,20 @@ def ballot(node: Nodes, label: str, classes: Array) -> str:
             "LabelEncoder", label, domain="ai.onnx.ml", keys_strings=classes, values_int64s=places
         )
         classes = places
-    return node.cast(node("Equal", as_column(node, label), node.constant(classes)))
-
-
-def as_column(node: Nodes, values: str) -> str:
-    """Rows × 1, from one value for each row."""
-    return node("Reshape", values, [-1, 1])
-
-
-def as_values(node: Nodes, column: str) -> str:
-    """One value for each row, from rows × 1."""
-    return node("Reshape", column, [-1])
+    label = node("Reshape", label, [-1, 1])  # OpenCV 4 gives a gathered label a third dimension.
+    return node.cast(node("Equal", label, node.constant(classes[None])))
 
 
 def second_class(node: Nodes, answers: Answers) -> str:
     """Rows × 1: a binary classifier's score, or failing that its second probability."""
     if answers.scores is None:
-        return node("Gather", answers.probabilities, [1], axis=1)
-    return as_column(node, answers.scores)
+        return node.take(answers.probabilities, [1], axis=1)
+    return answers.scores
 
 
 def both_sides(node: Nodes, scores: str) -> str:
     """Rows × 2: a binary classifier's score, as one for each class."""
-    return node("MatMul", as_column(node, scores), [[-1.0, 1.0]])
+    return node("MatMul", scores, [[-1.0, 1.0]])
 
 
 def with_complement(node: Nodes, second: str) -> str:

@@ -10,7 +10,6 @@ from runtime.errors import InputError
 from .answers import (
     AddModel,
     Answers,
-    as_values,
     best_label,
     both_sides,
     either_label,
@@ -47,7 +46,7 @@ def add_threshold(node: Nodes, model: Any, blocks: list[Tensor], add_member: Add
     else:
         assert answers.scores
         responses, neutral = both_sides(node, answers.scores), 0.0
-    response = as_values(node, node("Gather", responses, [place], axis=1))
+    response = node.take(responses, [place], axis=1)
     is_negative = node("Less", response, [neutral if threshold == "auto" else float(threshold)])
     label = either_label(node, is_negative, model.classes_[[place, 1 - place]])
     return replace(answers, label=label)
@@ -70,7 +69,7 @@ def _calibrate(node: Nodes, fold: Any, answers: Answers) -> str:
         return with_complement(node, second)
     responses = answers.scores or answers.probabilities
     columns = [
-        calibrate(node, calibrator, node("Gather", responses, [column], axis=1))
+        calibrate(node, calibrator, node.take(responses, [column], axis=1))
         for column, calibrator in enumerate(fold.calibrators)
     ]
     return normalised(node, node("Concat", *columns, axis=1), otherwise=1 / classes)

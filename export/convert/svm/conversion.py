@@ -64,6 +64,8 @@ def _write(
             if answers[output.name] is None:
                 method = METHODS[output.name]
                 raise InputError(f"the {method} of {type(model).__name__} does not convert")
+            if not output.shape:
+                answers[output.name] = node("Reshape", answers[output.name], [-1])
         return answers
 
     outputs = []

@@ -45,9 +45,9 @@ def _q_matrix(node: Nodes, logits: str, classes: int) -> tuple[list[str], list[s
     losses = np.where(comes_first(classes), pairs, pairs + pairs.size // 2)
     q_rows, diagonal = [], []
     for own in range(classes):
-        diagonal.append(node("ReduceSum", node("Gather", squares, losses[own], axis=0), [0]))
-        before = [node("Gather", products, pairs[own, :own], axis=0)] if own else []
-        after = [node("Gather", products, pairs[own, own:], axis=0)] if own < classes - 1 else []
+        diagonal.append(node("ReduceSum", node.take(squares, losses[own], axis=0), [0]))
+        before = [node.take(products, pairs[own, :own], axis=0)] if own else []
+        after = [node.take(products, pairs[own, own:], axis=0)] if own < classes - 1 else []
         q_rows.append(node("Concat", *before, diagonal[own], *after, axis=0))
     return q_rows, diagonal
 

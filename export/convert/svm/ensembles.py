@@ -9,8 +9,6 @@ from .answers import (
     METHODS,
     AddModel,
     Answers,
-    as_column,
-    as_values,
     ballot,
     best_label,
     both_sides,
@@ -53,9 +51,9 @@ def add_stacking(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddM
     for member, method in zip(model.estimators_, model.stack_method_, strict=True):
         answer = getattr(add_member(node, member, blocks), outputs[method])
         if method == "predict_proba" and binary:
-            answer = node("Gather", answer, [1], axis=1)
-        elif method == "predict" or binary:
-            answer = as_column(node, node.cast(answer))
+            answer = node.take(answer, [1], axis=1)
+        elif method == "predict":
+            answer = node.cast(answer)
         features.append(Tensor(answer, node.dtype, (None,)))
     if model.passthrough:
         features += blocks
@@ -71,7 +69,7 @@ def add_boosting(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddM
     shares = mean(node, ballots, model.estimator_weights_[: len(ballots)])
     rivals = len(model.classes_) - 1
     if rivals == 1:
-        scores = as_values(node, node("MatMul", shares, [[-2.0], [2.0]]))
+        scores = node("MatMul", shares, [[-2.0], [2.0]])
         logits = node("Mul", both_sides(node, scores), [0.5])
     else:
         scores = node("Sub", node("Mul", shares, [1 + 1 / rivals]), [1 / rivals])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier, is_regressor
 
-from .answers import Answers, as_values, best_label, either_label
+from .answers import Answers, best_label, either_label
 from .coupling import add_coupling
 from .margins import add_margins
 from .nodes import Nodes, Tensor
@@ -19,17 +19,16 @@ def add_svm(node: Nodes, svm: Any, blocks: list[Tensor]) -> Answers:
     node.svms.append(svm)
     if is_classifier(svm):
         return _classify(node, svm, margins)
-    values = as_values(node, margins)
     if is_regressor(svm):
-        return Answers(values)
-    is_inlier = node("Greater", values, [0.0])
-    return Answers(either_label(node, is_inlier, np.array([-1, 1])), values)
+        return Answers(margins)
+    is_inlier = node("Greater", margins, [0.0])
+    return Answers(either_label(node, is_inlier, np.array([-1, 1])), margins)
 
 
 def _classify(node: Nodes, svc: Any, margins: str) -> Answers:
     count = len(svc.classes_)
     if count == 2:
-        scores = as_values(node, margins)
+        scores = margins
         label = either_label(node, node("Less", scores, [0.0]), svc.classes_[::-1])
     else:
         one_vs_rest = svc.decision_function_shape == "ovr"

@@ -6,6 +6,7 @@ instead would need `Loop`, which OpenCV 4 lacks.
 """
 
 from collections.abc import Callable
+from functools import cache
 from math import ceil
 
 import numpy as np
@@ -71,12 +72,15 @@ def _centre(node: Nodes, svm: Parameters, rows: str) -> tuple[Array, str]:
 def _rbf(node: Nodes, svm: Parameters, rows: str) -> Kernel:
     """exp(−γ|x − s|²), as exp(2γ x·s − γ|s|² − γ|x|²)."""
     centre, rows = _centre(node, svm, rows)
-    lengths = node("Mul", node("ReduceSum", node("Mul", rows, rows), [1]), [svm.gamma])
+
+    @cache
+    def lengths() -> str:
+        return node("Mul", node("ReduceSum", node("Mul", rows, rows), [1]), [svm.gamma])
 
     def kernel(vectors: Array) -> str:
         vectors = vectors - centre
         cross = node("Gemm", rows, 2 * svm.gamma * vectors.T, -svm.gamma * (vectors**2).sum(axis=1))
-        return node("Exp", node("Sub", cross, lengths))
+        return node("Exp", node("Sub", cross, lengths()))
 
     return kernel
 

@@ -9,7 +9,6 @@ from runtime.errors import InputError
 from .answers import (
     AddModel,
     Answers,
-    as_values,
     best_label,
     either_label,
     normalised,
@@ -25,8 +24,6 @@ def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: A
     members = [add_member(node, member, blocks) for member in model.estimators_]
     binary = len(members) == 1
     responses = node("Concat", *(second_class(node, member) for member in members), axis=1)
-    if binary:
-        responses = as_values(node, responses)
     scores = responses if members[0].scores else None
 
     if binary or model.multilabel_:
@@ -37,7 +34,7 @@ def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: A
     if not members[0].probabilities:
         return Answers(label, scores)
 
-    columns = [node("Gather", member.probabilities, [1], axis=1) for member in members]
+    columns = [node.take(member.probabilities, [1], axis=1) for member in members]
     chances = node("Concat", *columns, axis=1)
     if binary:
         chances = with_complement(node, chances)
@@ -55,5 +52,5 @@ def add_one_vs_one(node: Nodes, model: Any, blocks: list[Tensor], add_member: Ad
     scores = add_scores(node, node("Neg", responses), len(model.classes_))
     label = best_label(node, scores, model.classes_)
     if len(members) == 1:
-        scores = as_values(node, node("Gather", scores, [1], axis=1))
+        scores = node.take(scores, [1], axis=1)
     return Answers(label, scores)

@@ -2,7 +2,6 @@
 
 from copy import copy
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -36,7 +35,6 @@ class Nodes:
 
     def __init__(self, scope: Any, container: Any, dtype: np.dtype[Any], svms: list[Any]) -> None:
         self._scope, self._container = scope, container
-        self._constants: dict[bytes, str] = {}
         self.dtype, self.svms = dtype, svms
 
     def __call__(
@@ -63,6 +61,12 @@ class Nodes:
         wanted = self.dtype if dtype is None else np.dtype(dtype)
         return self("Cast", name, to=onnx.helper.np_dtype_to_tensor_dtype(wanted))
 
+    def take(self, name: str, places: Any, axis: int) -> str:
+        """Some rows or columns. A run of them is a `Slice`, which is faster and more portable."""
+        if np.all(np.diff(places) == 1):
+            return self("Slice", name, [places[0]], [places[-1] + 1], [axis])
+        return self("Gather", name, places, axis=axis)
+
     def join(self, blocks: list[Tensor]) -> Tensor:
         """Blocks of columns, side by side: as text if all are text, and otherwise as floats."""
         dtype = TEXT if all(block.dtype == TEXT for block in blocks) else self.dtype
@@ -76,13 +80,17 @@ class Nodes:
         return Tensor(self("Concat", *names, axis=1), dtype, (width,))
 
     def constant(self, array: Any) -> str:
-        """An initializer of the array's own type. Equal arrays are stored once."""
-        tensor = onnx.numpy_helper.from_array(array)
-        digest = sha256(tensor.SerializeToString()).digest()
-        if digest not in self._constants:
-            tensor.name = self._constants[digest] = self._scope.get_unique_variable_name("constant")
-            self._container.initializers.append(tensor)
-        return self._constants[digest]
+        """An initializer of the array's own type. Each has one reader, as OpenCV 4 needs."""
+        name: str = self._scope.get_unique_variable_name("constant")
+        self._container.initializers.append(onnx.numpy_helper.from_array(array, name))
+        return name
+
+    def rename(self, name: str, new_name: str) -> None:
+        """Give a node's output another name."""
+        for node in self._container.nodes:
+            for names in (node.input, node.output):
+                if name in names:
+                    names[:] = [new_name if each == name else each for each in names]
 
     def require_room(self, floats: int) -> None:
         """Refuse, before they are made, weights that would not fit in an ONNX file."""

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 from runtime.errors import InputError
 
 from ..finishing import OPSET
-from .answers import AddModel, Answers, as_column, as_values, both_sides, label_array
+from .answers import AddModel, Answers, both_sides, label_array
 from .nodes import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
 from .wiring import load, operator_inputs, tensor_of, type_of
 
@@ -43,9 +43,10 @@ def add_stock_model(
         answers = add_member(inner, member, operator_inputs(operator))
         if is_classifier(member):
             raw = container.get_options(member, {"raw_scores": False}, fail=False)["raw_scores"]
-            outputs = [answers.label, _second_output(inner, member, answers, raw)]
+            label = inner("Reshape", answers.label, [-1])
+            outputs = [label, _second_output(inner, member, answers, raw)]
         else:
-            outputs = [as_column(inner, answers.label)]
+            outputs = [answers.label]
         for name, variable in zip(outputs, operator.outputs, strict=True):
             wanted = variable.type.to_onnx_type().tensor_type.elem_type
             inner("Cast", name, to=wanted, output=variable.full_name)
@@ -60,24 +61,27 @@ def add_stock_model(
             custom_shape_calculators=dict.fromkeys(kinds, _set_member_shapes),
         )
 
+    def column(values: str) -> str:
+        return node("Reshape", values, [-1, 1])
+
     if not is_classifier(model):
-        values = node.cast(convert()[0].name)
+        values = convert()[0].name
         return Answers(
-            values if isinstance(model, MultiOutputRegressor) else as_values(node, values)
+            node.cast(values if isinstance(model, MultiOutputRegressor) else column(values))
         )
 
     plain = {} if isinstance(model, LinearSVC) else {"zipmap": False}  # It has no such option.
     label, second, *_ = convert(**plain)
     if isinstance(model, MultiOutputClassifier):
         return Answers(label.name)
-    answers = Answers(node.cast(as_values(node, label.name), label_array(model.classes_).dtype))
+    answers = Answers(node.cast(column(label.name), label_array(model.classes_).dtype))
     if hasattr(model, "predict_proba"):
         answers = replace(answers, probabilities=node.cast(second.name))
     if hasattr(model, "decision_function"):
         with suppress(InputError):  # Only what needs the scores is refused for want of them.
             scores = node.cast(convert(**plain, raw_scores=True)[1].name)
             if len(model.classes_) == 2:
-                scores = as_values(node, node("Gather", scores, [1], axis=1))
+                scores = node.take(scores, [1], axis=1)
             answers = replace(answers, scores=scores)
     return answers
 

@@ -81,7 +81,7 @@ def select(node: Nodes, blocks: list[Tensor], columns: Any) -> list[Tensor]:
         blocks = [node.working_in(float_type(blocks)).join(blocks)]
     if len(blocks) == 1:
         [block] = blocks
-        return [Tensor(node("Gather", block.name, columns, axis=1), block.dtype, (len(columns),))]
+        return [Tensor(node.take(block.name, columns, axis=1), block.dtype, (len(columns),))]
     places = [(block, column) for block in blocks for column in range(block.shape[0] or 0)]
     return [select(node, [places[column][0]], [places[column][1]])[0] for column in columns]
 

@@ -32,11 +32,14 @@ def add_scores(node: Nodes, margins: str, class_count: int) -> str:
 def _tally(
     node: Nodes, values: str, class_count: int, sign: float = 1.0, start: object = None
 ) -> str:
-    """Rows × classes: each pair's value, times `sign`, for its first class and against its second."""
+    """Rows × classes: `sign` times each pair's value, for its first class, against its second."""
     pairs, signs = pairs_by_class(class_count), np.where(comes_first(class_count), 1.0, -1.0)
     if class_count > _MOST_FOR_A_MATRIX:
         signed = node("Mul", node("Gather", values, pairs.ravel(), axis=1), sign * signs.ravel())
-        sums = node("ReduceSum", node("Reshape", signed, [-1, *pairs.shape]), [2], keepdims=0)
+        by_class = node("Reshape", signed, [-1, class_count - 1])
+        sums = node(
+            "Reshape", node("MatMul", by_class, np.ones((class_count - 1, 1))), [-1, class_count]
+        )
         return sums if start is None else node("Add", sums, start)
     matrix = np.zeros((pairs.size // 2, class_count))
     np.put_along_axis(matrix, pairs.T, signs.T, axis=0)

@@ -1,4 +1,4 @@
-"""Run a function that writes nodes as skl2onnx's converter for one call. Its registry is untouched."""
+"""Make a function that writes nodes skl2onnx's converter for one call, leaving its registry be."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -43,7 +43,7 @@ def write_graph(
         node = Nodes(scope, container, dtype, svms)
         written = write(node, operator_inputs(operator))
         for variable in operator.outputs:
-            node("Identity", written[variable.raw_name], output=variable.full_name)
+            node.rename(written[variable.raw_name], variable.full_name)
 
     model: onnx.ModelProto = convert_sklearn(
         _Job(),

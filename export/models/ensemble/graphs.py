@@ -8,12 +8,12 @@ from torch import nn
 from runtime.contract import DIGITS, IMAGE_SHAPE, OUTPUTS
 
 from ...convert.finishing import finish
-from ...convert.svc import convert_svc
 from ...convert.tracing import trace
 from ...convert.winograd import PooledConvolution
 from .cnn.network import FEATURES
 from .model import Ensemble
 from .networks import VIEWS, Trunk
+from .svc_graphs import convert_blur_svc, convert_feature_svc
 
 CHUNK_SIZES = [16, 128, 128, 128]  # More would push the trunk's convolutions out of cache.
 JOINED_FEATURES = (VIEWS * FEATURES,)
@@ -31,10 +31,8 @@ def convert_ensemble(ensemble: Ensemble) -> dict[str, bytes]:
         "trunk": trace(
             _with_less_arithmetic(ensemble.trunk), {"images": IMAGE_SHAPE}, ["features"]
         ),
-        "blur_svc": convert_svc(ensemble.blur_svc, "images", IMAGE_SHAPE, "blur_scores"),
-        "feature_svc": convert_svc(
-            ensemble.feature_svc, "features", JOINED_FEATURES, "feature_scores"
-        ),
+        "blur_svc": convert_blur_svc(ensemble.blur_svc),
+        "feature_svc": convert_feature_svc(ensemble.feature_svc),
         "head": trace(ensemble.head, HEAD_INPUTS, OUTPUTS),
     }
     return {f"{name}.onnx": finish(model, name) for name, model in models.items()}
