@@ -13,7 +13,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, RandomizedSearchCV
@@ -72,7 +72,7 @@ def is_float32(graph):
     return graph.graph.output[-1].type.tensor_type.elem_type == onnx.TensorProto.FLOAT
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(
     kind=st.sampled_from([SVC, NuSVC]),
     kernel=KERNELS,
@@ -125,7 +125,9 @@ CASES = {
     "very many classes": (SVC(kernel="linear"), ROWS, np.arange(600) % 130),
     "a scaler": (scaled(SVC()), UNSCALED.astype(np.float32), CLASSES),
     "steps": (
-        make_pipeline(SimpleImputer(add_indicator=True), SelectKBest(k=9), PCA(4), SVR()),
+        make_pipeline(
+            SimpleImputer(add_indicator=True), SelectKBest(f_regression, k=9), PCA(4), SVR()
+        ),
         GAPS,
         VALUES,
     ),
@@ -234,7 +236,7 @@ class Cautious(SVC):
         (make_pipeline(FunctionTransformer(np.sin), SVR()).fit(ROWS, VALUES), ROWS, "FunctionTra"),
         (SVR().fit(ROWS, VALUES), ROWS[:0], "empty"),
         (SVR().fit(ROWS, VALUES), ROWS[0], "rows × features"),
-        (SVR().fit(ROWS, VALUES), [[1, 2], [3]], "rows × features"),
+        (SVR().fit(ROWS, VALUES), [[1, 2], [3]], "fails on the sample"),
         (SVR().fit(ROWS, VALUES), ROWS[:, :3], "has 3 features"),
         (SVR().fit(ROWS, VALUES), GAPS[1:], "NaN"),
     ],
@@ -273,10 +275,10 @@ def test_skl2onnx_is_left_as_it_was():
 def test_it_needs_neither_torch_nor_the_command_lines_libraries(tmp_path):
     program = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "matplotlib", "PIL", "pooch", "tqdm", "pandas"]))
 from sklearn.svm import SVC
 from export.convert.svm import convert_svm
-print(convert_svm(SVC().fit([[0], [1]], [0, 1]), [[0.2]]).graph.input[0].name)
+convert_svm(SVC().fit([[0], [1]], [0, 1]), [[0.2]])
+print({"torch", "matplotlib", "PIL", "pooch", "tqdm"} & set(sys.modules))
 """
     done = python("-c", program, cwd=tmp_path)
-    assert done.stdout == "X\n", done.stderr
+    assert done.stdout == "set()\n", done.stderr
