@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from export.convert.svm import convert_svm
 from runtime.contract import Array
 
-from .measuring import Cost, duration, heading, race, row, run_python
+from .measuring import duration, heading, race, row, run_python
 from .stock import open_session
 
 OURS, PEERS, HUMMINGBIRD = "convert_svm", ("scikit-learn", "stock skl2onnx"), "Hummingbird"
@@ -74,15 +74,21 @@ def _speed() -> None:
         differ = np.sum(~np.isclose(entrants[OURS](unseen)[0], model.predict(unseen), atol=1e-3))
         vectors, features = (model[-1] if hasattr(model, "steps") else model).support_vectors_.shape
         for batches in ([unseen], np.split(unseen[:_LONE_ROWS], _LONE_ROWS)):
-            times = race({name: partial(_each, entrants[name], batches) for name in entrants})
-            count = sum(map(len, batches))
-            cells = [duration(times[name] / count) if name in times else "" for name in names]
+            times = _times_for_a_row(entrants, batches)
+            cells = [duration(times[name]) if name in times else "" for name in names]
             gain = min(times[peer] for peer in PEERS) / times[OURS]
             print(
                 f"| {title} | {features} × {vectors:,} | {len(batches[0]):,} | "
                 f"{' | '.join(cells)} | {gain:.1f}x | {differ} |",
                 flush=True,
             )
+
+
+def _times_for_a_row(entrants: dict[str, Predict], batches: list[Array]) -> dict[str, float]:
+    # Each call to Hummingbird takes tens of milliseconds, so it makes only one.
+    work = {name: batches[:1] if name == HUMMINGBIRD else batches for name in entrants}
+    times = race({name: partial(_each, entrants[name], work[name]) for name in entrants})
+    return {name: times[name] / sum(map(len, work[name])) for name in entrants}
 
 
 def _each(predict: Predict, batches: list[Array]) -> None:
@@ -118,6 +124,6 @@ def _memory(scratch: Path) -> None:
         onnx.save(convert_svm(model, rows[:200].astype(np.float32)), path)
         title = f"{classes} classes, {features} × {len(model.support_):,}"
         for size in (_BATCH, _MANY_ROWS):
-            cost: Cost = run_python("-c", _PROGRAM, path, str(size))
+            cost = run_python("-c", _PROGRAM, path, str(size))
             kernel = 4 * size * len(model.support_) / 1e6
             row(f"{title}, {size:,} rows", cost, f"{kernel:,.0f} MB for the whole kernel")

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ class Nodes:
 
     def require_room(self, floats: int) -> None:
         """Refuse, before they are made, weights that would not fit in an ONNX file."""
-        stored = sum(np.prod(tensor.dims) for tensor in self._container.initializers)
+        stored = sum(prod(tensor.dims) for tensor in self._container.initializers)
         if (size := (stored + floats) * self.dtype.itemsize) > _MOST_BYTES:
             raise InputError(
                 f"the model's weights take {size / 1e9:.1f} GB as dense {self.dtype}, "
