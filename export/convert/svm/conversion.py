@@ -47,7 +47,7 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
 
 def _attempts(sample: Sample) -> list[tuple[np.dtype[Any], bool]]:
     """The SVMs' floats, and whether float32 inputs are widened for the steps in front too."""
-    attempts = [(FLOAT32, False), (FLOAT64, False)]
+    attempts: list[tuple[np.dtype[Any], bool]] = [(FLOAT32, False), (FLOAT64, False)]
     if any(tensor.dtype == FLOAT32 for tensor in sample.inputs):
         attempts.append((FLOAT64, True))
     return attempts

@@ -57,13 +57,14 @@ class Nodes:
         other.dtype = dtype
         return other
 
-    def cast(self, name: str, dtype: DTypeLike = None) -> str:
+    def cast(self, name: str, dtype: DTypeLike | None = None) -> str:
         """A tensor in another type: by default, that of the floats."""
         wanted = self.dtype if dtype is None else np.dtype(dtype)
         return self("Cast", name, to=onnx.helper.np_dtype_to_tensor_dtype(wanted))
 
-    def take(self, name: str, places: Any, axis: int) -> str:
+    def take(self, name: str | None, places: Any, axis: int) -> str:
         """Some rows or columns. A run of them is a `Slice`, which is faster and more portable."""
+        assert name is not None  # Callers ask only for outputs that the model has.
         if np.all(np.diff(places) == 1):
             return self("Slice", name, [places[0]], [places[-1] + 1], [axis])
         return self("Gather", name, places, axis=axis)

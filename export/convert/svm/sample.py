@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from runtime.contract import Array
 from runtime.errors import InputError
@@ -25,7 +24,7 @@ class Sample:
     @classmethod
     def of(cls, rows: Any) -> "Sample":
         """Raises InputError for what is neither rows of features nor a list of texts."""
-        if issparse(rows):
+        if hasattr(rows, "tocsr"):
             rows = rows.tocsr()
         elif not hasattr(rows, "columns"):
             rows = np.asarray(rows, object if isinstance(rows, list | tuple) else None)
