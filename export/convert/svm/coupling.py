@@ -14,9 +14,9 @@ from .parameters import comes_first, pairs_by_class
 
 _LEAST_CHANCE = 1e-7  # libsvm's, as is the next.
 _STOPPING_ERROR = 0.005
-# Random pairwise chances, however extreme, took at most one sweep more than they had classes, and
-# never more than five.
-_MOST_SWEEPS = 6
+# Random pairwise chances, however extreme, took at most 2 sweeps with two classes, 4 with up to
+# six, and 5 with more.
+_SWEEPS_FOR_FEW_CLASSES, _MOST_SWEEPS = {2: 2, 3: 4, 4: 5}, 6
 
 
 def add_coupling(node: Nodes, margins: str, slopes: Array, offsets: Array, classes: int) -> str:
@@ -25,7 +25,7 @@ def add_coupling(node: Nodes, margins: str, slopes: Array, offsets: Array, class
     q_rows, diagonal = _q_matrix(node, logits, classes)
     start = np.full((classes, 1), 1 / classes)
     p = node("Add", node("Mul", diagonal[0], [0.0]), start)
-    for _ in range(min(classes + 1, _MOST_SWEEPS)):
+    for _ in range(_SWEEPS_FOR_FEW_CLASSES.get(classes, _MOST_SWEEPS)):
         p = _sweep(node, q_rows, diagonal, p)
     return node("Transpose", p, perm=[1, 0])
 

@@ -36,7 +36,10 @@ def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK
 
     def weighted_sum(chosen: Array, weights: Array, *start: Array) -> str:
         if len(chosen) <= block_size:
-            return node("Gemm", kernel(dense(svm.vectors[chosen])), weights, *start)
+            block = kernel(dense(svm.vectors[chosen]))
+            if margins == 1:  # 1 × rows, since a product with one column is as slow as with 16.
+                return node("Gemm", weights.T, block, *start, transB=1)
+            return node("Gemm", block, weights, *start)
         # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
         # And in whatever order an engine walks a tree of sums, few of them wait in memory.
         blocks = ceil(len(chosen) / block_size)
@@ -50,7 +53,8 @@ def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK
     # A vector weighs only in the pairs of its own class, so with many classes most weights are 0.
     wasted = count / svm.class_count * (margins - _FREE_COLUMNS)
     if wasted < _WORTH_A_BLOCK:
-        return weighted_sum(np.arange(count), svm.weights(np.arange(count)), svm.intercepts)
+        total = weighted_sum(np.arange(count), svm.weights(np.arange(count)), svm.intercepts)
+        return node("Reshape", total, [-1, 1]) if margins == 1 else total
     pairs, first = pairs_by_class(svm.class_count), comes_first(svm.class_count)
     halves = []
     for owner, intercepts in enumerate(svm.intercepts[pairs] * first):
@@ -89,7 +93,8 @@ def _of_products(node: Nodes, svm: Parameters, rows: str) -> Kernel:
     """γ x·s + coef0, raised to the degree or under tanh."""
 
     def kernel(vectors: Array) -> str:
-        products = node("Gemm", rows, svm.gamma * vectors.T, np.full(len(vectors), svm.coef0))
+        start = [np.full(len(vectors), svm.coef0)] if svm.coef0 else []
+        products = node("Gemm", rows, svm.gamma * vectors.T, *start)
         if svm.kernel == "sigmoid":
             return node("Tanh", products)
         return _power(node, products, svm.degree)
@@ -98,9 +103,11 @@ def _of_products(node: Nodes, svm: Parameters, rows: str) -> Kernel:
 
 
 def _power(node: Nodes, base: str, degree: int) -> str:
-    """By squaring, since `Pow` is a scalar loop."""
+    """By squaring, since `Pow` is fast only for squares and cubes."""
     if degree == 1:
         return base
+    if degree == 3:
+        return node("Pow", base, 3.0)
     root = _power(node, base, degree // 2)
     square = node("Mul", root, root)
     return node("Mul", square, base) if degree % 2 else square
