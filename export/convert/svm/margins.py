@@ -7,7 +7,8 @@ instead would need `Loop`, which OpenCV 4 lacks.
 
 from collections.abc import Callable
 from functools import cache
-from math import ceil
+from math import ceil, log2
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,20 @@ _WORTH_A_BLOCK = 5000  # Multiplications by zero in a row, at which a class gets
 Kernel = Callable[[Array], str]  # From some support vectors to the tensor of rows × those.
 
 
+class _Block(NamedTuple):
+    vectors: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, svm: Parameters, chosen: Array, weights: Array, size: int) -> "_Block":
+        """Filled up to `size` with vectors of no weight.
+
+        onnxruntime keeps a buffer for each width that will recur, so blocks come in few widths.
+        """
+        vectors = dense(svm.vectors[np.resize(chosen, size)])
+        return cls(vectors, np.pad(weights, [(0, size - len(chosen)), (0, 0)]))
+
+
 def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK_SIZE) -> str:
     """Rows × margins."""
     (count, features), margins = svm.vectors.shape, len(svm.intercepts)
@@ -34,35 +49,45 @@ def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK
     node.require_room(count * (features + svm.class_count))
     kernel = _rbf(node, svm, rows) if svm.kernel == "rbf" else _of_products(node, svm, rows)
 
-    def weighted_sum(chosen: Array, weights: Array, *start: Array) -> str:
-        if len(chosen) <= block_size:
-            block = kernel(dense(svm.vectors[chosen]))
-            if margins == 1:  # 1 × rows, since a product with one column is as slow as with 16.
-                return node("Gemm", weights.T, block, *start, transB=1)
-            return node("Gemm", block, weights, *start)
-        # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
-        # And in whatever order an engine walks a tree of sums, few of them wait in memory.
-        blocks = ceil(len(chosen) / block_size)
-        left = np.arange(len(chosen)) % blocks < blocks // 2
-        return node(
-            "Add",
-            weighted_sum(chosen[left], weights[left], *start),
-            weighted_sum(chosen[~left], weights[~left]),
-        )
-
     # A vector weighs only in the pairs of its own class, so with many classes most weights are 0.
     wasted = count / svm.class_count * (margins - _FREE_COLUMNS)
-    if wasted < _WORTH_A_BLOCK:
-        total = weighted_sum(np.arange(count), svm.weights(np.arange(count)), svm.intercepts)
-        return node("Reshape", total, [-1, 1]) if margins == 1 else total
-    pairs, first = pairs_by_class(svm.class_count), comes_first(svm.class_count)
-    halves = []
-    for owner, intercepts in enumerate(svm.intercepts[pairs] * first):
+    if wasted >= _WORTH_A_BLOCK:
+        return _by_class(node, svm, kernel, block_size // 2)
+    # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
+    stride = ceil(count / block_size)
+    hands = [np.arange(first, count, stride) for first in range(stride)]
+    blocks = [_Block.of(svm, hand, svm.weights(hand), len(hands[0])) for hand in hands]
+    total = _weighted_sum(node, kernel, blocks, svm.intercepts)
+    return node("Reshape", total, [-1, 1]) if margins == 1 else total
+
+
+def _weighted_sum(node: Nodes, kernel: Kernel, blocks: list[_Block], *start: Array) -> str:
+    """Rows × the weights' columns, as a tree: in any order of walking it, few sums wait in memory.
+
+    One column comes as 1 × rows, since a product with one column takes as long as with sixteen.
+    """
+    if half := len(blocks) // 2:
+        left = _weighted_sum(node, kernel, blocks[:half], *start)
+        return node("Add", left, _weighted_sum(node, kernel, blocks[half:]))
+    [(vectors, weights)] = blocks
+    if weights.shape[1] == 1:
+        return node("Gemm", weights.T, kernel(vectors), *start, transB=1)
+    return node("Gemm", kernel(vectors), weights, *start)
+
+
+def _by_class(node: Nodes, svm: Parameters, kernel: Kernel, block_size: int) -> str:
+    """Each class's half of the margins of its pairs, and then each pair's two halves together."""
+    pairs, halves = pairs_by_class(svm.class_count), []
+    for owner, intercepts in enumerate(svm.intercepts[pairs] * comes_first(svm.class_count)):
         own = np.flatnonzero(svm.owners == owner)
-        halves.append(weighted_sum(own, svm.coefficients[:, own].T, intercepts))
+        blocks = [
+            _Block.of(svm, run, svm.coefficients[:, run].T, 2 ** ceil(log2(len(run) or 1)))
+            for run in np.split(own, range(block_size, len(own), block_size))
+        ]
+        halves.append(_weighted_sum(node, kernel, blocks, intercepts))
     # Gathering whole rows is several times as fast as gathering columns.
     stacked = node("Transpose", node("Concat", *halves, axis=1), perm=[1, 0])
-    places = np.argsort(pairs, axis=None).reshape(margins, 2)
+    places = np.argsort(pairs, axis=None).reshape(-1, 2)
     both = [node("Gather", stacked, side, axis=0) for side in places.T]
     return node("Transpose", node("Add", *both), perm=[1, 0])
 
