@@ -52,7 +52,8 @@ def _generated(count: int, features: int, classes: int) -> tuple[Array, Array]:
     return rows, labels
 
 
-def _cases() -> Iterator[tuple[str, Any, Array, Array]]:
+def _cases() -> Iterator[tuple[Any, ...]]:
+    """A title, a model, rows and targets."""
     yield "Digits, SVC, 10 classes", SVC(), *datasets.load_digits(return_X_y=True)
     scaled = make_pipeline(StandardScaler(), SVC())
     yield "Breast cancer, scaler and SVC", scaled, *datasets.load_breast_cancer(return_X_y=True)
