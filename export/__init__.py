@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .convert.svm import convert_svm as convert_svm
     from .data.masks import mask as mask
     from .models.ensemble.building import build as build
     from .models.ensemble.cnn.training import train_cnn as train_cnn
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "EnsembleClassifier": (".models.ensemble.estimator", "export"),
     "build": (".models.ensemble.building", "export"),
+    "convert_svm": (".convert.svm", "svm"),
     "fuse": (".publishing.fused", "export"),
     "mask": (".data.masks", "cli"),
     "train_cnn": (".models.ensemble.cnn.training", "export"),
