@@ -6,7 +6,6 @@ instead would need `Loop`, which OpenCV 4 lacks.
 """
 
 from collections.abc import Callable
-from functools import cache
 from math import ceil, log2
 from typing import NamedTuple
 
@@ -100,16 +99,15 @@ def _centre(node: Nodes, svm: Parameters, rows: str) -> tuple[Array, str]:
 
 def _rbf(node: Nodes, svm: Parameters, rows: str) -> Kernel:
     """exp(−γ|x − s|²), as exp(2γ x·s − γ|s|² − γ|x|²)."""
-    centre, rows = _centre(node, svm, rows)
-
-    @cache
-    def lengths() -> str:
-        return node("Mul", node("ReduceSum", node("Mul", rows, rows), [1]), [svm.gamma])
+    centre, centred = _centre(node, svm, rows)
+    # With |x|² as one more feature, one product gives the whole exponent.
+    lengths = node("ReduceSum", node("Mul", centred, centred), [1])
+    extended = node("Concat", centred, lengths, axis=1)
 
     def kernel(vectors: Array) -> str:
         vectors = vectors - centre
-        cross = node("Gemm", rows, 2 * svm.gamma * vectors.T, -svm.gamma * (vectors**2).sum(axis=1))
-        return node("Exp", node("Sub", cross, lengths()))
+        factors = svm.gamma * np.vstack([2 * vectors.T, -np.ones(len(vectors))])
+        return node("Exp", node("Gemm", extended, factors, -svm.gamma * (vectors**2).sum(axis=1)))
 
     return kernel
 
