@@ -13,9 +13,7 @@ def join_graphs(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
     models = {file: onnx.load_from_string(graph) for file, graph in graphs.items()}
     # Only the tensors that the graphs pass keep their names, so only those connect.
     parts = [
-        add_prefix_graph(
-            model.graph, f"{file.removesuffix('.onnx')}/", rename_inputs=False, rename_outputs=False
-        )
+        with_inner_names_under(model.graph, f"{file.removesuffix('.onnx')}/")
         for file, model in models.items()
     ]
     ends = {tensor.name: tensor for part in parts for tensor in (*part.input, *part.output)}
@@ -28,3 +26,16 @@ def join_graphs(graphs: Mapping[str, bytes]) -> onnx.ModelProto:
         value_info=[tensor for part in parts for tensor in part.value_info],
     )
     return onnx.helper.make_model(graph, producer_name="tenpixels")
+
+
+def with_inner_names_under(graph: onnx.GraphProto, prefix: str) -> onnx.GraphProto:
+    """A copy whose names all have this prefix, but for those of its inputs and outputs."""
+    # Asked to leave those alone, onnx 1.18 renames them all the same where a node uses them.
+    renamed = add_prefix_graph(graph, prefix)
+    kept = {prefix + tensor.name: tensor.name for tensor in (*graph.input, *graph.output)}
+    for tensor in (*renamed.input, *renamed.output, *renamed.value_info):
+        tensor.name = kept.get(tensor.name, tensor.name)
+    for node in renamed.node:
+        for names in (node.input, node.output):
+            names[:] = [kept.get(name, name) for name in names]
+    return renamed

@@ -17,7 +17,10 @@ def save_npz(path: Path, images: Iterable[Array], count: int, **others: Any) -> 
     `others` are further arrays, such as `labels`, `origin` and `fingerprints`. Those that are
     None are left out.
     """
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         with archive.open("images.npy", "w", force_zip64=True) as entry:
             for number, chunk in enumerate(images):
                 if number == 0:

@@ -24,7 +24,7 @@ def test_the_fused_bundle_is_the_same_model(export, classifier, masks, tmp_path)
     export("fuse", "ensemble", "--out", "again")
     assert contents(tmp_path / "fused") == contents(tmp_path / "again")
     fused, original = Classifier("fused"), classifier.bundle
-    for key in ("kind", "members", "recipe", "learned_from", "measured", "libraries"):
+    for key in ("kind", "members", "recipe", "learned_from", "measured", "seen"):
         assert fused.bundle.manifest[key] == original.manifest[key]
     assert fused.bundle.manifest["fused_from"] == original.fingerprint
     for member, share in classifier.explain(masks).items():

@@ -13,14 +13,21 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
-from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import RFE, SelectKBest, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, RandomizedSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
 
 from export.convert.svm import convert_svm, machines
@@ -130,6 +137,28 @@ CASES = {
         ),
         GAPS,
         VALUES,
+    ),
+    "elimination": (RFE(SVC(kernel="linear"), n_features_to_select=4), ROWS, CLASSES),
+    "normalised": (make_pipeline(Normalizer("max"), SVC()), ROWS * (CLASSES > 0)[:, None], BINARY),
+    "numbers as categories": (
+        make_pipeline(OneHotEncoder(handle_unknown="ignore"), SVC()),
+        np.r_[GAPS[:300].round(), (GAPS[300:] * 2).round() / 2],
+        CLASSES,
+    ),
+    "rare categories": (
+        make_pipeline(OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=9), SVC()),
+        ROWS.round(),
+        CLASSES,
+    ),
+    "missing categories": (
+        make_pipeline(SimpleImputer(strategy="most_frequent"), OrdinalEncoder(), SVC()),
+        pd.DataFrame({"word": np.where(BINARY, WORDS.astype(object), np.nan), "count": CLASSES}),
+        CLASSES,
+    ),
+    "texts": (
+        make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), SVC()),
+        np.array([f"The {a} a {b}é Ćma" for a, b in zip(WORDS, WORDS[::-1], strict=True)], object),
+        BINARY,
     ),
     "grid search": (GridSearchCV(scaled(SVC()), {"svc__C": [1, 9]}, cv=2), UNSCALED, WORDS),
     "random search": (RandomizedSearchCV(SVR(), {"C": [1, 9]}, n_iter=2, cv=2), ROWS, VALUES),
@@ -256,6 +285,13 @@ def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
     )
     with pytest.raises(CheckError, match="even in float64"):
         convert_svm(SVC(probability=True, random_state=0).fit(ROWS[:99], CLASSES[:99]), ROWS[:99])
+
+
+def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
+    monkeypatch.setattr("export.convert.svm.transformers.Normalizer", None)  # The stock one then.
+    model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
+    with pytest.raises(CheckError, match="rows made up"):
+        convert_svm(model, abs(ROWS[:20]))
 
 
 def test_a_row_on_the_boundary_does_not_fail_the_proof():

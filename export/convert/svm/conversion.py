@@ -17,6 +17,7 @@ from .nodes import FLOAT32, FLOAT64, Nodes, Tensor
 from .parameters import SVMS, Parameters
 from .proof import Margins, answers_of, check_model
 from .sample import Sample, take
+from .strays import stray_rows
 from .tidying import tidy
 from .wiring import write_graph
 
@@ -26,6 +27,10 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
     _require_fitted(model)
     sample = Sample.of(rows)
     _require_same_columns(model, sample)
+    answers_of(model, take(sample.rows, slice(1)))  # Refuses a sample that the model cannot take.
+    trials = {"the sample": sample}
+    if not isinstance(model, SVMS) and (strays := stray_rows(model, sample)):
+        trials["rows made up from the sample, so a step in front of the SVM is at fault"] = strays
     references: dict[int, Margins] = {}
     for dtype, widened in _attempts(sample):
         graph, svms = _write(model, sample, dtype, widened)
@@ -37,9 +42,12 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
                 references[id(svm)] = Margins(svm)
         margins = list(references.values())
         failure = next(filter(None, (each.check(dtype) for each in margins)), None)
-        failure = failure or check_model(
-            graph, model, sample.widened() if widened else sample, margins, dtype == FLOAT32
-        )
+        for place, tried in trials.items():
+            tried = tried.widened() if widened else tried
+            if not failure and (
+                fault := check_model(graph, model, tried, margins, dtype == FLOAT32)
+            ):
+                failure = f"{fault}, on {place}"
         if not failure:
             return graph
     raise CheckError(f"no graph agrees with {type(model).__name__}, even in float64: {failure}")

@@ -14,6 +14,7 @@ from sklearn.ensemble import (
     StackingClassifier,
     VotingClassifier,
 )
+from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
@@ -48,6 +49,8 @@ def add_model(node: Nodes, model: Any, blocks: list[Tensor]) -> Answers:
         return add_model(node, model.estimator, blocks)
     if hasattr(model, "best_estimator_"):  # Any kind of search.
         return add_model(node, model.best_estimator_, blocks)
+    if isinstance(model, RFE):
+        return add_model(node, model.estimator_, add_transformer(node, model, blocks))
     if isinstance(model, Pipeline):
         *transformers, last = (step for _, step in model.steps)
         for transformer in transformers:

@@ -21,6 +21,10 @@ from .votes import add_scores
 
 def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
     """For two classes, for many, or for several labels in a row."""
+    if any(
+        not hasattr(member, "classes_") and hasattr(member, "y_") for member in model.estimators_
+    ):
+        raise InputError("OneVsRestClassifier has a label that is the same in every row: drop it")
     members = [add_member(node, member, blocks) for member in model.estimators_]
     binary = len(members) == 1
     responses = node("Concat", *(second_class(node, member) for member in members), axis=1)

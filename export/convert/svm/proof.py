@@ -99,16 +99,22 @@ def answers_of(model: Any, rows: Any) -> dict[str, Array]:
             continue
         try:
             # A step with copy=False writes to its rows.
-            answer = dense(getattr(model, method)(deepcopy(rows)))
-        except (ValueError, TypeError, KeyError, IndexError) as error:
+            answer = getattr(model, method)(deepcopy(rows))
+        except (AttributeError, ValueError, TypeError, KeyError, IndexError) as error:
             name = type(model).__name__
             raise InputError(f"{name}.{method} fails on the sample: {error}") from error
-        answers[output] = label_array(answer)
+        if isinstance(answer, list):
+            raise InputError(f"{type(model).__name__}.{method} gives several arrays, not one")
+        answers[output] = label_array(dense(answer))
     return answers
 
 
 def check_model(
-    graph: onnx.ModelProto, model: Any, sample: Sample, margins: list[Margins], few_ties: bool
+    graph: onnx.ModelProto,
+    model: Any,
+    sample: Sample,
+    margins: list[Margins],
+    must_seldom_tie: bool,
 ) -> str | None:
     """Run the whole graph on the sample. Only rows within rounding of a tie may differ."""
     try:
@@ -123,14 +129,13 @@ def check_model(
         try:
             actual = dict(zip(outputs, session.run(None, used), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base.
-            return f"the graph fails on the sample: {error}"
+            return f"the graph fails: {error}"
         expected = answers_of(model, rows)
         for output in outputs:
             if actual[output].shape != expected[output].shape:
                 return f"the shape of `{output}` is wrong"
             exact = output == "label" and not is_regressor(model)
-            unit = 1.0 if output == "probabilities" else max(each.unit for each in margins)
-            unit = unit if output == "label" else max(unit, 1.0)
+            unit = _usual_size(output, margins)
             doubtful = np.flatnonzero(~_within(actual[output], [expected[output]], exact, unit))
             if exact and "probabilities" in expected and "scores" not in expected:
                 doubtful = doubtful[~_level(expected["probabilities"][doubtful])]
@@ -142,10 +147,16 @@ def check_model(
             ]
             possible.append(expected[output][doubtful])
             if not _within(actual[output][doubtful], possible, exact, unit).all():
-                return f"`{output}` differs from {METHODS[output]} on the sample"
-    if few_ties and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
+                return f"`{output}` differs from {METHODS[output]}"
+    if must_seldom_tie and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
         return "rounding decides too many answers"
     return None
+
+
+def _usual_size(output: str, margins: list[Margins]) -> float:
+    """A regressor's value may be of any size. Scores hold whole votes, so count as 1 at least."""
+    of_margins = max(each.unit for each in margins)
+    return {"label": of_margins, "scores": max(of_margins, 1.0), "probabilities": 1.0}[output]
 
 
 def _level(probabilities: Array) -> Array:

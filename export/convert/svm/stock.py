@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from onnx.inliner import inline_local_functions
 from skl2onnx import convert_sklearn
+from skl2onnx.common.exceptions import MissingShapeCalculator
 from sklearn.base import is_classifier
 from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
 from sklearn.svm import LinearSVC
@@ -26,10 +27,10 @@ def float_type(blocks: list[Tensor]) -> np.dtype[Any]:
 
 
 def add_stock_transformer(
-    node: Nodes, step: Any, blocks: list[Tensor], joined: bool = True
+    node: Nodes, step: Any, blocks: list[Tensor], options: dict[str, str] | None = None
 ) -> Tensor:
-    """What `step.transform` gives. Blocks that are not `joined` keep their several types."""
-    return _add_stock(node, step, blocks, joined)[0]
+    """What `step.transform` gives. `options` are skl2onnx's, for that step."""
+    return _add_stock(node, step, blocks, options={id(step): options} if options else None)[0]
 
 
 def add_stock_model(
@@ -103,12 +104,15 @@ def _set_member_shapes(operator: Any) -> None:
         operator.outputs[0].type.shape = [None, 1]
 
 
-def _add_stock(
-    node: Nodes, model: Any, blocks: list[Tensor], joined: bool = True, **settings: Any
-) -> list[Tensor]:
+def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -> list[Tensor]:
     """In the blocks' own floats if onnxruntime can run that, and otherwise in float32."""
+    if len({block.dtype == TEXT for block in blocks}) > 1:
+        raise InputError(
+            f"{type(model).__name__} converts only for numbers or only for text: "
+            "put a ColumnTransformer in front of it"
+        )
     for dtype in dict.fromkeys([float_type(blocks), FLOAT32]):
-        inputs = [_as_one(node.working_in(dtype), model, blocks)] if joined else blocks
+        inputs = [_as_one(node.working_in(dtype), model, blocks)]
         try:
             converted = convert_sklearn(
                 model,
@@ -130,6 +134,8 @@ def _add_stock(
             names = node.inline(converted, [each.name for each in inputs])
             return list(map(tensor_of, names, converted.graph.output))
     cause = str(failure).strip().split("\n")[0]
+    if isinstance(failure, MissingShapeCalculator):
+        cause = "it has no converter for that, or for a part of it"
     raise InputError(f"skl2onnx cannot convert {type(model).__name__}: {cause}") from failure
 
 

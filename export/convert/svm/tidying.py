@@ -1,16 +1,16 @@
 """The last touches to a converted model: what it holds, in which order and under which names."""
 
 import onnx
-from onnx.compose import add_prefix_graph
 
 from runtime.errors import InputError
 
 from ..finishing import IR_VERSION, OPSET
+from ..fusing import with_inner_names_under
 
 
 def tidy(model: onnx.ModelProto, input_names: list[str]) -> onnx.ModelProto:
     """The model with only what its outputs need. Its inputs take these names, whatever they are."""
-    graph = add_prefix_graph(model.graph, "svm/", rename_inputs=False, rename_outputs=False)
+    graph = with_inner_names_under(model.graph, "svm/")
     nodes = _depth_first(graph)
     used = {name for node in nodes for name in _inputs(node)}
     renamed = {entry.name: name for entry, name in zip(graph.input, input_names, strict=True)}

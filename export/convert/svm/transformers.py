@@ -9,12 +9,22 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    Normalizer,
+    OneHotEncoder,
+    OrdinalEncoder,
+)
 
+from runtime.errors import InputError
+
+from .categories import add_encoder, add_text_imputer
 from .nodes import TEXT, Nodes, Tensor
 from .stock import add_stock_transformer, float_type
 
@@ -35,28 +45,57 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
         return select(node, blocks, step.get_support(indices=True))
     node = node.working_in(float_type(blocks))
     if isinstance(step, OneHotEncoder | OrdinalEncoder):
-        return [_add_encoder(node, step, blocks)]
+        return add_encoder(node, step, _columns(node, blocks, step))
     if type(step) is SimpleImputer:
         if all(block.dtype != TEXT for block in blocks):
             return _add_imputer(node, step, node.join(blocks))
-        # onnxruntime reads a missing text as `str` writes it, so NaN arrives as "nan".
-        step = copy(step).set_params(missing_values=str(step.missing_values))
-    return [add_stock_transformer(node, step, blocks)]
+        return _impute_by_column(node, step, _columns(node, blocks, step))
+    if type(step) is Normalizer:
+        return [_add_normalizer(node, step.norm, node.join(blocks))]
+    if isinstance(step, CountVectorizer):
+        return [add_stock_transformer(node, step, blocks, _tokenising(step))]
+    rows = add_stock_transformer(node, step, blocks)
+    if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):  # The stock graph does not.
+        return [replace(rows, name=node.working_in(rows.dtype)("Clip", rows.name, -1.0, 1.0))]
+    return [rows]
 
 
-def _add_encoder(node: Nodes, encoder: Any, blocks: list[Tensor]) -> Tensor:
-    """The stock converters take truth values only as whole numbers."""
-    encoder = copy(encoder)
-    encoder.categories_ = [
-        each.astype(np.int64) if each.dtype == bool else each for each in encoder.categories_
-    ]
-    blocks = [
-        replace(block, name=node.cast(block.name, np.int64), dtype=np.dtype(np.int64))
-        if block.dtype == bool
-        else block
-        for block in blocks
-    ]
-    return add_stock_transformer(node, encoder, blocks, joined=False)
+def _columns(node: Nodes, blocks: list[Tensor], step: Any) -> list[Tensor]:
+    return [select(node, blocks, [place])[0] for place in range(step.n_features_in_)]
+
+
+def _tokenising(vectorizer: Any) -> dict[str, str]:
+    """skl2onnx's defaults split a word at an accent, and need a locale that servers lack."""
+    if (
+        vectorizer.analyzer == "word"
+        and vectorizer.token_pattern == CountVectorizer().token_pattern
+    ):
+        return {"locale": "C.UTF-8", "tokenexp": r"[\pL\pN_]{2,}"}
+    return {"locale": "C.UTF-8"}
+
+
+def _add_normalizer(node: Nodes, norm: str, rows: Tensor) -> Tensor:
+    """The stock graph gives NaN for a row of zeros, and ignores signs."""
+    if norm == "l2":
+        size = node("Sqrt", node("ReduceSum", node("Mul", rows.name, rows.name), [1]))
+    else:
+        size = node("ReduceSum" if norm == "l1" else "ReduceMax", node("Abs", rows.name), [1])
+    never_zero = node("Add", size, node.cast(node("Equal", size, [0.0])))
+    return replace(rows, name=node("Div", rows.name, never_zero))
+
+
+def _impute_by_column(node: Nodes, imputer: Any, columns: list[Tensor]) -> list[Tensor]:
+    if imputer.add_indicator:
+        raise InputError("SimpleImputer with add_indicator converts only for numbers")
+    outputs = []
+    for column, fill in zip(columns, imputer.statistics_, strict=True):
+        if column.dtype == TEXT:
+            outputs.append(add_text_imputer(node, column, imputer.missing_values, fill))
+        else:
+            alone = copy(imputer)
+            alone.statistics_ = np.array([fill], float)
+            outputs += _add_imputer(node, alone, node.join([column]))
+    return outputs
 
 
 def _add_by_column(node: Nodes, transformer: Any, blocks: list[Tensor]) -> list[Tensor]:
