@@ -1,0 +1,30 @@
+"""`tenpixels solution`."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from runtime.cli import SUCCESS, printable, replacing
+
+SUMMARY = "write a solution to paste into the olympiad's notebook"
+EXTRA = "cli"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=python_path, required=True, metavar="F.py", help="the file")
+
+
+def python_path(text: str) -> Path:
+    if not text.lower().endswith(".py"):  # So that a slip cannot replace the notebook itself.
+        raise ArgumentTypeError("must end in .py")
+    return Path(text)
+
+
+def run(options: Namespace) -> int:
+    from ...models.pen.assembling import assemble_solution
+
+    text = assemble_solution()
+    with replacing(options.out) as file:
+        file.write(text.encode())
+    print(f"Wrote {len(text.splitlines())} lines to {printable(str(options.out))}")
+    print("Paste them into a cell below the one that sets train_imgs and train_labels")
+    return SUCCESS
