@@ -1,9 +1,10 @@
-"""`python -m benchmarks.table`: the seven rows of the published table, measured again."""
+"""`python -m benchmarks.table`: the published table's seven rows measured again, and the pen's."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,8 +19,9 @@ from export.models.ensemble.cnn.network import Cnn
 from export.models.ensemble.model import Ensemble, extract_features
 from export.models.ensemble.networks import Trunk
 from export.models.ensemble.recipe import MEMBERS, Recipe
-from runtime import cli
-from runtime.contract import PIXELS
+from export.models.pen.assembling import assemble_solution
+from runtime import Classifier, cli
+from runtime.contract import PIXELS, Digits
 from runtime.manifest import Origin
 
 from .workload import masks
@@ -35,8 +37,8 @@ PUBLISHED = {
 }
 
 
-def score_methods(cnn: Cnn, train: Dataset, validation: Dataset) -> list[float]:
-    """Accuracy in percent, in the order of `PUBLISHED`."""
+def editorial_answers(cnn: Cnn, train: Dataset, validation: Dataset) -> dict[str, Digits]:
+    """The answers of each method of `PUBLISHED`."""
     train.require_each_digit()
     known, unseen = (extract_features(Trunk(cnn), part.images) for part in (train, validation))
     ensemble = Ensemble.fit(cnn, train.images, known, train.labels, Recipe())
@@ -52,7 +54,33 @@ def score_methods(cnn: Cnn, train: Dataset, validation: Dataset) -> list[float]:
         members["feature_svc"],
         blend.argmax(axis=1),
     ]
-    return [100 * float(np.mean(digits == validation.labels)) for digits in answers]
+    return dict(zip(PUBLISHED, answers, strict=True))
+
+
+def solution_answers(train: Dataset, validation: Dataset) -> Digits:
+    """The answers of the file that `tenpixels solution` writes, run as the notebook runs it."""
+    notebook: dict[str, Any] = {
+        "train_imgs": torch.from_numpy(train.images).half(),
+        "train_labels": torch.from_numpy(train.labels),
+    }
+    exec(assemble_solution(), notebook)
+    answers = [notebook["solution"](image) for image in torch.from_numpy(validation.images).half()]
+    notebook.clear()  # Its functions refer back to it, which would keep the drawings in memory.
+    return np.array(answers)
+
+
+def score_methods(
+    cnn: Cnn, model: Classifier | None, train: Dataset, validation: Dataset
+) -> dict[str, float]:
+    """Each method's accuracy, in percent."""
+    answers = editorial_answers(cnn, train, validation)
+    answers["The pen: `tenpixels solution`"] = solution_answers(train, validation)
+    if model:
+        answers[f"The bundle `{model.bundle.name}`"] = model.predict(validation.images)
+    return {
+        method: 100 * float(np.mean(digits == validation.labels))
+        for method, digits in answers.items()
+    }
 
 
 def draws(count: int) -> Iterator[tuple[Dataset, Dataset]]:
@@ -68,16 +96,18 @@ def draws(count: int) -> Iterator[tuple[Dataset, Dataset]]:
 def run(options: Namespace) -> int:
     folder = options.data or defaults.default_folder()
     cnn = Checkpoint.of(folder / defaults.CHECKPOINT).cnn
+    model = Classifier(options.model) if options.model else None
     if options.data:
         files = (Dataset.read(folder / name) for name in (defaults.TRAIN, defaults.VALIDATION))
-        title, cells = str(folder), [f"{value:.2f}" for value in score_methods(cnn, *files)]
+        title, results = str(folder), [score_methods(cnn, model, *files)]
     else:
-        results = np.array([score_methods(cnn, *pair) for pair in draws(options.draws)])
         title = f"Our CNN and masks, {options.draws} draws"
-        cells = [f"{column.mean():.1f} ± {column.std(ddof=1):.1f}" for column in results.T]
+        results = [score_methods(cnn, model, *pair) for pair in draws(options.draws)]
     print(f"| Method | Published, official files | {title} |\n|---|--:|--:|")
-    for (method, published), cell in zip(PUBLISHED.items(), cells, strict=True):
-        print(f"| {method} | {published} | {cell} |")
+    for method in results[0]:
+        scores = np.array([result[method] for result in results])
+        spread = "" if options.data else f" ± {scores.std(ddof=1):.2f}"
+        print(f"| {method} | {PUBLISHED.get(method, '')} | {scores.mean():.2f}{spread} |")
     return cli.SUCCESS
 
 
@@ -86,5 +116,6 @@ if __name__ == "__main__":
     parser.add_argument(
         "--data", type=Path, metavar="DIR", help="a folder in the olympiad's layout"
     )
+    parser.add_argument("--model", metavar="DIR", help="also score this bundle, as it is")
     parser.add_argument("--draws", type=cli.whole_number(2), default=10, help="default: 10")
     sys.exit(cli.run(lambda: run(parser.parse_args())))

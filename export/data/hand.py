@@ -4,14 +4,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg import block_diag
 
-from runtime.contract import PIXELS, SIDE
+from runtime.contract import SIDE
 
 from .styles import Style
 
 BOX = 20  # MNIST fits a digit into a square of this side, then centres it by mass.
 PEN_WIDTH, WIDEST_PEN = 2.7, 6.0  # The median and the limit, in pixels.
-DAB_SPACING = 0.55  # A stroke is a row of round dabs, this far apart in a style's units.
-DRAWN_AT_ONCE = 384  # So many stay in the processor's cache.
+DAB_SPACING = 0.45  # A stroke is a row of round dabs, this far apart in a style's units.
+DRAWN_AT_ONCE = 256  # So many stay in the processor's cache.
 
 # How a drawing strays from its style. The first four vary as a whole: (mean, deviation).
 STRETCH, SLANT, TILT, BOLDNESS = (0.1, 0.18), (0.19, 0.27), (-0.03, 0.1), (0.0, 0.27)
@@ -101,9 +101,8 @@ def place_on_grid(dabs: np.ndarray, pen: np.ndarray) -> np.ndarray:
 def distances_to(dabs: np.ndarray) -> np.ndarray:
     """From each pixel to each drawing's nearest dab. Past 15 pixels, only roughly."""
     # In eighths of a pixel, the squares fit 16 bits, which halves the time.
-    offsets = 8 * np.arange(SIDE, dtype=np.float32)[:, None] - 8 * dabs[:, :, None]
-    across, down = np.minimum(np.square(offsets), 2**14 - 1).astype(np.int16)
-    nearest = np.full((SIDE, SIDE, dabs.shape[2]), 2**15 - 1, np.int16)
-    for dab_across, dab_down in zip(across, down, strict=True):
-        np.minimum(nearest, dab_down[:, None] + dab_across, out=nearest)
-    return np.asarray(np.sqrt(nearest).reshape(PIXELS, -1) / 8)
+    lines = 8 * np.arange(SIDE, dtype=np.int16)[:, None]
+    offsets = lines - np.rint(8 * dabs[:, :, None]).astype(np.int16)
+    across, down = np.square(offsets.clip(-127, 127))
+    squares = np.vstack([(across + down[:, [row]]).min(axis=0) for row in range(SIDE)])
+    return np.asarray(np.sqrt(squares) / 8)

@@ -9,6 +9,11 @@ from runtime.contract import PIXELS, SIDE, Array, Digits, Levels
 from .hand import DRAWN_AT_ONCE, PEN_WIDTH, Hand
 from .styles import Style
 
+ROUGHNESS = (
+    0.25  # How far a stroke's edge wanders, in pixels. A network must not expect clean ones.
+)
+_GRAIN = 2  # Pixels between the bumps of an edge.
+
 
 def draw(
     styles: Sequence[Style],
@@ -47,10 +52,20 @@ def draw_by_hand(
         for start in range(0, len(rows), DRAWN_AT_ONCE):
             batch = rows[start : start + DRAWN_AT_ONCE]
             depths = hand.depths(hand.quirks(len(batch), rng, variation), width)
-            images[batch] = grey_levels(depths).T
+            images[batch] = grey_levels(depths + variation * _bumps(len(batch), rng)).T
     return images.reshape(-1, SIDE, SIDE), digits[chosen]
 
 
 def grey_levels(depths: Array) -> Levels:
     """A pixel on the stroke's edge is half covered, and one half a pixel inside it is white."""
     return np.asarray(np.clip(255 * depths + 128, 0, 255), np.uint8)
+
+
+def _bumps(count: int, rng: np.random.Generator) -> Array:
+    """Smooth noise, 784×count: a coarse grid of random numbers, spread down and then across."""
+    knots = np.arange(0, SIDE, _GRAIN)
+    spreading = np.exp(-((np.arange(SIDE)[:, None] - knots) ** 2) / _GRAIN, dtype=np.float32)
+    spreading /= np.linalg.norm(spreading, axis=1, keepdims=True)
+    coarse = ROUGHNESS * rng.standard_normal((len(knots), len(knots) * count), np.float32)
+    rows = (spreading @ coarse).reshape(SIDE, len(knots), count)
+    return np.asarray(spreading @ rows).reshape(PIXELS, count)

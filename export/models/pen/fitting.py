@@ -1,7 +1,7 @@
 """Fit the pen to labelled masks, by expectation–maximisation over random drawings."""
 
 import numpy as np
-from scipy.special import softmax
+from scipy import special
 
 from runtime.contract import DIGITS
 
@@ -32,7 +32,7 @@ def credit_drawings(
     votes = np.zeros(len(gallery.log_areas))
     for mask in masks:
         near, log_likelihoods = gallery.match(mask)
-        votes[near] += softmax(log_likelihoods)
+        votes[near] += special.softmax(log_likelihoods)
     return np.split(votes, np.cumsum([columns.shape[1] for columns in quirks])[:-1])
 
 

@@ -1,7 +1,7 @@
 """How likely a mask is, if it was taken from one of many drawings."""
 
 import numpy as np
-from scipy.special import ndtr
+from scipy import special
 
 from ...data.hand import DRAWN_AT_ONCE, Hand
 
@@ -22,7 +22,7 @@ def pixel_log_weights() -> np.ndarray:
     """
     levels, depths = np.arange(256)[:, None], (np.arange(256) - EDGE) / STEPS_PER_PIXEL
     error = (depths - (np.minimum(levels, CORE_LEVEL) / 255 - 0.5)) / BLUR
-    weights = np.where(levels < CORE_LEVEL, np.exp(-(error**2) / 2), 2 * ndtr(error))
+    weights = np.where(levels < CORE_LEVEL, np.exp(-(error**2) / 2), 2 * special.ndtr(error))
     return np.asarray(np.log(weights + STRAY), np.float32)
 
 
