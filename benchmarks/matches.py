@@ -47,7 +47,7 @@ def run(options: Namespace) -> int:
         grid = figure.subplots(_MASKS, 1 + _MATCHES)
         for mask, label, (first, *others) in zip(as_masks(images), labels, grid, strict=True):
             chances = softmax([gallery.evidence(mask) for gallery in solver.galleries])
-            answer = f"answer: {chances.argmax()} ({chances.max():.0%})"
+            answer = f"{chances.argmax()}, at {chances.max():.0%}"
             show_image(first, mask, f"a masked {label}", answer)
             for axes, (digit, drawing) in zip(others, best_matches(solver, mask), strict=True):
                 show_match(axes, drawing, digit, mask)

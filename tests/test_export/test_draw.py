@@ -19,8 +19,8 @@ def quick_fitting(monkeypatch):
     monkeypatch.setattr(fitting, "DRAWINGS_PER_ROUND", 300)
 
 
-def test_the_file_holds_what_the_function_gives(export):
-    outcome = export("draw", "--out", "a.npz", "--count", 5000, "--seed", 3, "--plot", "a.png")
+def test_the_file_holds_what_the_function_gives(tenpixels):
+    outcome = tenpixels("draw", "--out", "a.npz", "--count", 5000, "--seed", 3, "--plot", "a.png")
     assert (outcome.code, outcome.out) == (0, "Wrote 5,000 drawn digits to a.npz\n")
     images, labels = draw(5000, seed=3)
     with np.load("a.npz") as file:
@@ -36,11 +36,10 @@ def test_seeds_differ():
     assert not np.array_equal(draw(20, seed=0)[0], draw(20, seed=1)[0])
 
 
-def test_a_fitted_file_says_so(export):
+def test_digits_fitted_to_masks_of_mnist_are_still_the_pens(tenpixels):
     arguments = "--count", 1, "--fit", SOURCE / "train.npz", "--plot", "a.png"
-    assert export("draw", "--out", "a.npz", *arguments).code == 0
-    with np.load("a.npz") as file:
-        assert (file["origin"], file["fitted_to"]) == ("pen", "mnist-train")
+    assert tenpixels("draw", "--out", "a.npz", *arguments).code == 0
+    assert read("a.npz").origin == Origin.PEN
 
 
 def test_the_pen_takes_after_its_masks():
@@ -57,7 +56,7 @@ def test_whole_digits_are_not_fitted_to():
         draw(10, fit=whole_digits(100))
 
 
-def test_unusable_masks_and_arguments_are_refused(export):
+def test_unusable_masks_and_arguments_are_refused(tenpixels):
     images, labels = whole_digits(200)
     masks = masks_of(images)
     np.savez("bare.npz", images=masks)
@@ -69,6 +68,6 @@ def test_unusable_masks_and_arguments_are_refused(export):
         (("--count", 10**9), "2000000"),
         (("--split", "train"), "--fit"),
     ]:
-        export("draw", "--out", "a.npz", *arguments).assert_refused(cause)
+        tenpixels("draw", "--out", "a.npz", *arguments).assert_refused(cause)
     assert not Path("a.npz").exists()
-    export("draw", "--out", "no-7.npz", "--fit", "no-7.npz").assert_refused("is an input")
+    tenpixels("draw", "--out", "no-7.npz", "--fit", "no-7.npz").assert_refused("is an input")

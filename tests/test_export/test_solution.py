@@ -15,7 +15,7 @@ ALLOWED = {"sklearn", "numpy", "pandas", "torch", "cv2", "scipy"}
 NOTEBOOK = """
 import json, pathlib, sys
 import numpy, torch
-sys.modules.update(export=None, runtime=None, tenpixels=None)  # Importing these now fails.
+sys.modules.update(tenpixels=None, runtime=None, tenpixels=None)  # Importing these now fails.
 
 data = {name: torch.from_numpy(values) for name, values in numpy.load("data.npz").items()}
 given = {"train_imgs": data["train"].clone(), "train_labels": data["labels"], "model": object()}
@@ -57,8 +57,8 @@ def test_no_module_takes_the_name_of_anothers(text):
     assert len(names) == len(set(names)) > 20
 
 
-def test_it_answers_alone_in_a_fresh_process(export, tmp_path):
-    assert export("solution", "--out", "solution.py").code == 0
+def test_it_answers_alone_in_a_fresh_process(tenpixels, tmp_path):
+    assert tenpixels("solution", "--out", "solution.py").code == 0
     # A sixth of the drawings, to be quick. `benchmarks.table` runs the file as it is.
     file = Path("solution.py")
     text, changes = re.subn(r"\b60_000\b", "10_000", file.read_text("utf-8"))
@@ -85,7 +85,7 @@ def test_it_answers_alone_in_a_fresh_process(export, tmp_path):
     assert set(answers["odd"]) <= set(range(10))
 
 
-def test_it_will_not_replace_a_notebook(export):
+def test_it_will_not_replace_a_notebook(tenpixels):
     Path("entry.ipynb").write_text("{}")
-    export("solution", "--out", "entry.ipynb").assert_refused("must end in .py")
+    tenpixels("solution", "--out", "entry.ipynb").assert_refused("must end in .py")
     assert Path("entry.ipynb").read_text() == "{}"

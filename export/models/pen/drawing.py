@@ -41,8 +41,7 @@ def draw(
         fit: Labelled masks to fit the pen to first: a path, or `(images, labels)`.
         split: The split of `fit` to read, of a file with several.
         scale: 1 or 255, to state the range of `fit`.
-        out: Also write the digits to this NPZ in the olympiad's layout. Its `origin` is `pen`,
-            and its `fitted_to` is the origin of the masks, if there were any.
+        out: Also write the digits to this NPZ in the olympiad's layout, with the origin `pen`.
 
     Returns:
         The images, count×28×28 in bytes, and their labels.
@@ -59,11 +58,9 @@ def draw(
 
     rng = np.random.default_rng(seed)
     if fit is None:
-        fitted_to = None
         images, labels = pen.draw(STYLES, count, rng)
     else:
         masks = _read_masks(fit, split, scale)
-        fitted_to = masks.origin.value
         fitted = fit_hands(to_bytes(masks.images).reshape(-1, PIXELS), masks.labels, rng)
         images, labels = pen.draw_by_hand([hand for hands in fitted for hand in hands], count, rng)
 
@@ -72,8 +69,7 @@ def draw(
             _FRACTIONS.take(images[start : start + CHUNK_ROWS]).reshape(-1, *IMAGE_SHAPE)
             for start in range(0, count, CHUNK_ROWS)
         )
-        records = {"labels": labels, "origin": Origin.PEN.value, "fitted_to": fitted_to}
-        save_npz(Path(out), chunks, int(count), **records)
+        save_npz(Path(out), chunks, int(count), labels=labels, origin=Origin.PEN.value)
     return images, labels
 
 
