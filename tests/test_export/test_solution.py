@@ -15,7 +15,7 @@ ALLOWED = {"sklearn", "numpy", "pandas", "torch", "cv2", "scipy"}
 NOTEBOOK = """
 import json, pathlib, sys
 import numpy, torch
-sys.modules.update(tenpixels=None, runtime=None, tenpixels=None)  # Importing these now fails.
+sys.modules.update(export=None, runtime=None, tenpixels=None)  # Importing these now fails.
 
 data = {name: torch.from_numpy(values) for name, values in numpy.load("data.npz").items()}
 given = {"train_imgs": data["train"].clone(), "train_labels": data["labels"], "model": object()}
