@@ -45,7 +45,7 @@ def test_drawings_are_sized_and_centred_as_mnist_is(drawn):
     assert np.mean(np.abs(sides - 20) <= 1) > 0.97  # Rough edges add or take a pixel.
     offsets = np.array([ndimage.center_of_mass(image) for image in drawn[0]]) - 14
     assert np.abs(offsets.mean(axis=0)).max() < 0.1
-    assert np.mean(np.abs(offsets) < 0.75) > 0.9
+    assert np.mean(np.abs(offsets) < 1) > 0.95
 
 
 def test_digits_are_equally_likely_and_shares_weigh_their_styles():
