@@ -11,7 +11,7 @@ from pathlib import Path
 from runtime import cli
 from runtime.errors import InputError
 
-SECTIONS = ("peers", "methods", "memory", "reading", "building", "auditing", "svm")
+SECTIONS = ("peers", "methods", "memory", "reading", "building", "auditing", "svm", "olympiad")
 
 
 def run(options: Namespace) -> int:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .models.ensemble.building import build as build
     from .models.ensemble.cnn.training import train_cnn as train_cnn
     from .models.ensemble.estimator import EnsembleClassifier as EnsembleClassifier
+    from .models.pen.drawing import draw as draw
     from .models.points.building import train_points as train_points
     from .publishing.fused import fuse as fuse
 
@@ -20,6 +21,7 @@ _PUBLIC = {
     "EnsembleClassifier": (".models.ensemble.estimator", "export"),
     "build": (".models.ensemble.building", "export"),
     "convert_svm": (".convert.svm", "svm"),
+    "draw": (".models.pen.drawing", "cli"),
     "fuse": (".publishing.fused", "export"),
     "mask": (".data.masks", "cli"),
     "train_cnn": (".models.ensemble.cnn.training", "export"),

@@ -13,6 +13,7 @@ import make_reference
 from support import ROOT, SOURCE, code_blocks, masks_of, whole_digits, write_kaggle, write_mnist
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("artifacts/**/README.md")]
+SMALLER = {"2000": "100", "300000": "300"}  # Counts that the stand-ins lack, or that take long.
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -38,8 +39,7 @@ def test_the_commands_run(page, users_files, tenpixels):
             case ["tenpixels", *arguments] | ["python", "-m", "export" | "runtime", *arguments]:
                 if arguments[0].startswith("train"):
                     arguments += ["--epochs", "1"]
-                # The stand-in for MNIST is smaller than the largest sample that the docs take.
-                outcome = tenpixels(*("100" if word == "2000" else word for word in arguments))
+                outcome = tenpixels(*(SMALLER.get(word, word) for word in arguments))
             case words:  # These install things; CI and the browser's environment run them.
                 assert words[:2] in (["python", "run.py"], ["npm", "start"]), line
                 continue

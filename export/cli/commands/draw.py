@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+import export
 from runtime.cli import (
     SUCCESS,
     add_plot_option,
@@ -30,10 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from ...models.pen.drawing import draw
-
     check_outputs([options.out, options.plot], [options.fit])
-    images, labels = draw(**{name: getattr(options, name) for name in _SETTINGS})
+    images, labels = export.draw(**{name: getattr(options, name) for name in _SETTINGS})
     if options.plot:
         from ..sheet_plot import plot_sheet
 
