@@ -21,9 +21,9 @@ def as_labels(values: Array, first_row: int = 0) -> Digits | None:
         return None
     digits = np.arange(DIGITS).astype(values.dtype)
     if (bad := np.flatnonzero(~np.isin(values, digits))).size:
-        raise InputError(
-            f"row {first_row + bad[0]}: the label {values[bad[0]]} is not a digit from 0 to 9"
-        )
+        label = str(values[bad[0]])
+        fault = f"{label} is not a digit from 0 to 9" if label else "is missing"
+        raise InputError(f"row {first_row + bad[0]}: the label {fault}")
     return values.astype(np.int64)
 
 

@@ -135,8 +135,8 @@ def _choose_answers(columns: list[_Column]) -> _Column:
             raise InputError(f"has two columns of answers, {named[0].name} and {named[1].name}")
         if named:
             return named[0]
-    if len(columns) > 2:
-        raise InputError(f"has {len(columns):,} columns, and none is named label")
+    if len(columns) > 2 or _NUMBER_WORDS & set(words_of(columns[-1].name)):
+        raise InputError(f"has no column of answers: {_LAYOUTS}")
     return columns[-1]
 
 

@@ -172,6 +172,7 @@ def test_numbered_answers_read_the_same_however_they_were_saved(
         ("ImageId,Label\n1,1\n3,2\n", "no answer numbered 2"),
         ("guess,prediction\n1,1\n", "two columns of answers"),
         ("", "holds no answers"),
+        ("ImageId\n1\n2\n", "no column of answers"),
         ("[1, 2]", "is not a table"),
         ("label,source\n1,a\n2\n", "has 2 answers"),
     ],
