@@ -1,7 +1,6 @@
 """How many masked matches honest data would give, and whether there are clearly more.
 
-Decoys are drawn from the whole images as the real masks seem to have been: as many pixels, as
-bright, from digits of a like shape. A decoy that fits any image but its source does so by chance.
+A decoy mask that fits any image but its own source does so by chance.
 """
 
 from collections.abc import Iterator
@@ -11,19 +10,18 @@ import numpy as np
 
 from runtime.contract import Array
 from runtime.errors import needs_extra
-from runtime.preprocess import count_by_row
 
-from ..data.masking import Masker
-from .tracing import SourceIndex
+from .decoys import DecoyMaker
+from .tracing import Pairs, SourceIndex
 
-# Masks are sorted into bands by their faintest pixel. The saturated ones fit by chance most often.
-_BAND_FLOORS = np.array([0, 127, 249, 254])
-_GREY_BANDS = 2
+# A mask's brightness is the last of these levels that all its pixels are above, counted from 0.
+# Decoys stand in for masks of their own brightness, since saturated ones fit by chance most often.
+_FLOORS = np.array([0, 127, 249, 254])
+_BRIGHTNESSES = len(_FLOORS)
+_GREY_BRIGHTNESSES = 2
 _DECOYS_PER_MASK = 3
 _FEWEST_DECOYS, _MOST_DECOYS = 10_000, 40_000
-_DECOYS_AT_ONCE = 10_000
-_CANDIDATE_SOURCES = 16
-_ODDS_OF_INK = 20  # That a mask's pixel lies on the ink of a digit of a like shape, and not off it.
+_VALUES_AT_ONCE = 8_000_000
 _OTHER_WRITERS = 1.3  # How much higher the odds may be for honest data from another population.
 _SIGNIFICANCE = 1e-3
 
@@ -36,15 +34,17 @@ class Chance:
     expected: float
     masks_per_decoy: float
 
-    def is_exceeded_by(self, matched: Array) -> bool:
-        trials, matches = self.among.sum(), matched[self.among].sum()
-        error = 2 * (self.expected * self.masks_per_decoy) ** 0.5 + self.masks_per_decoy
-        if matches <= (at_most := self.expected + error):
+    def is_exceeded_by(self, is_matched: Array) -> bool:
+        trials, matches = self.among.sum(), is_matched[self.among].sum()
+        standard_error = (self.expected * self.masks_per_decoy) ** 0.5
+        at_most = self.expected + 2 * standard_error + self.masks_per_decoy
+        if matches <= at_most:
             return False
         with needs_extra("cli"):
             from scipy.special import bdtrc
         odds = _OTHER_WRITERS * at_most / (trials - at_most)
-        return bool(bdtrc(matches - 1, trials, odds / (1 + odds)) < _SIGNIFICANCE)
+        probability_of_so_many = bdtrc(matches - 1, trials, odds / (1 + odds))
+        return bool(probability_of_so_many < _SIGNIFICANCE)
 
 
 def chances_for_masks(masks: Array, index: SourceIndex) -> list[Chance]:
@@ -53,79 +53,56 @@ def chances_for_masks(masks: Array, index: SourceIndex) -> list[Chance]:
     Those seldom fit by chance, so a small leak shows among them that the rest would hide.
     """
     count = int(np.clip(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS, _MOST_DECOYS))
-    drawn, fitted = np.zeros((2, len(_BAND_FLOORS)))
-    for bands, pairs in _decoy_fits(masks, index, count):
-        fits = np.zeros(len(bands), bool)
+    drawn, fitted = np.zeros(_BRIGHTNESSES), np.zeros(_BRIGHTNESSES)
+    for brightnesses, pairs in _decoy_fits(masks, index, count):
+        fits = np.zeros(len(brightnesses), bool)
         for decoy_rows, _ in pairs:
             fits[decoy_rows] = True
-        np.add.at(drawn, bands, 1)
-        np.add.at(fitted, bands, fits)
+        np.add.at(drawn, brightnesses, 1)
+        np.add.at(fitted, brightnesses, fits)
     weights = _masks_per_decoy(masks, drawn)
-    return [
-        Chance(_bands(masks) < top, float(weights[:top] @ fitted[:top]), weights[:top].max())
-        for top in (len(_BAND_FLOORS), _GREY_BANDS)
-    ]
+    chances = []
+    for limit in (_BRIGHTNESSES, _GREY_BRIGHTNESSES):
+        expected = float(weights[:limit] @ fitted[:limit])
+        chances.append(Chance(_brightnesses(masks) < limit, expected, weights[:limit].max()))
+    return chances
 
 
-def chances_for_wholes(masks: Array, index: SourceIndex) -> list[Chance]:
+def chances_for_whole_images(masks: Array, index: SourceIndex) -> list[Chance]:
     """When the queries are whole: how many are fitted by some unrelated mask."""
     count = max(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS)
-    drawn, fitted = np.zeros(len(_BAND_FLOORS)), np.zeros((len(index.wholes), len(_BAND_FLOORS)))
-    for bands, pairs in _decoy_fits(masks, index, count):
-        np.add.at(drawn, bands, 1)
-        for decoy_rows, whole_rows in pairs:
-            np.add.at(fitted, (whole_rows, bands[decoy_rows]), 1)
+    drawn, fitted = np.zeros(_BRIGHTNESSES), np.zeros((len(index.images), _BRIGHTNESSES))
+    for brightnesses, pairs in _decoy_fits(masks, index, count):
+        np.add.at(drawn, brightnesses, 1)
+        for decoy_rows, image_rows in pairs:
+            np.add.at(fitted, (image_rows, brightnesses[decoy_rows]), 1)
     # The odds that a set of decoys as large as the real one holds none of those that fit.
     weights = _masks_per_decoy(masks, drawn)
     spared = ((1 - weights.clip(max=1)) ** fitted).prod(axis=1)
     return [Chance(np.ones(len(spared), bool), float((1 - spared).sum()), weights.max())]
 
 
-def _decoy_fits(
-    masks: Array, index: SourceIndex, count: int
-) -> Iterator[tuple[Array, Iterator[tuple[Array, Array]]]]:
-    """Batches of decoys: their bands, and their chance fits as pairs of rows."""
-    rng = np.random.default_rng(0)
+def _decoy_fits(masks: Array, index: SourceIndex, count: int) -> Iterator[tuple[Array, Pairs]]:
+    """Batches of decoys: their brightnesses, and their chance fits."""
     # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
-    floor = int(_BAND_FLOORS[_bands(masks).min()])
-    ink_counts = count_by_row(index.wholes > floor)
-    for start in range(0, count, _DECOYS_AT_ONCE):
-        models = masks[rng.integers(len(masks), size=min(_DECOYS_AT_ONCE, count - start))]
-        sizes = np.count_nonzero(models, axis=1)
-        sources = _likely_sources(models, index.wholes, floor, ink_counts, rng)
-        alike = ink_counts[sources] >= sizes
-        decoys = Masker(index.wholes[sources[alike]], floor).draw(sizes[alike], rng)
-        yield _bands(decoys), _by_chance(index.fits(decoys), sources[alike])
+    maker = DecoyMaker(index.images, int(_FLOORS[_brightnesses(masks).min()]))
+    step = _VALUES_AT_ONCE // masks.shape[1]
+    for start in range(0, count, step):
+        decoys, sources = maker.imitate(masks, min(step, count - start))
+        yield _brightnesses(decoys), _by_chance(index.fits(decoys), sources)
 
 
-def _likely_sources(
-    masks: Array, wholes: Array, floor: int, ink_counts: Array, rng: np.random.Generator
-) -> Array:
-    """For each mask, one of a few random images, by how likely it is to give such a mask."""
-    candidates = rng.integers(len(wholes), size=(len(masks), _CANDIDATE_SOURCES))
-    owners, pixels = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
-    sizes = np.bincount(owners)
-    on_ink = wholes[candidates[owners], pixels[:, np.newaxis]] > floor
-    hits = np.add.reduceat(on_ink, np.cumsum(sizes) - sizes, dtype=np.int64)
-    room = ink_counts[candidates] + np.median(ink_counts) / _ODDS_OF_INK + 1
-    likelihood = hits * np.log(_ODDS_OF_INK) - sizes[:, np.newaxis] * np.log(room)
-    likelihood[ink_counts[candidates] < sizes[:, np.newaxis]] = -np.inf
-    drawn = (likelihood + rng.gumbel(size=hits.shape)).argmax(axis=1)
-    return np.asarray(candidates[np.arange(len(masks)), drawn])
+def _by_chance(pairs: Pairs, sources: Array) -> Pairs:
+    for decoy_rows, image_rows in pairs:
+        is_unrelated = image_rows != sources[decoy_rows]
+        yield decoy_rows[is_unrelated], image_rows[is_unrelated]
 
 
-def _by_chance(
-    pairs: Iterator[tuple[Array, Array]], sources: Array
-) -> Iterator[tuple[Array, Array]]:
-    for decoy_rows, whole_rows in pairs:
-        unrelated = whole_rows != sources[decoy_rows]
-        yield decoy_rows[unrelated], whole_rows[unrelated]
-
-
-def _bands(masks: Array) -> Array:
+def _brightnesses(masks: Array) -> Array:
     just_under_faintest = (masks - np.uint8(1)).min(axis=1)  # Zeros wrap round to 255.
-    return np.asarray(np.searchsorted(_BAND_FLOORS, just_under_faintest, side="right") - 1)
+    return np.asarray(np.searchsorted(_FLOORS, just_under_faintest, side="right") - 1)
 
 
 def _masks_per_decoy(masks: Array, drawn: Array) -> Array:
-    return np.asarray(np.bincount(_bands(masks), minlength=len(drawn)) / np.maximum(drawn, 1))
+    counts = np.bincount(_brightnesses(masks), minlength=_BRIGHTNESSES)
+    return np.asarray(counts / np.maximum(drawn, 1))

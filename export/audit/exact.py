@@ -13,3 +13,8 @@ def first_copies(queries: Array, references: Array) -> Array:
     for row, reference in enumerate(references):
         rows.setdefault(reference.tobytes(), row)
     return np.array([rows.get(query.tobytes(), NO_MATCH) for query in queries], np.int64)
+
+
+def distinct_rows(images: Array) -> Array:
+    """The rows that copy no earlier one."""
+    return np.flatnonzero(first_copies(images, images) == np.arange(len(images)))

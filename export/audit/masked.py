@@ -1,73 +1,78 @@
-"""Masked matches, whichever side is the sparse one."""
+"""Masked matches, whether the masks are the queries or the references."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from runtime.contract import Array
 
-from .chance import Chance, chances_for_masks, chances_for_wholes
-from .exact import NO_MATCH, first_copies
-from .sides import Collection
-from .tracing import SourceIndex, split_sparse
+from .chance import Chance, chances_for_masks, chances_for_whole_images
+from .exact import NO_MATCH, distinct_rows, first_copies
+from .tracing import Pairs, SourceIndex
 
 
 @dataclass(frozen=True)
 class MaskedMatches:
-    """For each query: a reference that fits, whether others do, and whether it is beyond chance.
-
-    `expected` is None unless one side has masks and the other whole images.
-    """
+    """For each query: a reference that fits, whether others do, and whether it is beyond chance."""
 
     rows: Array
     ambiguous: Array
     beyond_chance: Array
-    expected: float | None
+    expected: float
 
 
-def find_masked(queries: Array, references: Collection) -> MaskedMatches:
+def find_masked(
+    queries: Array, references: Array, splits: Array, *, queries_are_masks: bool
+) -> MaskedMatches:
+    """Match masks with whole images, each in one row. `splits` has each reference's split."""
     # Copies of a query are one trial of chance, not several.
     distinct, copy_of = np.unique(first_copies(queries, queries), return_inverse=True)
-    queries, levels = queries[distinct], references.levels
-    sparse_queries, whole_queries = split_sparse(queries)
-    sparse_references, whole_references = split_sparse(levels)
-    first_by_part = np.full((len(queries), len(references.names)), len(references))
-    fits, beyond_chance = np.zeros(len(queries), np.int64), np.zeros(len(queries), bool)
-    expected = []
-
-    def record(pairs: Iterable[tuple[Array, Array]], tried: Array, chances: list[Chance]) -> None:
-        for query_rows, rows in pairs:
-            np.minimum.at(first_by_part, (query_rows, references.locate(rows)[0]), rows)
-            np.add.at(fits, query_rows, 1)
-        matched = fits[tried] > 0
-        for chance in chances:
-            beyond_chance[tried] |= matched & chance.among & chance.is_exceeded_by(matched)
-        expected.append(chances[0].expected)
-
-    if len(sparse_queries) and len(whole_references):
+    queries = queries[distinct]
+    if queries_are_masks:
         # A decoy would fit its source's copies, and pass that off as chance.
-        wholes = levels[whole_references]
-        sources = whole_references[np.unique(first_copies(wholes, wholes))]
-        masks, index = queries[sparse_queries], SourceIndex(levels[sources])
-        pairs = ((sparse_queries[mask], sources[whole]) for mask, whole in index.fits(masks))
-        record(pairs, sparse_queries, chances_for_masks(masks, index))
-    if len(whole_queries) and len(sparse_references):
-        masks, index = levels[sparse_references], SourceIndex(queries[whole_queries])
-        pairs = (
-            (whole_queries[whole], sparse_references[mask]) for mask, whole in index.fits(masks)
-        )
-        record(pairs, whole_queries, chances_for_wholes(masks, index))
-        # Several masks of one whole query are so many proofs, not rival sources.
-        fits[whole_queries] = fits[whole_queries].clip(max=1)
-
-    rows = np.where(fits > 0, _from_likeliest_part(first_by_part, len(references)), NO_MATCH)
-    total = sum(expected) if expected else None
-    return MaskedMatches(rows[copy_of], fits[copy_of] > 1, beyond_chance[copy_of], total)
+        sources = distinct_rows(references)
+        index = SourceIndex(references if len(sources) == len(references) else references[sources])
+        pairs = ((masks, sources[images]) for masks, images in index.fits(queries))
+        chances = chances_for_masks(queries, index)
+    else:
+        index = SourceIndex(queries)
+        pairs = ((images, masks) for masks, images in index.fits(references))
+        chances = chances_for_whole_images(references, index)
+    rows, fit_counts = _choose_fits(pairs, len(queries), splits)
+    # Several masks of one whole query are so many proofs, not rival sources.
+    ambiguous = (fit_counts > 1) & queries_are_masks
+    beyond_chance = _beyond_chance(fit_counts > 0, chances)
+    return MaskedMatches(
+        rows[copy_of], ambiguous[copy_of], beyond_chance[copy_of], chances[0].expected
+    )
 
 
-def _from_likeliest_part(first_by_part: Array, absent: int) -> Array:
-    """Where a mask fits in several parts, the one that most masks fit in is the better guess."""
-    found = first_by_part != absent
-    parts = (found * found.sum(axis=0)).argmax(axis=1)
-    return np.asarray(first_by_part[np.arange(len(parts)), parts])
+def _choose_fits(pairs: Pairs, query_count: int, splits: Array) -> tuple[Array, Array]:
+    """For each query, its first fit in the split that most queries fit in, and how many it has."""
+    fit_counts, split_count = np.zeros(query_count, np.int64), int(splits.max()) + 1
+    kept = [np.empty((2, 0), np.int64)]
+    for queries, rows in pairs:
+        np.add.at(fit_counts, queries, 1)
+        kept.append(_first_of_each(queries * split_count + splits[rows], np.stack([queries, rows])))
+    fits = np.concatenate(kept, axis=1)
+    queries, rows = _first_of_each(fits[0] * split_count + splits[fits[1]], fits)
+
+    popularity = np.bincount(splits[rows], minlength=split_count)
+    order = np.argsort(-popularity[splits[rows]], kind="stable")
+    queries, rows = _first_of_each(queries[order], np.stack([queries, rows])[:, order])
+    chosen = np.full(query_count, NO_MATCH)
+    chosen[queries] = rows
+    return chosen, fit_counts
+
+
+def _first_of_each(keys: Array, columns: Array) -> Array:
+    """The first column with each key, in the order of the keys."""
+    return np.asarray(columns[:, np.unique(keys, return_index=True)[1]])
+
+
+def _beyond_chance(is_matched: Array, chances: list[Chance]) -> Array:
+    beyond = np.zeros(len(is_matched), bool)
+    for chance in chances:
+        if chance.is_exceeded_by(is_matched):
+            beyond |= is_matched & chance.among
+    return beyond

@@ -1,8 +1,8 @@
 """Exact nearest neighbours, with most pairs ruled out by cheap lower bounds.
 
-The references are split into leaves along their principal components. A query skips a leaf if the
-leaf's bounding box is too far, then if all its members are too far in those components alone. Only
-what is left is compared pixel by pixel.
+The references are split into a tree along their principal components. A query skips a branch if
+its bounding box is too far, and a leaf if all its members are too far in those components alone.
+Only what is left is compared pixel by pixel.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -11,123 +11,189 @@ from dataclasses import dataclass
 import numpy as np
 
 from runtime.contract import PIXELS, Array
-from runtime.errors import needs_extra
 
 from .exact import NO_MATCH
+from .images import in_chunks
 
-with needs_extra("cli"):
-    from threadpoolctl import threadpool_limits
-
+ANY_DISTANCE = 2**40  # Squared, and farther than any two images are.
 _COMPONENTS = 64
 _BOX_COMPONENTS = 16
 _LEAF_SIZE = 256
 _FIRST_LEAVES = 4
-_BASIS_SAMPLE = 3000
+_BASIS_SAMPLE = 3000 * PIXELS  # In values.
 _QUERY_BLOCK = 10_000
 _TILE = 512
-_SLACK = 2000  # In a squared distance: more than float32 can lose in a bound.
-FARTHEST = PIXELS * 255**2
+_SLACK = 2.5  # In a squared distance, for each value: more than float32 can lose in a bound.
+_EXACT_IN_FLOAT32 = 1024  # Centred on 128, a sum of so many products is an integer up to 2²⁴.
 
 
 @dataclass(frozen=True)
 class _Leaf:
     rows: Array  # Ascending, so that a tie goes to the first.
-    factors: (
-        Array  # A query's coordinates and a 1, times this: its bounds, less its squared length.
-    )
+    # Times a query's coordinates and a 1, these give its bounds, less its squared length.
+    factors: Array
+
+
+@dataclass(frozen=True)
+class _Branch:
     low: Array
     high: Array
+    children: "list[_Branch]"
+    leaf: int | None = None
 
 
 class NeighbourIndex:
+    """References, each in one row of bytes, arranged for searching."""
+
     def __init__(self, references: Array) -> None:
-        self._references = references
-        with threadpool_limits(1, "blas"):  # BLAS's own threads only spin on matrices this small.
-            self._basis, self._origin = _principal_components(references)
-            self._leaves = _split(self._project(references), np.arange(len(references)))
-        self._centres = np.array([leaf.factors[:-1].mean(axis=1) / -2 for leaf in self._leaves])
+        self.references = references
+        self._basis, self._origin = _principal_components(references)
+        self.leaves: list[_Leaf] = []
+        self.root = self._grow(self.project(references), np.arange(len(references)))
+        self.centres = np.array([leaf.factors[:, :-1].mean(axis=0) / -2 for leaf in self.leaves])
 
-    def search(self, queries: Array, limits: Array, threads: int) -> tuple[Array, Array]:
-        """Each query's nearest row and squared distance; `NO_MATCH` if that is over its limit."""
-        blocks = max(-(-len(queries) // _QUERY_BLOCK), threads)
-        parts = np.array_split(queries, blocks), np.array_split(limits, blocks)
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-            rows, squares = map(np.concatenate, zip(*pool.map(self._search, *parts), strict=True))
-        return np.where(rows < len(self._references), rows, NO_MATCH), squares
+    def search(
+        self,
+        queries: Array,
+        limits: Array,
+        threads: int,
+        *,
+        ends: Array | None = None,
+        any_will_do: bool = False,
+    ) -> tuple[Array, Array]:
+        """Each query's nearest row and squared distance; `NO_MATCH` if that is over its limit.
 
-    def _project(self, levels: Array) -> Array:
-        coordinates = np.empty((len(levels), _COMPONENTS), np.float32)
-        for start in range(0, len(levels), _TILE):
-            rows = slice(start, start + _TILE)
-            coordinates[rows] = levels[rows].astype(np.float32) @ self._basis - self._origin
+        Args:
+            queries: Each in one row.
+            limits: For each, a squared distance.
+            threads: How many share the queries.
+            ends: For each, the first row that it may not match.
+            any_will_do: Stop once the likeliest leaves have given a row within the limit.
+                Among many near copies no bound helps, so proving one the nearest is slow.
+        """
+        if ends is None:
+            ends = np.full(len(queries), len(self.references))
+
+        def search_block(*block: Array) -> tuple[Array, Array]:
+            return _Search(self, *block).run(any_will_do)
+
+        count = max(len(queries) // _QUERY_BLOCK, threads)
+        blocks = (np.array_split(each, count) for each in (queries, limits, ends))
+        with ThreadPoolExecutor(threads) as pool:
+            rows, squares = zip(*pool.map(search_block, *blocks), strict=True)
+        return np.concatenate(rows), np.concatenate(squares)
+
+    def project(self, levels: Array) -> Array:
+        """The coordinates of some images in the principal components."""
+        chunks = [chunk.astype(np.float32) @ self._basis for chunk in in_chunks(levels)]
+        coordinates = np.concatenate(chunks)
+        coordinates -= self._origin
         return coordinates
 
-    def _search(self, queries: Array, limits: Array) -> tuple[Array, Array]:
-        best_rows, best = np.full(len(queries), len(self._references)), limits.astype(np.int64)
-        coordinates = self._project(queries)
-        lengths = np.einsum("ij,ij->i", coordinates, coordinates)
-        padded = np.column_stack([coordinates, np.ones(len(queries), np.float32)])
-        leading = np.ascontiguousarray(coordinates[:, :_BOX_COMPONENTS].T)
+    def _grow(self, coordinates: Array, rows: Array) -> _Branch:
+        leading = coordinates[rows, :_BOX_COMPONENTS]
+        if len(rows) > _LEAF_SIZE:
+            middle = len(rows) // 2
+            widest = leading[:: len(rows) // _LEAF_SIZE].var(axis=0).argmax()
+            order = rows[np.argpartition(leading[:, widest], middle)]
+            one, other = (self._grow(coordinates, half) for half in np.split(order, [middle]))
+            low, high = np.minimum(one.low, other.low), np.maximum(one.high, other.high)
+            return _Branch(low, high, [one, other])
+        rows = np.sort(rows)
+        members = coordinates[rows]
+        self.leaves.append(_Leaf(rows, np.column_stack([-2 * members, (members**2).sum(axis=1)])))
+        return _Branch(leading.min(axis=0), leading.max(axis=0), [], len(self.leaves) - 1)
 
-        def visit(leaf: _Leaf, chosen: Array) -> None:
-            tiles = np.array_split(chosen, len(chosen) // _TILE + 1)
-            bounds = np.concatenate(
-                [(leaf.factors.T @ padded[tile].T).min(axis=0) for tile in tiles]
-            )
-            chosen = chosen[bounds + lengths[chosen] <= best[chosen] + _SLACK]
-            if len(chosen):
-                members, squares = _closest(queries[chosen], self._references[leaf.rows])
-                rows = leaf.rows[members]
-                better = (squares < best[chosen]) | (
-                    (squares == best[chosen]) & (rows < best_rows[chosen])
-                )
-                best[chosen[better]], best_rows[chosen[better]] = squares[better], rows[better]
 
+class _Search:
+    """The best that has been found so far for a block of queries."""
+
+    def __init__(self, index: NeighbourIndex, queries: Array, limits: Array, ends: Array) -> None:
+        self._index, self._queries, self._ends = index, queries, ends
+        self._rows = np.full(len(queries), len(index.references))
+        self._squares = limits.astype(np.int64)
+        self._slack = _SLACK * queries.shape[1]
+        coordinates = index.project(queries)
+        self._lengths = np.einsum("ij,ij->i", coordinates, coordinates)
+        self._padded = np.column_stack([coordinates, np.ones(len(queries), np.float32)])
+        self._leading = np.ascontiguousarray(coordinates[:, :_BOX_COMPONENTS])
+        self._first_visitors = _visitors_by_leaf(coordinates, index.centres)
+
+    def run(self, any_will_do: bool) -> tuple[Array, Array]:
         # The likeliest leaves go first, since a near neighbour in hand rules out most of the rest.
-        to_centres = (self._centres**2).sum(axis=1) - 2 * coordinates @ self._centres.T
-        first = np.argsort(to_centres, axis=1)[:, :_FIRST_LEAVES].T
-        is_first = [(first == number).any(axis=0) for number in range(len(self._leaves))]
-        for leaf, wanted in zip(self._leaves, is_first, strict=True):
-            visit(leaf, np.flatnonzero(wanted))
-        for leaf, visited in zip(self._leaves, is_first, strict=True):
-            gaps = leading - leading.clip(leaf.low, leaf.high)
-            in_reach = np.einsum("ij,ij->j", gaps, gaps) <= best + _SLACK
-            visit(leaf, np.flatnonzero(in_reach & ~visited))
-        return best_rows, best
+        for leaf, visitors in zip(self._index.leaves, self._first_visitors, strict=True):
+            self._visit(leaf, visitors)
+        absent = len(self._index.references)
+        is_open = self._rows == absent if any_will_do else np.ones(len(self._rows), bool)
+        self._descend(self._index.root, np.flatnonzero(is_open))
+        return np.where(self._rows == absent, NO_MATCH, self._rows), self._squares
+
+    def _descend(self, branch: _Branch, chosen: Array) -> None:
+        gaps = self._leading.take(chosen, axis=0)
+        gaps -= np.minimum(np.maximum(gaps, branch.low), branch.high)
+        chosen = chosen[np.einsum("ij,ij->i", gaps, gaps) <= self._squares[chosen] + self._slack]
+        if branch.leaf is not None:
+            is_new = np.isin(chosen, self._first_visitors[branch.leaf], invert=True, kind="table")
+            self._visit(self._index.leaves[branch.leaf], chosen[is_new])
+        for child in branch.children if len(chosen) else ():
+            self._descend(child, chosen)
+
+    def _visit(self, leaf: _Leaf, chosen: Array) -> None:
+        tiles = np.array_split(chosen, len(chosen) // _TILE + 1)
+        bounds = np.concatenate([leaf.factors @ self._padded[tile].T for tile in tiles], axis=1)
+        is_close = bounds <= (self._squares[chosen] + self._slack - self._lengths[chosen]).astype(
+            np.float32
+        )
+        rows = leaf.rows[is_close.any(axis=1)]
+        chosen = chosen[is_close.any(axis=0)]
+        if not len(chosen):
+            return
+        squares = _squared_distances(self._queries[chosen], self._index.references[rows])
+        squares[rows >= self._ends[chosen, np.newaxis]] = 2 * ANY_DISTANCE
+        rows, squares = rows[squares.argmin(axis=1)], squares.min(axis=1)
+        is_closer = squares < self._squares[chosen]
+        is_as_close_and_earlier = (squares == self._squares[chosen]) & (rows < self._rows[chosen])
+        is_better = is_closer | is_as_close_and_earlier
+        self._squares[chosen[is_better]] = squares[is_better]
+        self._rows[chosen[is_better]] = rows[is_better]
+
+
+def _visitors_by_leaf(coordinates: Array, centres: Array) -> list[Array]:
+    """For each leaf, the queries that have its centre among their closest few."""
+    count, lengths = min(_FIRST_LEAVES, len(centres)), (centres**2).sum(axis=1)
+    closest = np.empty((len(coordinates), count), np.int64)
+    for start in range(0, len(coordinates), _TILE):
+        distances = lengths - 2 * coordinates[start : start + _TILE] @ centres.T
+        for rank in range(count):
+            closest[start : start + _TILE, rank] = leaves = distances.argmin(axis=1)
+            distances[np.arange(len(leaves)), leaves] = np.inf
+    leaves = closest.reshape(-1)
+    ends = np.cumsum(np.bincount(leaves, minlength=len(centres)))
+    return np.split(np.argsort(leaves, kind="stable") // count, ends[:-1])
 
 
 def _principal_components(references: Array) -> tuple[Array, Array]:
     """A basis, and the mean in it. Roughly is enough: any orthonormal basis gives valid bounds."""
-    sample = references[:: len(references) // _BASIS_SAMPLE + 1].astype(np.float32)
+    size = max(_BASIS_SAMPLE // references.shape[1], _LEAF_SIZE)
+    sample = references[:: len(references) // size + 1].astype(np.float32)
     mean = sample.mean(axis=0)
     sample -= mean
-    covariance = (sample.T @ sample).astype(np.float64)
-    subspace = np.random.default_rng(0).normal(size=(PIXELS, _COMPONENTS + 16))
-    for _ in range(3):
-        subspace = np.linalg.qr(covariance @ subspace)[0]
-    rotation = np.linalg.eigh(subspace.T @ covariance @ subspace)[1][:, ::-1]
+    subspace = sample[: _COMPONENTS + 16].T.astype(np.float64)
+    for _ in range(2):
+        subspace = sample.T @ (sample @ subspace.astype(np.float32))
+        subspace = np.linalg.qr(subspace.astype(np.float64))[0]
+    coordinates = (sample @ subspace.astype(np.float32)).astype(np.float64)
+    rotation = np.linalg.eigh(coordinates.T @ coordinates)[1][:, ::-1]
     basis = (subspace @ rotation[:, :_COMPONENTS]).astype(np.float32)
     return basis, mean @ basis
 
 
-def _split(coordinates: Array, rows: Array) -> list[_Leaf]:
-    leading = coordinates[rows, :_BOX_COMPONENTS]
-    if len(rows) > _LEAF_SIZE:
-        middle = len(rows) // 2
-        order = rows[np.argpartition(leading[:, leading.var(axis=0).argmax()], middle)]
-        return _split(coordinates, order[:middle]) + _split(coordinates, order[middle:])
-    rows = np.sort(rows)
-    members = coordinates[rows]
-    factors = np.vstack([-2 * members.T, (members**2).sum(axis=1)])
-    return [_Leaf(rows, factors, leading.min(axis=0)[:, None], leading.max(axis=0)[:, None])]
-
-
-def _closest(queries: Array, references: Array) -> tuple[Array, Array]:
-    """Each query's nearest of these, and the squared distance, with no rounding at all."""
-    # Centred on 128, every sum of products is an integer under 2²⁴, which float32 holds exactly.
-    left, right = (np.subtract(side, 128, dtype=np.float32) for side in (queries, references))
-    left_lengths, right_lengths = (
-        np.einsum("ij,ij->i", side, side).astype(np.int32) for side in (left, right)
-    )
-    squares = right_lengths - 2 * (left @ right.T).astype(np.int32)
-    return squares.argmin(axis=1), squares.min(axis=1) + left_lengths
+def _squared_distances(queries: Array, references: Array) -> Array:
+    """Between every query and every reference, with no rounding at all."""
+    precision = np.float32 if queries.shape[1] <= _EXACT_IN_FLOAT32 else np.float64
+    queries, references = (np.subtract(each, 128, dtype=precision) for each in (queries, references))
+    squares = (queries @ references.T).astype(np.int64)
+    squares *= -2
+    squares += np.einsum("ij,ij->i", queries, queries).astype(np.int64)[:, np.newaxis]
+    squares += np.einsum("ij,ij->i", references, references).astype(np.int64)
+    return np.asarray(squares)

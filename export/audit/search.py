@@ -1,85 +1,149 @@
-"""Run the searches, strongest kind first."""
+"""Read what is given, and run the searches, strongest kind first."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from runtime.contract import Array
-from runtime.errors import InputError
+from runtime.errors import InputError, needs_extra
 from runtime.preprocess import check_scale
-from runtime.readers import Unread
+from runtime.readers import Source, Unread
 from runtime.threads import check_threads
 
-from .exact import NO_MATCH, first_copies
-from .findings import Audit, Kind, Neighbours
-from .masked import find_masked
-from .neighbours import FARTHEST, NeighbourIndex
-from .sides import Collection, name_references, read_query
+from .exact import NO_MATCH
+from .findings import Audit, SetAudit
+from .groups import find_originals, group_copies
+from .images import ImageSet
+from .matches import Kind, Matches, Neighbours
+from .reading import opened, read_query, read_references, read_set
 
-NEAR_RADIUS = 120.0  # ±3 levels of noise move an image 84 at most; MNIST test is 211 from train.
-_SHARE_OF_INK = 0.15
-_FEWEST_INKED = 6  # With fewer, unrelated masks land on the same pixels.
-_NOISE_LEVEL = 32
-_ROWS_AT_ONCE = 4096
+with needs_extra("cli"):
+    from threadpoolctl import threadpool_limits
+
+
+@dataclass(frozen=True)
+class _Settings:
+    nearest: bool
+    altered: bool
+    radius: float | None
+    split: str | None
+    against_split: str | None
+    scale: int | None
+    threads: int
 
 
 def audit(
     query: Any,
-    against: Any,
+    against: Any = None,
     *,
     nearest: bool = False,
-    radius: float = NEAR_RADIUS,
+    altered: bool = True,
+    radius: float | None = None,
     split: str | None = None,
     against_split: str | None = None,
     scale: int | None = None,
     threads: int = 1,
 ) -> Audit:
-    """Look for each query image among the references.
+    """Look for each query image among the references, or for copies within one set.
 
-    Either side is a path, `"mnist"`, `Examples`, an array of images, or a tuple of images and
-    labels. `against` may also be a list of those, or a dict of them by name. `scale` states the
-    query's range; the references' is always inferred.
+    Args:
+        query: A path, `"mnist"`, an array of images, a list of images of any sizes, or a tuple of
+            images and labels. With no `against`, it may be a dict of those, by split.
+        against: The references: one such set, a list of them, or a dict of them by name.
+        nearest: Also find each query's nearest neighbour.
+        altered: Look for altered copies too.
+        radius: Of a near copy, in levels. Default: 120 for 28×28, and as much noise at any size.
+        split: The query's split.
+        against_split: Use only this split of the references.
+        scale: The query's range, 1 or 255. The references' is always inferred.
+        threads: How many decode pictures and search.
+
+    Returns:
+        What was found; with no `against`, as a `SetAudit`.
+
+    Raises:
+        InputError: Something is unusable; or nothing was found, but images may have gone unread.
     """
     check_threads(threads)
     check_scale(scale)
-    if not 0 <= radius < float("inf"):
+    if radius is not None and not 0 <= radius < float("inf"):
         raise InputError(f"the radius must be a distance from 0, not {radius}")
-    examples = read_query(query, split)
-    queries = Collection.of({examples.source: examples}, scale)
-    parts, unread = name_references(against, against_split)
-    references = Collection.of(parts, None)
+    if against is None and (nearest or against_split):
+        raise InputError("--nearest and --against-split need references: give --against")
+    settings = _Settings(nearest, altered, radius, split, against_split, scale, threads)
+    # BLAS's own threads only spin on matrices as small as these.
+    with opened(query) as source, threadpool_limits(1, "blas"):
+        if against is None:
+            result: Audit = _audit_within(source, settings)
+        else:
+            result = _audit_against(source, against, settings)
+    if not len(result.leaked):
+        _refuse_if_images_were_left(result.unread)
+    return result
 
-    rows = first_copies(queries.levels, references.levels)
-    kinds = np.where(rows == NO_MATCH, Kind.NONE, Kind.EXACT)
-    is_leak, ambiguous = kinds == Kind.EXACT, np.zeros(len(queries), bool)
 
-    rest = np.flatnonzero(~is_leak)
-    masked = find_masked(queries.levels[rest], references)
-    kinds[rest[masked.rows != NO_MATCH]] = Kind.MASKED
-    rows[rest], ambiguous[rest], is_leak[rest] = masked.rows, masked.ambiguous, masked.beyond_chance
+def _audit_against(query: Any, against: Any, settings: _Settings) -> Audit:
+    queries, unread = read_query(query, settings.split, settings.scale, settings.threads)
+    references, left = read_references(against, settings.against_split, None, settings.threads)
+    matches, neighbours = _match(queries, references, settings)
+    if isinstance(query, Source) and settings.split is None:
+        unread += _check_side_arrays(query, references, settings, matches.is_leak.any())
+    return Audit(**_findings(matches, settings), neighbours=neighbours, unread=unread + left)
 
-    closest, squares = rows.copy(), np.zeros(len(queries), np.int64)
-    # A masked match that may be chance must not hide a near copy.
-    searched = rest if nearest else np.flatnonzero(~is_leak)
-    if len(searched):
-        images = queries.levels[searched]
-        reach = _near_limits(images, radius)
-        limits = np.full(len(images), FARTHEST) if nearest else reach
-        closest[searched], squares[searched] = NeighbourIndex(references.levels).search(
-            images, limits, threads
-        )
-        in_reach = (closest[searched] != NO_MATCH) & (squares[searched] <= reach)
-        near = searched[in_reach & ~is_leak[searched]]
-        rows[near], kinds[near] = closest[near], Kind.NEAR
-        is_leak[near], ambiguous[near] = True, False
 
-    if not is_leak.any():
-        _refuse_if_images_were_left(unread)
-    neighbours = Neighbours(closest, np.sqrt(squares)) if nearest else None
-    return Audit(
-        queries, references, kinds, rows, ambiguous, is_leak, masked.expected, neighbours, unread
-    )
+def _match(
+    queries: ImageSet, references: ImageSet, settings: _Settings
+) -> tuple[Matches, Neighbours | None]:
+    matches = Matches(queries, references, settings.threads)
+    matches.add_exact()
+    neighbours = matches.find_neighbours() if settings.nearest else None
+    matches.add_masked()
+    matches.add_near(settings.radius, neighbours)
+    if settings.altered:
+        matches.add_altered()
+    return matches, neighbours
+
+
+def _check_side_arrays(
+    query: Source, references: ImageSet, settings: _Settings, has_leaked: bool
+) -> list[Unread]:
+    """Arrays such as `originals` are no queries, but a leak in one must not pass as clean."""
+    unread = []
+    for split in dict.fromkeys(part.split for part in query.parts if part.is_aside):
+        name = f"{query.name}:{split}"
+        if has_leaked:
+            unread.append(Unread(name, "only comes with the queries", may_hold_images=True))
+            continue
+        images, _ = read_query(query, split, None, settings.threads)
+        if leaked := _match(images, references, settings)[0].is_leak.sum():
+            raise InputError(
+                f"the queries show no leak, but {leaked:,} of the images in {name} do, so there "
+                f"is no verdict: audit them with --split {split}"
+            )
+    return unread
+
+
+def _audit_within(data: Any, settings: _Settings) -> SetAudit:
+    images, unread = read_set(data, settings.split, settings.scale, settings.threads)
+    matches = Matches(images, images, settings.threads)
+    matches.add_exact()
+    matches.add_masked(is_left_out=find_originals(images) != NO_MATCH)
+    matches.add_near(settings.radius)
+    groups = group_copies(matches, settings.altered, settings.threads)
+    return SetAudit(**_findings(matches, settings), neighbours=None, unread=unread, groups=groups)
+
+
+def _findings(matches: Matches, settings: _Settings) -> dict[str, Any]:
+    """The fields that every `Audit` takes from its matches."""
+    queries, references = matches.queries, matches.references
+    shared = [stack for form, stack in queries.stacks.items() if form in references.stacks]
+    looked_for = [Kind.EXACT]
+    if any(not stack.is_reduced for stack in shared):
+        looked_for += [Kind.MASKED, Kind.NEAR]
+    if settings.altered:
+        looked_for.append(Kind.ALTERED)
+    names = ("kinds", "rows", "changes", "ambiguous", "is_leak", "expected_by_chance")
+    found = {name: getattr(matches, name) for name in names}
+    return {"queries": queries, "references": references, "looked_for": looked_for, **found}
 
 
 def _refuse_if_images_were_left(unread: Sequence[Unread]) -> None:
@@ -89,17 +153,3 @@ def _refuse_if_images_were_left(unread: Sequence[Unread]) -> None:
                 f"no leak was found, but {each.name} was not read, so there is no verdict: "
                 f"it {each.cause}"
             )
-
-
-def _near_limits(images: Array, radius: float) -> Array:
-    """Squared. Small beside the image's own ink, so that two dark images are not near for that."""
-    limits = np.empty(len(images), np.int64)
-    for start in range(0, len(images), _ROWS_AT_ONCE):
-        chunk = images[start : start + _ROWS_AT_ONCE]
-        ink = np.square(chunk, dtype=np.float32).sum(axis=1)
-        share = _SHARE_OF_INK * radius / NEAR_RADIUS
-        enough = np.count_nonzero(chunk > _NOISE_LEVEL, axis=1) >= _FEWEST_INKED
-        limits[start : start + _ROWS_AT_ONCE] = enough * np.minimum(
-            share**2 * ink, min(radius**2, FARTHEST)
-        )
-    return limits

@@ -1,64 +1,84 @@
-"""Trace sparse images to the whole images that hold every one of their pixels."""
+"""Trace masks to the whole images that hold every one of their pixels."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from runtime.contract import PIXELS, Array
-from runtime.preprocess import count_by_row
-from runtime.strokes import is_whole
+from runtime.contract import Array
 
-_ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.
-_NEVER_SPARSE = 100
+Pairs = Iterator[tuple[Array, Array]]  # Batches of masks' rows, and the rows of images they fit.
+
 _LEVELS = 256
-_ROWS_AT_ONCE = 8192
-_PAIRS_AT_ONCE = 2_000_000
-
-
-def split_sparse(levels: Array) -> tuple[Array, Array]:
-    """The rows that are masks, and the rows that are whole. A blank image is neither."""
-    counts = count_by_row(levels != 0)
-    sparse = counts <= _NEVER_SPARSE
-    unsure = np.flatnonzero(sparse & (counts > _ALWAYS_SPARSE))
-    sparse[unsure] = ~is_whole(levels[unsure] > 0)
-    return np.flatnonzero(sparse & (counts > 0)), np.flatnonzero(~sparse)
+_MASKS_AT_ONCE = 8192
+_PAIRS_AT_ONCE = 1_000_000
+_COMMON = 1 / 256  # For a level that this share of the images has, bits beat a list of rows.
 
 
 class SourceIndex:
-    """For each pixel and grey level, the whole images that have that level there."""
+    """For each key, which is a pixel at one level, the whole images that have it."""
 
-    def __init__(self, wholes: Array) -> None:
-        self.wholes = wholes
+    def __init__(self, images: Array) -> None:
+        self.images = images
         lists, counts = [], []
-        for column in np.ascontiguousarray(wholes.T):
+        for column in np.ascontiguousarray(images.T):
             inked = np.flatnonzero(column != 0).astype(np.int32)
             lists.append(inked[np.argsort(column[inked], kind="stable")])
             counts.append(np.bincount(column[inked], minlength=_LEVELS))
         self._rows, self._counts = np.concatenate(lists), np.concatenate(counts)
         self._starts = np.cumsum(self._counts) - self._counts
 
-    def fits(self, masks: Array) -> Iterator[tuple[Array, Array]]:
-        """Every pair of a mask and a whole image that it fits, as rows, in bounded batches."""
-        for start in range(0, len(masks), _ROWS_AT_ONCE):
-            for mask_rows, whole_rows in self._fits(masks[start : start + _ROWS_AT_ONCE]):
-                yield mask_rows + start, whole_rows
+    def fits(self, masks: Array) -> Pairs:
+        """Every pair of a mask and a whole image that it fits. A mask's pairs are in one batch."""
+        for start in range(0, len(masks), _MASKS_AT_ONCE):
+            keys = self._keys(masks[start : start + _MASKS_AT_ONCE])
+            is_common = self._counts[keys[:, 0]] > _COMMON * len(self.images)
+            for chosen, trace in ((~is_common, self._by_lists), (is_common, self._by_bits)):
+                rows = np.flatnonzero(chosen)
+                for mask_rows, image_rows in trace(keys[rows]) if len(rows) else ():
+                    yield start + rows[mask_rows], image_rows
 
-    def _fits(self, masks: Array) -> Iterator[tuple[Array, Array]]:
-        owners, pixels = np.divmod(np.flatnonzero(masks != 0), PIXELS)
+    def _keys(self, masks: Array) -> Array:
+        """A row for each mask, with its rarest key first. A short row repeats its last."""
+        owners, pixels = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
         keys = pixels * _LEVELS + masks[owners, pixels]
-        keys = keys[np.lexsort((self._counts[keys], owners))]  # Each mask's rarest pixel first.
-        sizes = np.bincount(owners, minlength=len(masks))
-        firsts = np.cumsum(sizes) - sizes
-        candidates = self._counts[keys[firsts]]
+        keys = keys[np.lexsort((self._counts[keys], owners))]
+        sizes = np.bincount(owners, minlength=len(masks))[:, np.newaxis]
+        firsts = np.cumsum(sizes, axis=0) - sizes
+        return np.asarray(keys[firsts + np.minimum(np.arange(sizes.max()), sizes - 1)])
+
+    def _by_lists(self, keys: Array) -> Pairs:
+        """Start from the few images with a mask's rarest key, and check its other pixels."""
+        candidates = self._counts[keys[:, 0]]
         cuts = np.flatnonzero(np.diff(np.cumsum(candidates) // _PAIRS_AT_ONCE)) + 1
-        for batch in np.split(np.arange(len(masks)), cuts):
+        for batch in np.split(np.arange(len(keys)), cuts):
             counts = candidates[batch]
             mask_rows = np.repeat(batch, counts)
-            offsets = self._starts[keys[firsts[batch]]] - (np.cumsum(counts) - counts)
-            whole_rows = self._rows[np.repeat(offsets, counts) + np.arange(len(mask_rows))]
-            for rank in range(1, sizes[batch].max()):
-                # A mask with no pixels left checks its last one again.
-                pixel, level = np.divmod(keys[firsts + np.minimum(rank, sizes - 1)], _LEVELS)
-                agrees = self.wholes[whole_rows, pixel[mask_rows]] == level[mask_rows]
-                mask_rows, whole_rows = mask_rows[agrees], whole_rows[agrees]
-            yield mask_rows, whole_rows
+            offsets = self._starts[keys[batch, 0]] - (np.cumsum(counts) - counts)
+            image_rows = self._rows[np.repeat(offsets, counts) + np.arange(len(mask_rows))]
+            for column in keys.T[1:]:
+                pixels, levels = np.divmod(column, _LEVELS)
+                agrees = self.images[image_rows, pixels[mask_rows]] == levels[mask_rows]
+                mask_rows, image_rows = mask_rows[agrees], image_rows[agrees]
+            yield mask_rows, image_rows
+
+    def _by_bits(self, keys: Array) -> Pairs:
+        """For masks with no rare key, such as those of 0 and 1: rule out 64 images at a time."""
+        used, numbers = np.unique(keys, return_inverse=True)
+        numbers = numbers.reshape(keys.shape)
+        bits = np.stack([self._as_bits(key) for key in used])
+        step = 4 * _PAIRS_AT_ONCE // len(self.images) + 1
+        for start in range(0, len(keys), step):
+            first, *others = numbers[start : start + step].T
+            fitting = bits[first]
+            for column in others:
+                fitting &= bits[column]
+            words = np.flatnonzero(fitting != 0)
+            set_bits = np.flatnonzero(np.unpackbits(fitting.take(words).view(np.uint8)).view(bool))
+            places = words[set_bits >> 6] * 64 + (set_bits & 63)
+            mask_rows, image_rows = np.divmod(places, bits.shape[1] * 64)
+            yield start + mask_rows, image_rows
+
+    def _as_bits(self, key: int) -> Array:
+        has_key = np.zeros(len(self.images) // 64 * 64 + 64, bool)
+        has_key[self._rows[self._starts[key] : self._starts[key] + self._counts[key]]] = True
+        return np.packbits(has_key).view(np.uint64)

@@ -1,0 +1,45 @@
+"""Name the change between a copy and its source."""
+
+import numpy as np
+
+from runtime.contract import Array
+
+from .fitting import Fits
+from .tones import count_misplaced, is_binary
+
+# In the order of `ORIENTATIONS`.
+_TURNS = ("", "mirrored", "flipped", "rotated", "transposed", "rotated", "rotated", "transposed")
+_BLURRED = 0.5  # Allowing for resizing leaves less than this share of the mismatch.
+_CHANGE_OF_TONE = 0.1  # Of the mean level. Loss alone moves it less, or by a few levels.
+_FEW_LEVELS = 4
+
+
+def name_changes(
+    pairs: Fits, queries: Array, references: Array, is_shifted: Array, differs_in_size: Array
+) -> list[str]:
+    """Words such as "shifted, inverted" for each pair, given its aligned windows.
+
+    They are a best guess, and do not say which of the two was made from the other.
+    """
+    keeps_order = count_misplaced(queries, references)[0] == 0
+    is_blurred = ~keeps_order & (pairs.mismatches < _BLURRED * pairs.plain_mismatches)
+    is_resized = differs_in_size | is_blurred
+    is_binarised = keeps_order & (is_binary(queries) != is_binary(references))
+    means = np.stack([queries.mean(axis=(1, 2)), references.mean(axis=(1, 2))])
+    least_change = np.maximum(_CHANGE_OF_TONE * means.max(axis=0), _FEW_LEVELS)
+    differs_in_tone = np.where(
+        keeps_order, (queries != references).any(axis=(1, 2)), np.ptp(means, axis=0) > least_change
+    )
+    marks = {
+        "shifted": is_shifted,
+        "resized": is_resized,
+        "inverted": pairs.is_inverted,
+        "binarised": is_binarised,
+        "brightness": differs_in_tone & ~is_binarised,
+        "recompressed": ~keeps_order & ~is_resized & ~differs_in_tone,
+    }
+    names = []
+    for pair, orientation in enumerate(pairs.orientations):
+        words = [_TURNS[orientation], *(word for word, marked in marks.items() if marked[pair])]
+        names.append(", ".join(filter(None, words)) or "fine detail")
+    return names

@@ -1,0 +1,40 @@
+"""Test whether two aligned images differ only in tone: each level of one becomes one of the other.
+
+Brightness with clipping, gamma and binarising at any threshold all keep the order of the levels.
+"""
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.preprocess import count_by_row
+
+
+def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
+    """For pairs of square images: how many pixels are out of order, and how many edges there are.
+
+    The image with fewer levels is taken for the copy. Its edges, which are neighbouring pixels
+    that differ, say how much it would take to fit by chance.
+    """
+    shape = ones.shape
+    ones, others = (each.reshape(len(each), shape[1] * shape[2]) for each in (ones, others))
+    sorted_ones, sorted_others = np.sort(ones, kind="stable"), np.sort(others, kind="stable")
+    one_is_copy = (_count_changes(sorted_ones) <= _count_changes(sorted_others))[:, np.newaxis]
+    copies, sources = np.where(one_is_copy, ones, others), np.where(one_is_copy, others, ones)
+    in_order = np.where(one_is_copy, sorted_ones, sorted_others)
+
+    # Among pixels of one level in the source, the copy's come falling, so any spread there shows.
+    keys = sources.astype(np.int32) << 8 | ~copies
+    keys.sort()
+    by_source = ~keys.astype(np.uint8)
+    transposed = copies.reshape(shape).swapaxes(1, 2).reshape(copies.shape)
+    return count_by_row(by_source != in_order), _count_changes(copies) + _count_changes(transposed)
+
+
+def is_binary(images: Array) -> Array:
+    """Whether each square image has no more than two levels."""
+    low, high = images.min(axis=(1, 2), keepdims=True), images.max(axis=(1, 2), keepdims=True)
+    return np.asarray(((images == low) | (images == high)).all(axis=(1, 2)))
+
+
+def _count_changes(rows: Array) -> Array:
+    return count_by_row(rows[:, 1:] != rows[:, :-1])

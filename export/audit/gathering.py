@@ -1,0 +1,123 @@
+"""Gather runs of arrays and pictures into an `ImageSet`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.errors import ImageError, InputError
+from runtime.labels import one_for_each_row
+from runtime.readers import (
+    DECODING_ERRORS,
+    File,
+    Part,
+    Pictures,
+    Unread,
+    blaming,
+    cause_of,
+    decode_picture,
+)
+from runtime.threads import for_each
+
+from .images import NO_LABEL, Form, ImageSet, Stack, as_stacks, in_chunks
+from .levels import levels_of_array, levels_of_picture
+
+_UNLABELLED = ("-1", "nan", "None")
+
+
+class Gatherer:
+    """Takes splits in turn, and notes in `unread` each picture that it cannot decode."""
+
+    def __init__(self, scale: int | None, threads: int) -> None:
+        self.unread: list[Unread] = []
+        self._scale, self._threads = scale, threads
+        self._starts: list[int] = []
+        self._labels: list[str] = []
+        self._files: list[str] = []
+        self._stacks: dict[Form, list[Stack]] = defaultdict(list)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def start_split(self) -> None:
+        self._starts.append(len(self))
+
+    def add_part(self, part: Part) -> None:
+        """Read one part of a source into the current split."""
+        with blaming(part.name):
+            for stored in part.read(True):
+                if isinstance(stored, Pictures):
+                    self._add_pictures(stored, part)
+                else:
+                    self.add_array(stored.images, stored.labels, part.name)
+
+    def add_array(self, images: Array, labels: Array | None, file: str = "") -> None:
+        """Add images of one shape to the current split."""
+        for chunk in in_chunks(images) if len(images) else []:
+            try:
+                levels = levels_of_array(chunk, self._scale)
+            except ImageError as error:
+                row = len(self) - self._starts[-1] + error.index
+                raise InputError(f"row {row}: {error.cause}") from error
+            for stack in as_stacks(levels, len(self)):
+                self._stacks[stack.form].append(stack)
+            self._files += [file] * len(chunk)
+        self._labels += [NO_LABEL] * len(images) if labels is None else _as_text(labels)
+
+    def _add_pictures(self, pictures: Pictures, part: Part) -> None:
+        files, first_row = pictures.files, len(self)
+        decoded: dict[int, Stack | str] = {}
+
+        def decode(index: int) -> None:
+            try:
+                levels = levels_of_picture(decode_picture(files[index])[0])
+                [decoded[index]] = as_stacks(levels, first_row + index)
+            except DECODING_ERRORS as error:
+                decoded[index] = cause_of(error)
+
+        for_each(decode, range(len(files)), self._threads)
+        for index, file in enumerate(files):
+            if isinstance(outcome := decoded[index], Stack):
+                self._stacks[outcome.form].append(outcome)
+            else:
+                name = file.name or f"{part.name}, row {first_row - self._starts[-1] + index}"
+                self.unread.append(Unread(name, outcome, may_hold_images=True))
+        self._files += [file.name or part.name for file in files]
+        if pictures.labels is None:
+            self._labels += [_class_folder(file, part.split) for file in files]
+        else:
+            self._labels += _as_text(pictures.labels)
+
+    def finish(self, names: Sequence[str]) -> ImageSet:
+        """All that was added, with a name for each split."""
+        stacks = {form: Stack.join(self._stacks.pop(form)) for form in list(self._stacks)}
+        labels = np.array(self._labels, object)
+        return ImageSet(list(names), np.array(self._starts), labels, self._files, stacks)
+
+
+def _as_text(labels: Array) -> list[str]:
+    """Labels of any kind, such that 7, 7.0, a folder named 7 and a one-hot 7 are alike."""
+    try:
+        values = one_for_each_row(labels).tolist()
+    except InputError:  # Several for each image.
+        return [" ".join(map(_text_of, row)) for row in labels.reshape(len(labels), -1).tolist()]
+    if labels.dtype.kind == "O":
+        values = list(map(_text_of, values))
+    texts = {value: _text_of(value) for value in set(values)}
+    return [NO_LABEL if texts[value] in _UNLABELLED else texts[value] for value in values]
+
+
+def _text_of(label: object) -> str:
+    if isinstance(label, bytes):
+        return label.decode(errors="replace")
+    if isinstance(label, float | bool) and float(label).is_integer():
+        return str(int(label))
+    return str(label)
+
+
+def _class_folder(file: File, split: str) -> str:
+    """The innermost folder that a digit names, or else the innermost that is not the split."""
+    folders = [folder for folder in file.place[:-1] if folder.lower() != split]
+    digits = [folder for folder in folders if len(folder) == 1 and folder.isdigit()]
+    return (digits or folders or [NO_LABEL])[-1]
