@@ -36,7 +36,7 @@ def group_copies(matches: Matches, altered: bool, threads: int) -> list[Array]:
     """The groups, each with the image to keep first. `matches` is left with the others' links."""
     images, links = matches.queries, _find_links(matches, altered, threads)
     ambiguous = matches.ambiguous.copy()
-    matches.record(Kind.NONE, matches.is_leak.nonzero()[0], np.array(NO_MATCH), is_leak=False)
+    matches.record(Kind.NONE, np.flatnonzero(matches.is_leak), NO_MATCH, is_leak=False)
 
     # A whole image is kept before a mask, and then one that is trained on before one that is not.
     rows = np.array(sorted(links), np.int64)
@@ -48,12 +48,13 @@ def group_copies(matches: Matches, altered: bool, threads: int) -> list[Array]:
             continue
         group = [kept]
         seen.add(kept)
+        matches.record(Kind.NONE, kept, NO_MATCH, is_leak=False)
         for member in group:  # It grows as it is read, so this is a breadth-first search.
             for link in links[member]:
                 if link.row not in seen:
                     seen.add(link.row)
                     group.append(link.row)
-                    matches.record(link.kind, np.array(link.row), np.array(member))
+                    matches.record(link.kind, link.row, member)
                     matches.changes[link.row] = link.change
         groups.append(np.array(group))
     matches.ambiguous = ambiguous & (matches.kinds == Kind.MASKED)
@@ -67,12 +68,17 @@ def _find_links(matches: Matches, altered: bool, threads: int) -> dict[int, list
         (row, int(matches.rows[row]), Kind(matches.kinds[row]), "")
         for row in np.flatnonzero(matches.is_leak).tolist()
     ]
-    if altered:  # An exact or near copy is in its source's group already.
+    is_doubted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
+    if altered or is_doubted.any():
         rows = images.rows_that("is_whole")
-        rows = rows[~matches.is_leak[rows]]
+        rows = rows[~matches.is_leak[rows]]  # An exact or near copy is in its source's group.
         found = find_altered(images, rows, images, rows, threads)
         ends = zip(found.queries.tolist(), found.references.tolist(), found.changes, strict=True)
-        pairs += [(one, other, Kind.ALTERED, change) for one, other, change in ends]
+        for one, other, change in ends:
+            if is_doubted[later := max(one, other)] and matches.rows[later] == min(one, other):
+                pairs.append((one, other, Kind.NEAR, ""))
+            elif altered:
+                pairs.append((one, other, Kind.ALTERED, change))
 
     owners = find_originals(images)
     links = defaultdict(list)

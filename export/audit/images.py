@@ -1,6 +1,7 @@
 """A set of images of any sizes, with their splits, labels and files."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,6 +84,11 @@ class Stack:
         if self.is_reduced:
             return np.zeros(len(self.rows), bool)
         return find_masks(self.levels) & ~self.is_blank
+
+    @cached_property
+    def is_binary(self) -> Array:
+        """Whether each image has no more than two levels."""
+        return np.concatenate([has_two_levels(chunk) for chunk in in_chunks(self.levels)])
 
     @property
     def is_whole(self) -> Array:
@@ -201,6 +207,13 @@ def thumbnails_of(levels: Array, side: int) -> Array:
     return np.asarray((grey + 0.5).clip(0, 255).astype(np.uint8))
 
 
+def has_two_levels(images: Array) -> Array:
+    """Whether each image has no more than two levels."""
+    flat = images.reshape(len(images), math.prod(images.shape[1:]))
+    low, high = flat.min(axis=1, keepdims=True), flat.max(axis=1, keepdims=True)
+    return np.asarray(((flat == low) | (flat == high)).all(axis=1))
+
+
 def resizing(length: int, new_length: int, method: str = "BICUBIC") -> Array:
     """The matrix that resizes an image along one axis, by one of Pillow's methods."""
     with needs_extra("cli"):
@@ -212,5 +225,5 @@ def resizing(length: int, new_length: int, method: str = "BICUBIC") -> Array:
 
 def in_chunks(images: Array) -> list[Array]:
     """Runs of images that are small enough to work on as floats."""
-    step = _VALUES_AT_ONCE // max(int(np.prod(images.shape[1:])), 1) + 1
+    step = _VALUES_AT_ONCE // max(math.prod(images.shape[1:]), 1) + 1
     return [images[start : start + step] for start in range(0, max(len(images), 1), step)]

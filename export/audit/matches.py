@@ -9,10 +9,11 @@ import numpy as np
 from runtime.contract import Array
 
 from .altered import Windows, find_altered
+from .coincidences import are_explained_by, binary_matches_may_be_chance, masks_alike_by_chance
 from .exact import NO_MATCH, first_copies
 from .images import ImageSet, Stack
 from .masked import find_masked
-from .near import near_limits
+from .near import NEAR_MISS, near_limits
 from .neighbours import ANY_DISTANCE, NeighbourIndex
 
 
@@ -52,21 +53,34 @@ class Matches:
         self.is_leak = np.zeros(len(queries), bool)
         self.expected_by_chance: float | None = None
 
-    def record(self, kind: Kind, queries: Array, rows: Array, is_leak: Array | bool = True) -> None:
+    def record(self, kind: Kind, queries: Array | int, rows: Array | int, is_leak: Array | bool = True) -> None:
         """Give some queries their references, in place of any match that they had."""
         self.kinds[queries], self.rows[queries] = kind, rows
         self.is_leak[queries], self.ambiguous[queries] = is_leak, False
 
     def add_exact(self) -> None:
+        """Match the same pixels. Blank images match nothing."""
         for queries, references in self._stacks_of_one_form():
             places = first_copies(queries.identities, references.identities)
             is_found = (places != NO_MATCH) & ~queries.is_blank
             if queries is references:
                 is_found &= places != np.arange(len(places))
             self.record(Kind.EXACT, queries.rows[is_found], references.rows[places[is_found]])
+            if queries is not references and is_found.any() and not queries.is_reduced:
+                self._doubt_exact(queries, references, is_found)
+
+    def _doubt_exact(self, queries: Stack, references: Stack, is_found: Array) -> None:
+        if (is_found & queries.is_mask).any():
+            masks, others = queries.flat[queries.is_mask], references.flat[references.is_mask]
+            is_chance = masks_alike_by_chance(masks, others, is_found[queries.is_mask])
+            self.is_leak[queries.rows[queries.is_mask][is_chance]] = False
+        is_binary = queries.is_whole & queries.is_binary
+        matched, others = queries.flat[is_binary & is_found], queries.flat[is_binary & ~is_found]
+        if len(matched) and binary_matches_may_be_chance(matched, others, references.flat):
+            self.is_leak[queries.rows[is_binary & is_found]] = False
 
     def add_masked(self, is_left_out: Array | None = None) -> None:
-        """`is_left_out` marks references that no mask is to be traced to."""
+        """Trace masks, on either side, to whole images: but to none that `is_left_out` marks."""
         for queries, references in self._stacks_of_one_form():
             if self.is_leak[queries.rows].all():
                 continue
@@ -94,36 +108,40 @@ class Matches:
         self.expected_by_chance = (self.expected_by_chance or 0.0) + found.expected
 
     def add_near(self, radius: float | None, neighbours: Neighbours | None = None) -> None:
-        """`neighbours` saves a search, if they were found among the pixels as stored."""
+        """Match within a radius. One that the user states is never doubted."""
+        is_open = ~self.is_leak & (self.kinds != Kind.EXACT)
         for queries, references in self._stacks_of_one_form():
-            places = np.flatnonzero(~self.is_leak[queries.rows] & ~queries.is_blank)
+            places = np.flatnonzero(is_open[queries.rows] & ~queries.is_blank)
             if queries.is_reduced or not len(places):
                 continue
-            tried, levels = queries.rows[places], queries.levels[places]
-            limits = near_limits(levels, radius)
+            tried, limits = queries.rows[places], near_limits(queries.levels[places], radius)
+            reach = np.rint(limits * NEAR_MISS**2) if radius is None else limits
             if neighbours and _have_one_form(self.queries, self.references):
-                rows = neighbours.rows[tried]
-                is_near = np.rint(neighbours.distances[tried] ** 2) <= limits
+                found, squares = neighbours.rows[tried], np.rint(neighbours.distances[tried] ** 2)
             else:
-                found, _ = NeighbourIndex(references.flat).search(
-                    levels.reshape(len(levels), -1),
-                    limits,
-                    self._threads,
-                    ends=places if queries is references else None,
-                    any_will_do=True,
+                ends = places if queries is references else None
+                found, squares = NeighbourIndex(references.flat).search(
+                    queries.flat[places], reach, self._threads, ends=ends, enough=limits
                 )
-                rows, is_near = references.rows[found], found != NO_MATCH
-            self.record(Kind.NEAR, tried[is_near], rows[is_near])
+            is_in_reach = (found != NO_MATCH) & (squares <= reach)
+            is_near = is_in_reach & (squares <= limits)
+            self.record(Kind.NEAR, tried[is_near], references.rows[found[is_near]])
+            if is_near.any() and are_explained_by((is_in_reach & ~is_near).sum(), is_near.sum()):
+                are_whole = queries.is_whole[places] & references.is_whole[found]
+                self.is_leak[tried[is_near & are_whole]] = False
 
-    def add_altered(self) -> None:
-        if self.is_leak.all():
+    def add_altered(self, only_doubted: bool) -> None:
+        """Match altered copies. A doubted exact or near match counts if it stands out here."""
+        is_doubted = np.isin(self.kinds, (Kind.EXACT, Kind.NEAR)) & ~self.is_leak
+        is_open = is_doubted if only_doubted else ~self.is_leak
+        tried = self.queries.rows_that("is_whole") if is_open.any() else np.empty(0, np.int64)
+        if not len(tried := tried[is_open[tried]]):
             return
-        tried = self.queries.rows_that("is_whole")
         sources = self.references.rows_that("is_whole")
-        found = find_altered(
-            self.queries, tried[~self.is_leak[tried]], self.references, sources, self._threads
-        )
+        found = find_altered(self.queries, tried, self.references, sources, self._threads)
+        self.is_leak[found.queries] = True
         queries, closest = np.unique(found.queries, return_index=True)
+        queries, closest = queries[~is_doubted[queries]], closest[~is_doubted[queries]]
         self.record(Kind.ALTERED, queries, found.references[closest])
         self.changes[queries] = [found.changes[pair] for pair in closest]
 
@@ -153,9 +171,8 @@ class Matches:
 
 
 def _have_one_form(queries: ImageSet, references: ImageSet) -> bool:
-    forms = {*queries.stacks, *references.stacks}
-    return len(forms) == 1 and all(
-        len(stack.rows) == len(images)
-        for images in (queries, references)
-        for stack in images.stacks.values()
-    ) and bool(queries.stacks and references.stacks)
+    """Whether every row of both sets has an image, and all are of one form."""
+    if len(queries.stacks) != 1 or queries.stacks.keys() != references.stacks.keys():
+        return False
+    [form] = queries.stacks
+    return all(len(images.stacks[form].rows) == len(images) for images in (queries, references))

@@ -10,6 +10,7 @@ from .neighbours import ANY_DISTANCE
 
 # For 28×28, where ±3 levels of noise move an image 84 at most, and MNIST test is 211 from train.
 NEAR_RADIUS = 120.0
+NEAR_MISS = 1.5  # Times the distance of a near copy.
 _SHARE_OF_CONTENT = 0.15
 _FEWEST_INKED = 6  # With fewer, unrelated masks land on the same pixels.
 

@@ -5,12 +5,12 @@ its bounding box is too far, and a leaf if all its members are too far in those 
 Only what is left is compared pixel by pixel.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from runtime.contract import PIXELS, Array
+from runtime.threads import for_each
 
 from .exact import NO_MATCH
 from .images import in_chunks
@@ -59,7 +59,7 @@ class NeighbourIndex:
         threads: int,
         *,
         ends: Array | None = None,
-        any_will_do: bool = False,
+        enough: Array | None = None,
     ) -> tuple[Array, Array]:
         """Each query's nearest row and squared distance; `NO_MATCH` if that is over its limit.
 
@@ -68,20 +68,24 @@ class NeighbourIndex:
             limits: For each, a squared distance.
             threads: How many share the queries.
             ends: For each, the first row that it may not match.
-            any_will_do: Stop once the likeliest leaves have given a row within the limit.
-                Among many near copies no bound helps, so proving one the nearest is slow.
+            enough: For each, a squared distance. If the likeliest leaves have a row so close, the
+                search stops: among many near copies no bound helps to prove one the nearest.
         """
         if ends is None:
             ends = np.full(len(queries), len(self.references))
-
-        def search_block(*block: Array) -> tuple[Array, Array]:
-            return _Search(self, *block).run(any_will_do)
-
+        if enough is None:
+            enough = np.full(len(queries), -1)
+        rows, squares = np.empty((2, len(queries)), np.int64)
         count = max(len(queries) // _QUERY_BLOCK, threads)
-        blocks = (np.array_split(each, count) for each in (queries, limits, ends))
-        with ThreadPoolExecutor(threads) as pool:
-            rows, squares = zip(*pool.map(search_block, *blocks), strict=True)
-        return np.concatenate(rows), np.concatenate(squares)
+        step = len(queries) // count + 1
+
+        def search_block(start: int) -> None:
+            block = slice(start, start + step)
+            search = _Search(self, queries[block], limits[block], ends[block])
+            rows[block], squares[block] = search.run(enough[block])
+
+        for_each(search_block, range(0, len(queries), step), threads)
+        return rows, squares
 
     def project(self, levels: Array) -> Array:
         """The coordinates of some images in the principal components."""
@@ -119,12 +123,12 @@ class _Search:
         self._leading = np.ascontiguousarray(coordinates[:, :_BOX_COMPONENTS])
         self._first_visitors = _visitors_by_leaf(coordinates, index.centres)
 
-    def run(self, any_will_do: bool) -> tuple[Array, Array]:
+    def run(self, enough: Array) -> tuple[Array, Array]:
         # The likeliest leaves go first, since a near neighbour in hand rules out most of the rest.
         for leaf, visitors in zip(self._index.leaves, self._first_visitors, strict=True):
             self._visit(leaf, visitors)
         absent = len(self._index.references)
-        is_open = self._rows == absent if any_will_do else np.ones(len(self._rows), bool)
+        is_open = (self._rows == absent) | (self._squares > enough)
         self._descend(self._index.root, np.flatnonzero(is_open))
         return np.where(self._rows == absent, NO_MATCH, self._rows), self._squares
 
@@ -141,9 +145,8 @@ class _Search:
     def _visit(self, leaf: _Leaf, chosen: Array) -> None:
         tiles = np.array_split(chosen, len(chosen) // _TILE + 1)
         bounds = np.concatenate([leaf.factors @ self._padded[tile].T for tile in tiles], axis=1)
-        is_close = bounds <= (self._squares[chosen] + self._slack - self._lengths[chosen]).astype(
-            np.float32
-        )
+        reach = self._squares[chosen] + self._slack - self._lengths[chosen]
+        is_close = bounds <= reach.astype(np.float32)
         rows = leaf.rows[is_close.any(axis=1)]
         chosen = chosen[is_close.any(axis=0)]
         if not len(chosen):

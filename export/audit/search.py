@@ -98,8 +98,7 @@ def _match(
     neighbours = matches.find_neighbours() if settings.nearest else None
     matches.add_masked()
     matches.add_near(settings.radius, neighbours)
-    if settings.altered:
-        matches.add_altered()
+    matches.add_altered(only_doubted=not settings.altered)
     return matches, neighbours
 
 

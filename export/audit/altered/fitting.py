@@ -15,7 +15,7 @@ from .windows import Windows, turn_spectra
 # Blends of an image with these two round trips through half its size come close to any resizing.
 _RESIZING_METHODS = ("BILINEAR", "BICUBIC")
 _VERSIONS = 1 + len(_RESIZING_METHODS)
-_ROUNDING_NOISE = 1 / 24  # Squared levels. Images that show little more than this prove nothing.
+_ROUNDING_NOISE = 1 / 100  # Squared levels. Images that show little more than this prove nothing.
 _RIDGE = 1e-5
 _PAIRS_AT_ONCE = 1024
 _IMAGES_AT_ONCE = 128

@@ -14,37 +14,48 @@ from .fitting import Fits
 # Chosen on MNIST train alone, where honest digits came no lower than 0.2 and 0.026.
 _SHARE_OF_RIVAL = 0.15
 _SHARE_OF_RIVALS_ROOT = 0.018
+_SHARE_OF_RIVAL_IF_FAINT = 0.25
+
 UNTESTED = 2**15  # In place of a count of misplaced pixels.
+NEAR_MISS_MISPLACED = 2  # One pixel swapped with another.
+_CLOSE_RIVAL_MISPLACED = 8
 _FEWEST_EDGES = 40
-_RIVALS_MISPLACED = 4
 
 
-def limit_beside(rivals: Array) -> Array:
+def limit_beside(rivals: Array, is_faint: Array) -> Array:
     """The most mismatch that a copy may have, given its rival's.
 
     The root matters among few images, where a rival is far only because none happens to be near.
+    A faint pair has the same place and tone to vouch for it, and loses much to a little noise.
     """
-    return np.asarray(np.minimum(_SHARE_OF_RIVAL * rivals, _SHARE_OF_RIVALS_ROOT * np.sqrt(rivals)))
+    usual = np.minimum(_SHARE_OF_RIVAL * rivals, _SHARE_OF_RIVALS_ROOT * np.sqrt(rivals))
+    return np.where(is_faint, _SHARE_OF_RIVAL_IF_FAINT * rivals, usual)
 
 
-def stand_out(fits: Fits) -> Array:
+def stand_out(fits: Fits, is_faint: Array) -> Array:
     """Which candidates come before a wide enough gap in their query's mismatches.
 
     The gap may come after several, since the references may hold copies of their own.
     """
-    ranked = np.sort(fits.mismatches, axis=1)
-    # The references that were not tried may be as close as the farthest one that was, at either shift.
-    by_shift = fits.mismatches.reshape(len(ranked), 2, -1)
-    untried = by_shift.max(axis=2).min(axis=1, keepdims=True)
-    is_before_gap = ranked[:, :-1] < limit_beside(np.minimum(ranked[:, 1:], untried))
+    order = np.argsort(fits.mismatches, axis=1)
+    ranked, references, is_faint = (
+        np.take_along_axis(each, order, axis=1)
+        for each in (fits.mismatches, fits.references, is_faint)
+    )
+    # A reference that was not tried may be as close as the farthest that was, at either shift.
+    untried = fits.mismatches.reshape(len(ranked), 2, -1).max(axis=2).min(axis=1, keepdims=True)
+    rivals = np.minimum(ranked[:, 1:], untried)
+    # A smooth image is much the same at another shift, but it is not its own rival.
+    is_repeated = references[:, 1] == references[:, 0]
+    rivals[is_repeated, 0] = rivals[is_repeated, min(1, rivals.shape[1] - 1)]
+    is_before_gap = ranked[:, :-1] < limit_beside(rivals, is_faint[:, :-1])
     farthest_copy = np.where(is_before_gap, ranked[:, :-1], -1).max(axis=1, keepdims=True)
     return np.asarray(fits.mismatches <= farthest_copy)
 
 
-def agree_in_tone(misplaced: Array, edges: Array, rows: Array) -> Array:
-    """Which candidates have every pixel in order, where no rival has nearly every one."""
-    is_exact = (misplaced == 0) & (edges >= _FEWEST_EDGES)
-    source = np.take_along_axis(rows, is_exact.argmax(axis=1, keepdims=True), axis=1)
-    is_rival = (misplaced > 0) & (rows != source) & (rows != NO_MATCH)
-    has_close_rival = (is_rival & (misplaced < _RIVALS_MISPLACED)).any(axis=1, keepdims=True)
-    return np.asarray(is_exact & ~has_close_rival)
+def agree_in_tone(fits: Fits, misplaced: Array, edges: Array) -> tuple[Array, Array]:
+    """Which candidates have every pixel in order, and whether each query has a close rival."""
+    agrees = (misplaced == 0) & (edges >= _FEWEST_EDGES)
+    source = np.take_along_axis(fits.references, agrees.argmax(axis=1, keepdims=True), axis=1)
+    is_rival = (fits.references != source) & (fits.references != NO_MATCH)
+    return agrees, (is_rival & (misplaced <= _CLOSE_RIVAL_MISPLACED)).any(axis=1, keepdims=True)

@@ -1,18 +1,19 @@
 """Match thumbnails: find each query's candidates, fit them, and judge the fits."""
 
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from runtime.contract import Array
+from runtime.threads import for_each
 
+from ..coincidences import FEWEST_MATCHES, are_explained_by
 from ..exact import NO_MATCH
-from ..images import in_chunks
 from .candidates import CandidateFinder
 from .fitting import Fits, Fitter
-from .judging import UNTESTED, agree_in_tone, limit_beside, stand_out
-from .tones import count_misplaced, is_binary
+from .judging import NEAR_MISS_MISPLACED, UNTESTED, agree_in_tone, limit_beside, stand_out
+from .tones import count_misplaced
+from .traits import Traits
 from .windows import Windows, turn_pixels
 
 PAIRS_AT_ONCE = 1024
@@ -20,6 +21,25 @@ _CANDIDATES = 8  # At each of two shifts.
 _CANDIDATES_IN_A_CROWD = 128
 _CROWDED = 0.004  # If most of a query's candidates are closer than this, all may be its copies.
 _CANDIDATES_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """What a block of queries gave.
+
+    Attributes:
+        copies: Pairs that stand out from the query's other candidates.
+        doubtful: Pairs with a binary image that agree in tone, but have close rivals.
+        lookalikes: The fits of the queries that copy nothing.
+        near_misses: How many of those all but agree in tone with a reference.
+        crowded: The queries that need more candidates.
+    """
+
+    copies: Fits
+    doubtful: Fits
+    lookalikes: Fits
+    near_misses: int
+    crowded: Array
 
 
 class Matcher:
@@ -30,61 +50,86 @@ class Matcher:
         self._own_rows = own_rows
         self._finder = CandidateFinder(references, windows)
         self._fitter = Fitter(references, windows)
-        self._query_is_binary, self._reference_is_binary = (
-            np.concatenate([is_binary(chunk) for chunk in in_chunks(thumbnails)])
-            for thumbnails in (queries, references)
-        )
+        self._query_traits = Traits.of(queries, windows)
+        self._reference_traits = Traits.of(references, windows)
 
     def match(self, threads: int) -> Fits:
         """The pairs that are copies, by query, and each query's closest first."""
-        copies, lookalikes, crowded = self._match(np.arange(len(self._queries)), _CANDIDATES, threads)
-        if len(crowded):
-            more, _, _ = self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
-            copies = Fits.join([copies, more])
+        outcomes = self._match(np.arange(len(self._queries)), _CANDIDATES, threads)
+        crowded = np.concatenate([outcome.crowded for outcome in outcomes])
+        outcomes += self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
+        copies = Fits.join(outcome.copies for outcome in outcomes)
 
         # Few references give a query no close rival, but then the other queries are rivals.
         rivals = np.ones(len(self._references))
-        np.minimum.at(rivals, lookalikes.references, lookalikes.mismatches)
-        copies = copies.take(copies.mismatches <= limit_beside(rivals[copies.references]))
+        for outcome in outcomes:
+            np.minimum.at(rivals, outcome.lookalikes.references, outcome.lookalikes.mismatches)
+        limits = limit_beside(rivals[copies.references], self._are_faint(copies))
+        copies = copies.take(copies.mismatches <= limits)
+
+        doubtful = Fits.join(outcome.doubtful for outcome in outcomes)
+        count = len(np.unique(doubtful.queries))
+        near_misses = sum(outcome.near_misses for outcome in outcomes)
+        is_alone = count + len(copies.queries) < FEWEST_MATCHES
+        if not is_alone and not are_explained_by(near_misses, count):
+            copies = Fits.join([copies, doubtful])
         return copies.take(np.lexsort((copies.plain_mismatches, copies.mismatches, copies.queries)))
 
     def align(self, pairs: Fits) -> tuple[Array, Array]:
         """The pixels in the queries' windows, turned and inverted to suit; and the references'."""
-        queries = self._windows.cut(self._queries, pairs.queries, pairs.shifts)
+        windows = self._windows
+        queries = windows.cut(self._queries, pairs.queries, pairs.shifts)
         queries = turn_pixels(queries, pairs.orientations)
         queries[pairs.is_inverted] ^= 255
-        return queries, self._windows.cut(self._references, pairs.references, self._windows.unshifted)
+        return queries, windows.cut(self._references, pairs.references, windows.unshifted)
 
-    def _match(self, rows: Array, count: int, threads: int) -> tuple[Fits, Fits, Array]:
-        blocks = np.array_split(rows, len(rows) * count // _CANDIDATES_AT_ONCE + 1)
-        with ThreadPoolExecutor(threads) as pool:
-            outcomes = pool.map(self._match_block, blocks, [count] * len(blocks))
-            copies, lookalikes, crowded = zip(*outcomes, strict=True)
-        return Fits.join(copies), Fits.join(lookalikes), np.concatenate(crowded)
+    def _match(self, rows: Array, count: int, threads: int) -> list[_Outcome]:
+        step, outcomes = _CANDIDATES_AT_ONCE // count, {}
 
-    def _match_block(self, rows: Array, count: int) -> tuple[Fits, Fits, Array]:
-        """The copies; the fits of queries that copy nothing; and the queries that are in a crowd."""
-        candidates = self._finder.find(self._queries[rows], self._own_rows[rows], count)
-        fits = self._fitter.fit(self._queries, rows, candidates)
+        def match_block(start: int) -> None:
+            block = rows[start : start + step]
+            candidates = self._finder.find(self._queries[block], self._own_rows[block], count)
+            outcomes[start] = self._judge(self._fitter.fit(self._queries, block, candidates))
+
+        for_each(match_block, range(0, len(rows), step), threads)
+        return [outcomes[start] for start in sorted(outcomes)]
+
+    def _judge(self, fits: Fits) -> _Outcome:
+        queries = self._query_traits.take(fits.queries)
+        references = self._reference_traits.take(fits.references)
         is_real = fits.references != NO_MATCH
-        query_is_binary = self._query_is_binary[fits.queries]
-        reference_is_binary = self._reference_is_binary[fits.references]
+        has_binary = queries.is_binary | references.is_binary
 
         # Binarising moves an image so far that its source need not be the closest candidate.
         is_closest = fits.mismatches == fits.mismatches.min(axis=1, keepdims=True)
-        is_tested = is_real & (is_closest | query_is_binary | reference_is_binary)
+        is_tested = is_real & (is_closest | has_binary)
+        is_tested &= ~queries.is_only_rounding & ~references.is_only_rounding
         misplaced, edges = np.full((2, *is_real.shape), UNTESTED)
         misplaced[is_tested], edges[is_tested] = self._count_misplaced(fits.take(is_tested))
-        by_tone = agree_in_tone(misplaced, edges, fits.references)
+        by_tone, has_close_rival = agree_in_tone(fits, misplaced, edges)
+        is_doubtful = by_tone & has_binary & has_close_rival
 
         # Two binary images that differ at all are not a lossy copy and its source.
-        by_spectrum = stand_out(fits) & ~(query_is_binary & reference_is_binary)
-        is_copy = by_tone | by_spectrum
-        has_copy = is_copy.any(axis=1)
-        is_crowded = ~has_copy & ((fits.mismatches < _CROWDED).sum(axis=1) > count / 2)
-        is_lookalike = is_real & ~(has_copy | is_crowded)[:, np.newaxis]
+        by_spectrum = stand_out(fits, self._are_faint(fits))
+        by_spectrum &= ~(queries.is_binary & references.is_binary)
+        has_copy = (by_tone | by_spectrum).any(axis=1)
+        is_crowded = ~has_copy & ((fits.mismatches < _CROWDED).mean(axis=1) > 1 / 4)
+        is_honest = ~has_copy & ~is_crowded
         fits = replace(fits, mismatches=np.where(by_tone, 0, fits.mismatches))
-        return fits.take(is_copy), fits.take(is_lookalike), rows[is_crowded]
+        return _Outcome(
+            copies=fits.take((by_tone | by_spectrum) & ~is_doubtful),
+            doubtful=fits.take(is_doubtful),
+            lookalikes=fits.take(is_real & is_honest[:, np.newaxis]),
+            near_misses=int((misplaced[~has_copy].min(axis=1) <= NEAR_MISS_MISPLACED).sum()),
+            crowded=fits.queries[is_crowded, 0],
+        )
+
+    def _are_faint(self, pairs: Fits) -> Array:
+        """Whether each pair is faint, and neither moved nor changed in tone."""
+        is_unmoved = (pairs.shifts == self._windows.unshifted) & (pairs.orientations == 0)
+        queries = self._query_traits.take(pairs.queries)
+        are_alike = queries.are_faint_like(self._reference_traits.take(pairs.references))
+        return np.asarray(is_unmoved & ~pairs.is_inverted & are_alike)
 
     def _count_misplaced(self, pairs: Fits) -> Array:
         counts = np.empty((2, len(pairs.queries)), np.int64)

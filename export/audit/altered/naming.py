@@ -4,14 +4,15 @@ import numpy as np
 
 from runtime.contract import Array
 
+from ..images import has_two_levels
 from .fitting import Fits
-from .tones import count_misplaced, is_binary
+from .tones import count_misplaced
 
 # In the order of `ORIENTATIONS`.
 _TURNS = ("", "mirrored", "flipped", "rotated", "transposed", "rotated", "rotated", "transposed")
 _BLURRED = 0.5  # Allowing for resizing leaves less than this share of the mismatch.
-_CHANGE_OF_TONE = 0.1  # Of the mean level. Loss alone moves it less, or by a few levels.
-_FEW_LEVELS = 4
+_CHANGE_OF_CONTRAST = 0.1
+_FEW_LEVELS = 10
 
 
 def name_changes(
@@ -24,11 +25,14 @@ def name_changes(
     keeps_order = count_misplaced(queries, references)[0] == 0
     is_blurred = ~keeps_order & (pairs.mismatches < _BLURRED * pairs.plain_mismatches)
     is_resized = differs_in_size | is_blurred
-    is_binarised = keeps_order & (is_binary(queries) != is_binary(references))
-    means = np.stack([queries.mean(axis=(1, 2)), references.mean(axis=(1, 2))])
-    least_change = np.maximum(_CHANGE_OF_TONE * means.max(axis=0), _FEW_LEVELS)
+    is_binarised = keeps_order & (has_two_levels(queries) != has_two_levels(references))
+    is_lighter = np.abs(queries.mean(axis=(1, 2)) - references.mean(axis=(1, 2))) > _FEW_LEVELS
+    contrasts = np.stack([queries.std(axis=(1, 2)), references.std(axis=(1, 2))])
+    is_fainter = contrasts.min(axis=0) + 1 < (1 - _CHANGE_OF_CONTRAST) * contrasts.max(axis=0)
     differs_in_tone = np.where(
-        keeps_order, (queries != references).any(axis=(1, 2)), np.ptp(means, axis=0) > least_change
+        keeps_order,
+        (queries != references).any(axis=(1, 2)),
+        is_lighter | (is_fainter & ~is_resized),  # Resizing lowers contrast too.
     )
     marks = {
         "shifted": is_shifted,

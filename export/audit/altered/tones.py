@@ -30,11 +30,5 @@ def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
     return count_by_row(by_source != in_order), _count_changes(copies) + _count_changes(transposed)
 
 
-def is_binary(images: Array) -> Array:
-    """Whether each square image has no more than two levels."""
-    low, high = images.min(axis=(1, 2), keepdims=True), images.max(axis=(1, 2), keepdims=True)
-    return np.asarray(((images == low) | (images == high)).all(axis=(1, 2)))
-
-
 def _count_changes(rows: Array) -> Array:
     return count_by_row(rows[:, 1:] != rows[:, :-1])
