@@ -64,7 +64,7 @@ class Audit:
     @property
     def blank(self) -> Array:
         """The query rows that are all of one colour, and so match nothing."""
-        return self.queries.rows_that("is_blank")
+        return self.queries.blank_rows
 
     @property
     def label_conflicts(self) -> Array:
@@ -90,7 +90,9 @@ class Audit:
             return float(self.neighbours.distances[query])
         one, other = self.queries.image(query), self.references.image(self.rows[query])
         if one.shape != other.shape:
-            one, other = (thumbnails_of(each[np.newaxis], self.windows.side) for each in (one, other))
+            one, other = (
+                thumbnails_of(each[np.newaxis], self.windows.side) for each in (one, other)
+            )
         return float(np.linalg.norm(one.astype(np.float64) - other))
 
     def summary(self) -> dict[str, Any]:

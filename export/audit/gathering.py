@@ -35,6 +35,7 @@ class Gatherer:
         self._starts: list[int] = []
         self._labels: list[str] = []
         self._files: list[str] = []
+        self._is_picture: list[bool] = []
         self._stacks: dict[Form, list[Stack]] = defaultdict(list)
 
     def __len__(self) -> int:
@@ -63,6 +64,7 @@ class Gatherer:
             for stack in as_stacks(levels, len(self)):
                 self._stacks[stack.form].append(stack)
             self._files += [file] * len(chunk)
+            self._is_picture += [False] * len(chunk)
         self._labels += [NO_LABEL] * len(images) if labels is None else _as_text(labels)
 
     def _add_pictures(self, pictures: Pictures, part: Part) -> None:
@@ -84,6 +86,7 @@ class Gatherer:
                 name = file.name or f"{part.name}, row {first_row - self._starts[-1] + index}"
                 self.unread.append(Unread(name, outcome, may_hold_images=True))
         self._files += [file.name or part.name for file in files]
+        self._is_picture += [bool(file.name) for file in files]
         if pictures.labels is None:
             self._labels += [_class_folder(file, part.split) for file in files]
         else:
@@ -92,8 +95,10 @@ class Gatherer:
     def finish(self, names: Sequence[str]) -> ImageSet:
         """All that was added, with a name for each split."""
         stacks = {form: Stack.join(self._stacks.pop(form)) for form in list(self._stacks)}
-        labels = np.array(self._labels, object)
-        return ImageSet(list(names), np.array(self._starts), labels, self._files, stacks)
+        starts, labels = np.array(self._starts), np.array(self._labels, object)
+        return ImageSet(
+            list(names), starts, labels, self._files, np.array(self._is_picture), stacks
+        )
 
 
 def _as_text(labels: Array) -> list[str]:

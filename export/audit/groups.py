@@ -41,7 +41,7 @@ def group_copies(matches: Matches, altered: bool, threads: int) -> list[Array]:
     # A whole image is kept before a mask, and then one that is trained on before one that is not.
     rows = np.array(sorted(links), np.int64)
     is_held_out = np.array(["train" not in name for name in images.names])[images.locate(rows)[0]]
-    is_mask = np.isin(rows, images.rows_that("is_mask"))
+    is_mask = np.isin(rows, images.mask_rows)
     groups, seen = [], set()
     for kept in rows[np.lexsort((is_held_out, is_mask))].tolist():
         if kept in seen:
@@ -70,7 +70,7 @@ def _find_links(matches: Matches, altered: bool, threads: int) -> dict[int, list
     ]
     is_doubted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
     if altered or is_doubted.any():
-        rows = images.rows_that("is_whole")
+        rows = images.whole_rows
         rows = rows[~matches.is_leak[rows]]  # An exact or near copy is in its source's group.
         found = find_altered(images, rows, images, rows, threads)
         ends = zip(found.queries.tolist(), found.references.tolist(), found.changes, strict=True)

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -137,6 +137,7 @@ class ImageSet:
         starts: The first row of each split.
         labels: For each row, as text; `NO_LABEL` if it has none.
         files: For each row, the name of its file; empty for an array in memory.
+        is_picture: For each row, whether that file holds it alone.
         stacks: The images, by form. A picture that could not be read has a row but no image.
     """
 
@@ -144,6 +145,7 @@ class ImageSet:
     starts: Array
     labels: Array
     files: list[str]
+    is_picture: Array
     stacks: dict[Form, Stack]
 
     def __len__(self) -> int:
@@ -160,16 +162,16 @@ class ImageSet:
 
     def image(self, row: int) -> Array:
         """One image's levels, height×width×channels. A large one comes reduced."""
-        stack, place = self._places[row]
-        return np.asarray(stack.levels[place])
+        stacks, places = self._places
+        return np.asarray(stacks[row].levels[places[row]])
 
     @cached_property
-    def _places(self) -> dict[int, tuple[Stack, int]]:
-        return {
-            row: (stack, place)
-            for stack in self.stacks.values()
-            for place, row in enumerate(stack.rows.tolist())
-        }
+    def _places(self) -> tuple[Array, Array]:
+        """Each row's stack, and its place there."""
+        stacks, places = np.empty(len(self), object), np.zeros(len(self), np.int64)
+        for stack in self.stacks.values():
+            stacks[stack.rows], places[stack.rows] = stack, np.arange(len(stack.rows))
+        return stacks, places
 
     @cached_property
     def sizes(self) -> Array:
@@ -179,11 +181,23 @@ class ImageSet:
             sizes[stack.rows] = stack.sizes
         return sizes
 
-    def rows_that(self, quality: str) -> Array:
-        """The rows with one of a `Stack`'s qualities: `is_blank`, `is_mask` or `is_whole`."""
+    @property
+    def blank_rows(self) -> Array:
+        return self._rows_where(lambda stack: stack.is_blank)
+
+    @property
+    def mask_rows(self) -> Array:
+        return self._rows_where(lambda stack: stack.is_mask)
+
+    @property
+    def whole_rows(self) -> Array:
+        """The rows that are neither blank nor masks."""
+        return self._rows_where(lambda stack: stack.is_whole)
+
+    def _rows_where(self, marks_of: Callable[[Stack], Array]) -> Array:
         marks = np.zeros(len(self), bool)
         for stack in self.stacks.values():
-            marks[stack.rows] = getattr(stack, quality)
+            marks[stack.rows] = marks_of(stack)
         return np.flatnonzero(marks)
 
     def thumbnails(self, side: int) -> Array:

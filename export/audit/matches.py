@@ -53,7 +53,9 @@ class Matches:
         self.is_leak = np.zeros(len(queries), bool)
         self.expected_by_chance: float | None = None
 
-    def record(self, kind: Kind, queries: Array | int, rows: Array | int, is_leak: Array | bool = True) -> None:
+    def record(
+        self, kind: Kind, queries: Array | int, rows: Array | int, is_leak: Array | bool = True
+    ) -> None:
         """Give some queries their references, in place of any match that they had."""
         self.kinds[queries], self.rows[queries] = kind, rows
         self.is_leak[queries], self.ambiguous[queries] = is_leak, False
@@ -134,10 +136,10 @@ class Matches:
         """Match altered copies. A doubted exact or near match counts if it stands out here."""
         is_doubted = np.isin(self.kinds, (Kind.EXACT, Kind.NEAR)) & ~self.is_leak
         is_open = is_doubted if only_doubted else ~self.is_leak
-        tried = self.queries.rows_that("is_whole") if is_open.any() else np.empty(0, np.int64)
-        if not len(tried := tried[is_open[tried]]):
+        if not is_open.any():
             return
-        sources = self.references.rows_that("is_whole")
+        tried = self.queries.whole_rows[is_open[self.queries.whole_rows]]
+        sources = self.references.whole_rows
         found = find_altered(self.queries, tried, self.references, sources, self._threads)
         self.is_leak[found.queries] = True
         queries, closest = np.unique(found.queries, return_index=True)

@@ -194,7 +194,9 @@ def _principal_components(references: Array) -> tuple[Array, Array]:
 def _squared_distances(queries: Array, references: Array) -> Array:
     """Between every query and every reference, with no rounding at all."""
     precision = np.float32 if queries.shape[1] <= _EXACT_IN_FLOAT32 else np.float64
-    queries, references = (np.subtract(each, 128, dtype=precision) for each in (queries, references))
+    queries, references = (
+        np.subtract(each, 128, dtype=precision) for each in (queries, references)
+    )
     squares = (queries @ references.T).astype(np.int64)
     squares *= -2
     squares += np.einsum("ij,ij->i", queries, queries).astype(np.int64)[:, np.newaxis]

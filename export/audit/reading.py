@@ -162,7 +162,11 @@ def _is_labelled(data: Data) -> bool:
 
 def _as_runs(images: Any) -> list[Array]:
     """Batches of one shape each: an array is one, and so is each array or picture in a list."""
-    if isinstance(images, list | tuple) and images and not isinstance(images[0], list | int | float):
+    if (
+        isinstance(images, list | tuple)
+        and images
+        and not isinstance(images[0], list | int | float)
+    ):
         return [_as_array(image)[np.newaxis] for image in images]
     batch = _as_array(images)
     is_one_image = batch.shape in IMAGE_SHAPES and batch.shape[1:] not in IMAGE_SHAPES

@@ -1,59 +1,46 @@
-"""An audit in words, and as CSV."""
+"""An audit in words."""
 
-from collections.abc import Iterator
+import textwrap
+from collections import Counter
+from typing import Any
 
 import numpy as np
 
-from runtime.cli import as_csv, as_text_cell, printable
-from runtime.contract import Array
+from runtime.cli import printable
 from runtime.readers import some_of
 
-from ..audit.findings import Audit, Kind, name_rows
-from ..audit.sides import NO_LABEL
-from ..audit.tracing import split_sparse
+from ..audit import Audit, Kind, SetAudit, name_rows
+from ..audit.images import ImageSet
 
-_MATCH_COLUMNS = (
-    "query_row",
-    "kind",
-    "reference",
-    "reference_row",
-    "distance",
-    "label",
-    "query_label",
-    "ambiguous",
-    "leaked",
-)
-_KIND_NAMES = ["nearest" if kind == Kind.NONE else kind.name.lower() for kind in Kind]
+_MOST_LISTED = 5
+_WIDTH = 100
 
 
 def describe(audit: Audit) -> str:
+    """The verdict, and then a paragraph for each thing that there is to say."""
     summary = audit.summary()
-    expected = audit.expected_by_chance
-    masked_notes = [] if expected is None else [f"{expected:,.1f} expected by chance"]
-    if summary["ambiguous"]:
-        masked_notes.append(f"{summary['ambiguous']:,} ambiguous, fitting more than one source")
-    lines = [
-        _verdict(audit),
-        "\nMatches, each query under its strongest kind",
-        f"  {summary['exact']:9,}  exact",
-        f"  {summary['masked']:9,}  masked"
-        + (f" ({'; '.join(masked_notes)})" if masked_notes else ""),
-        f"  {summary['near']:9,}  near",
-        f"\nFound in, of {summary['references']:,} reference images",
-        *(f"  {count:9,}  {printable(name)}" for name, count in summary["by_reference"].items()),
-    ]
+    if isinstance(audit, SetAudit):
+        paragraphs = [_set_verdict(audit), _kinds(audit, summary), _groups(audit)]
+    else:
+        paragraphs = [_verdict(audit), _kinds(audit, summary), _sources(summary), _examples(audit)]
+        if len(conflicts := audit.label_conflicts):
+            paragraphs.append(
+                f"Label conflicts: {len(conflicts):,}, in query {name_rows(conflicts)}"
+            )
+    if summary["blank"]:
+        paragraphs.append(f"Blank, and so no leak: {summary['blank']:,} ({name_rows(audit.blank)})")
     if audit.unread:
-        lines.append(f"\nNot read: {printable(some_of(summary['unread']))}")
-    if len(conflicts := audit.label_conflicts):
-        lines.append(f"\nLabel conflicts: {len(conflicts):,}, in query {name_rows(conflicts)}")
-    if nearest := summary.get("nearest"):
-        quantiles = ", ".join(
-            f"{name} {value:,.0f}" for name, value in nearest["distances"].items()
-        )
-        lines.append(f"\nDistance to the nearest neighbour, in grey levels: {quantiles}")
-        if nearest["accuracy"] is not None:
-            lines.append(f"Accuracy of the nearest neighbour's label: {nearest['accuracy']:.2%}")
-    return "\n".join(lines)
+        paragraphs.append(f"Not read: {printable(some_of(summary['unread']))}")
+    paragraphs += [_nearest(summary), _looked_for(audit)]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def name_image(images: ImageSet, row: int) -> str:
+    """A picture's file, or else its split and its row there."""
+    if images.is_picture[row]:
+        return images.files[row]
+    split, place = images.locate(np.array(row))
+    return f"{images.names[split]} row {place}"
 
 
 def _verdict(audit: Audit) -> str:
@@ -65,57 +52,122 @@ def _verdict(audit: Audit) -> str:
         )
     else:
         verdict = f"CLEAN: none of {name} ({total:,} checked) is shown to be in the reference data."
-    if doubtful := len(audit.matched) - leaked:
-        verdict += f"\nNot counted, as too few to tell from chance: {doubtful:,} masked."
-    if (
-        not leaked
-        and audit.expected_by_chance is None
-        and len(split_sparse(audit.queries.levels)[0])
-    ):
+    verdict += _not_counted(audit)
+    if not leaked and audit.expected_by_chance is None and len(audit.queries.mask_rows):
         verdict += "\nTwo masks of one digit cannot be linked: audit against the whole digits too."
     return verdict
 
 
-def matches_csv(audit: Audit) -> Iterator[str]:
-    """Lines. With neighbours, a query that matches nothing has its nearest reference."""
-    queries, rows = audit.matched, audit.rows
-    if audit.neighbours:
-        queries = np.arange(len(rows))
-        rows = np.where(audit.kinds == Kind.NONE, audit.neighbours.rows, rows)
-    names = list(map(as_text_cell, audit.references.names))
-    yield as_csv([_MATCH_COLUMNS])
-    for query, part, part_row in zip(queries, *audit.references.locate(rows[queries]), strict=True):
-        row = rows[query]
-        apart = distance(
-            audit.queries.levels[query], audit.references.levels[row], audit.kinds[query]
+def _set_verdict(audit: SetAudit) -> str:
+    total = len(audit.queries)
+    if not audit.groups:
+        return f"CLEAN: none of the {total:,} images is shown to copy another.{_not_counted(audit)}"
+    lines = [
+        f"{'LEAK' if audit.crossing else 'DUPLICATES'}: {len(audit.leaked):,} of the {total:,} "
+        f"images copy another. Groups of copies: {len(audit.groups):,}."
+    ]
+    if len(audit.queries.names) > 1:
+        lines.append(f"Groups that cross splits: {len(audit.crossing):,}.")
+    if audit.conflicting:
+        lines.append(f"Groups with label conflicts: {len(audit.conflicting):,}.")
+    return "\n".join(lines) + _not_counted(audit)
+
+
+def _not_counted(audit: Audit) -> str:
+    counts = Counter(audit.kinds[~audit.is_leak & (audit.kinds != Kind.NONE)].tolist())
+    listed = ", ".join(f"{counts[kind]:,} {kind.name.lower()}" for kind in Kind if counts[kind])
+    return f"\nNot counted, as too few to tell from chance: {listed}." if counts else ""
+
+
+def _kinds(audit: Audit, summary: dict[str, Any]) -> str:
+    notes = []
+    if audit.expected_by_chance is not None:
+        notes.append(f"{audit.expected_by_chance:,.1f} expected by chance")
+    if summary["ambiguous"]:
+        notes.append(f"{summary['ambiguous']:,} ambiguous, fitting more than one source")
+    changes = [f"{count:,} {change}" for change, count in summary["changes"].items()]
+    if len(changes) > _MOST_LISTED:
+        changes[_MOST_LISTED:] = ["others"]
+    lines = ["Matches, each image under its strongest kind"]
+    for kind in audit.looked_for:
+        remarks = "; ".join({Kind.MASKED: notes, Kind.ALTERED: changes}.get(kind, []))
+        line = f"  {audit.count(kind):9,}  {kind.name.lower()}"
+        lines.append(f"{line} ({remarks})" if remarks else line)
+    return "\n".join(lines)
+
+
+def _sources(summary: dict[str, Any]) -> str:
+    counts = summary["by_reference"]
+    if len(counts) > 2 * _MOST_LISTED:
+        counts = {name: count for name, count in Counter(counts).most_common(_MOST_LISTED) if count}
+        others = sum(summary["by_reference"].values()) - sum(counts.values())
+        counts[f"{len(summary['by_reference']) - len(counts):,} other references"] = others
+    lines = [f"  {count:9,}  {printable(name)}" for name, count in counts.items()]
+    return "\n".join([f"Found in, of {summary['references']:,} reference images", *lines])
+
+
+def _examples(audit: Audit) -> str:
+    lines = [
+        f"  {printable(name_image(audit.queries, query))} copies "
+        f"{printable(name_image(audit.references, audit.rows[query]))} ({_how(audit, query)})"
+        for query in audit.leaked[:_MOST_LISTED]
+    ]
+    return _listed("Leaks", lines, len(audit.leaked))
+
+
+def _groups(audit: SetAudit) -> str:
+    """Those that cross splits or have label conflicts come first."""
+    crossing, conflicting = set(audit.crossing), set(audit.conflicting)
+    numbers = sorted(
+        range(len(audit.groups)), key=lambda n: (n not in crossing, n not in conflicting)
+    )
+    lines = []
+    for number in numbers[:_MOST_LISTED]:
+        kept, *copies = audit.groups[number]
+        names = [f"{name_image(audit.queries, row)} ({_how(audit, row)})" for row in copies]
+        line = f"  {number}: {name_image(audit.queries, kept)}, {some_of(names)}"
+        if number in crossing:
+            line += "; crosses splits"
+        if number in conflicting:
+            labels = sorted(set(filter(None, audit.queries.labels[audit.groups[number]])))
+            line += f"; labelled {some_of(labels)}"
+        lines.append(printable(line))
+    return _listed("Groups, with the image to keep first", lines, len(numbers))
+
+
+def _listed(title: str, lines: list[str], total: int) -> str:
+    if total > len(lines):
+        lines.append(f"  and {total - len(lines):,} more, which --matches lists")
+    return "\n".join([title, *lines]) if lines else ""
+
+
+def _how(audit: Audit, query: int) -> str:
+    return str(audit.changes[query] or Kind(audit.kinds[query]).name.lower())
+
+
+def _nearest(summary: dict[str, Any]) -> str:
+    if not (nearest := summary.get("nearest")):
+        return ""
+    quantiles = ", ".join(f"{name} {value:,.0f}" for name, value in nearest["distances"].items())
+    text = f"Distance to the nearest neighbour, in grey levels: {quantiles}"
+    if nearest["accuracy"] is not None:
+        text += f"\nAccuracy of the nearest neighbour's label: {nearest['accuracy']:.2%}"
+    return text
+
+
+def _looked_for(audit: Audit) -> str:
+    """So that a verdict of clean claims no more than was tried."""
+    text = "Looked for: the same pixels"
+    if Kind.NEAR in audit.looked_for:
+        text += "; masks and slight noise, in images of one size"
+    if Kind.ALTERED in audit.looked_for:
+        side, shift = audit.windows.side, audit.windows.most_shift
+        shifted = f"shifted by up to {shift} px, " if shift else ""
+        text += (
+            f"; whole images that were {shifted}mirrored, transposed, inverted, changed in "
+            f"brightness, binarised, resized or recompressed, compared at {side}×{side}. "
+            "Not for crops, zooms, larger shifts or turns by other than right angles."
         )
-        labels = _label(audit.references.labels[row]), _label(audit.queries.labels[query])
-        cells = (
-            query,
-            _KIND_NAMES[audit.kinds[query]],
-            names[part],
-            part_row,
-            f"{apart:.4f}",
-            *labels,
-            int(audit.ambiguous[query]),
-            int(audit.is_leak[query]),
-        )
-        yield as_csv([cells])
-
-
-def recovered_csv(audit: Audit) -> Iterator[str]:
-    yield as_csv([("ImageId", "Label")])
-    for query in audit.leaked:
-        if (label := audit.references.labels[audit.rows[query]]) != NO_LABEL:
-            yield as_csv([(query + 1, label)])
-
-
-def distance(query: Array, reference: Array, kind: int) -> float:
-    """In grey levels. A masked match agrees on every visible pixel, so its distance is 0."""
-    if kind in (Kind.EXACT, Kind.MASKED):
-        return 0.0
-    return float(np.linalg.norm(query.astype(np.float64) - reference))
-
-
-def _label(label: int) -> str:
-    return "" if label == NO_LABEL else str(label)
+    else:
+        text += ". Not for altered copies."
+    return textwrap.fill(text, _WIDTH)

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from export.audit import Kind, audit
-from export.audit.neighbours import FARTHEST, NeighbourIndex
+from export.audit.neighbours import ANY_DISTANCE, NeighbourIndex
 from export.audit.tracing import SourceIndex
 from runtime.readers import read
 from support import masks_of, unit, whole_digits, write_kaggle
@@ -48,7 +48,9 @@ def test_neighbours_are_exact_and_ties_go_to_the_first(seed, references, form, t
     elif form == "extremes":
         images = np.where(images > 0, 0, 255).astype(np.uint8)
         images[:10] = 255 - images[:10]
-    rows, squares = NeighbourIndex(images[30:]).search(images[:30], np.full(30, FARTHEST), threads)
+    rows, squares = NeighbourIndex(images[30:]).search(
+        images[:30], np.full(30, ANY_DISTANCE), threads
+    )
     expected = cdist(images[:30], images[30:], "sqeuclidean")
     np.testing.assert_array_equal(rows, expected.argmin(axis=1))
     np.testing.assert_array_equal(squares, expected.min(axis=1))

@@ -52,7 +52,9 @@ class CandidateFinder:
         shift_count = len(self._windows.shifts)
         chunks = np.array_split(queries, len(queries) // _QUERIES_AT_ONCE + 1)
         signatures = [_signatures(self._windows.spectra_at_every_shift(each)) for each in chunks]
-        _, cosines = self._index.search(np.concatenate(signatures), own_rows.repeat(shift_count), 1, 1)
+        _, cosines = self._index.search(
+            np.concatenate(signatures), own_rows.repeat(shift_count), 1, 1
+        )
         cosines = cosines.reshape(len(queries), shift_count)
         cosines[:, self._windows.unshifted] = NO_MATCH
         return np.asarray(cosines.argmax(axis=1))

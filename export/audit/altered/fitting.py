@@ -68,15 +68,19 @@ class Fitter:
         self._has_spectra = np.zeros(len(references), bool)
 
     def fit(self, queries: Array, rows: Array, candidates: Candidates) -> Fits:
-        """N×candidates: these rows of the queries beside their candidates, at each shift in turn."""
+        """N×candidates: these rows of the queries beside their candidates at both shifts."""
         self._prepare(np.unique(candidates.rows[candidates.rows != NO_MATCH]))
         step = _PAIRS_AT_ONCE // candidates.rows.shape[2] + 1
         runs = []
         for start in range(0, len(rows), step):
             chunk = slice(start, start + step)
             versions = self._versions(queries[rows[chunk]])
-            views = zip(candidates.shifts[chunk].T, candidates.rows[chunk].swapaxes(0, 1), strict=True)
-            runs.append(Fits.join((self._fit_at(rows[chunk], versions, *view) for view in views), 1))
+            views = zip(
+                candidates.shifts[chunk].T, candidates.rows[chunk].swapaxes(0, 1), strict=True
+            )
+            runs.append(
+                Fits.join((self._fit_at(rows[chunk], versions, *view) for view in views), 1)
+            )
         return Fits.join(runs)
 
     def _prepare(self, rows: Array) -> None:
@@ -91,7 +95,10 @@ class Fitter:
     def _versions(self, thumbnails: Array) -> list[Array]:
         """The thumbnails as they are, and after each round trip."""
         originals = thumbnails.astype(np.float32)
-        return [originals, *(_resize(_resize(originals, down), up) for down, up in self._round_trips)]
+        return [
+            originals,
+            *(_resize(_resize(originals, down), up) for down, up in self._round_trips),
+        ]
 
     def _fit_at(self, rows: Array, versions: list[Array], shifts: Array, candidates: Array) -> Fits:
         spectra = np.stack([self._windows.spectra(each, shifts) for each in versions], axis=1)
@@ -131,6 +138,6 @@ class Fitter:
 
 def _resize(images: Array, matrix: Array) -> Array:
     count, side = images.shape[:2]
-    narrow = (images.reshape(-1, side) @ matrix.T).reshape(count, side, len(matrix))
+    narrow = (images.reshape(-1, side) @ matrix.T.copy()).reshape(count, side, len(matrix))
     resized = matrix @ narrow
     return np.asarray(resized.clip(0, 255, out=resized))

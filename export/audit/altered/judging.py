@@ -19,7 +19,8 @@ _SHARE_OF_RIVAL_IF_FAINT = 0.25
 UNTESTED = 2**15  # In place of a count of misplaced pixels.
 NEAR_MISS_MISPLACED = 2  # One pixel swapped with another.
 _CLOSE_RIVAL_MISPLACED = 8
-_FEWEST_EDGES = 40
+_FEWEST_CORNERS = 8
+_CONVINCING_CORNERS = 24
 
 
 def limit_beside(rivals: Array, is_faint: Array) -> Array:
@@ -53,9 +54,13 @@ def stand_out(fits: Fits, is_faint: Array) -> Array:
     return np.asarray(fits.mismatches <= farthest_copy)
 
 
-def agree_in_tone(fits: Fits, misplaced: Array, edges: Array) -> tuple[Array, Array]:
-    """Which candidates have every pixel in order, and whether each query has a close rival."""
-    agrees = (misplaced == 0) & (edges >= _FEWEST_EDGES)
+def agree_in_tone(
+    fits: Fits, misplaced: Array, corners: Array, has_binary: Array
+) -> tuple[Array, Array]:
+    """Which candidates have every pixel in order, and which of those may have so by chance."""
+    agrees = (misplaced == 0) & (corners >= _FEWEST_CORNERS)
     source = np.take_along_axis(fits.references, agrees.argmax(axis=1, keepdims=True), axis=1)
     is_rival = (fits.references != source) & (fits.references != NO_MATCH)
-    return agrees, (is_rival & (misplaced <= _CLOSE_RIVAL_MISPLACED)).any(axis=1, keepdims=True)
+    has_close_rival = (is_rival & (misplaced <= _CLOSE_RIVAL_MISPLACED)).any(axis=1, keepdims=True)
+    is_plain = corners < _CONVINCING_CORNERS
+    return agrees, agrees & (is_plain | (has_binary & has_close_rival))

@@ -10,7 +10,8 @@ from runtime.contract import Array
 from ..exact import NO_MATCH
 
 _CELLS_PER_ROOT = 1.5  # Choosing a cell then costs about as much as looking through it.
-_SCORES_AT_ONCE = 2**18
+_SCORES_AT_ONCE = 2**17
+_FEW = 8  # So many passes for the largest are quicker than one partition.
 
 
 class SignatureIndex:
@@ -32,7 +33,7 @@ class SignatureIndex:
     def search(
         self, signatures: Array, excluded: Array, cells: int, count: int
     ) -> tuple[Array, Array]:
-        """For each signature, the `count` best rows in its `cells` closest cells, and their cosines.
+        """For each signature, the `count` best rows in its `cells` closest cells, and the cosines.
 
         `excluded` has a row for each that it may not be given. Spare places hold `NO_MATCH`.
         """
@@ -46,28 +47,39 @@ class SignatureIndex:
             members, columns = self._cells[cell]
             for tile in _tiles(len(visits), len(members)):
                 visitors = visits[tile] // closest.shape[1]
-                scores = signatures[visitors] @ columns
+                scores = signatures.take(visitors, axis=0) @ columns
                 if has_exclusions:
                     scores[excluded[visitors, np.newaxis] == members] = -1
                 best = _largest(scores, count)
-                rows[visits[tile], : best.shape[1]] = members[best]
-                cosines[visits[tile], : best.shape[1]] = np.take_along_axis(scores, best, axis=1)
+                places = visits[tile], slice(best.shape[1])
+                rows[places] = members[best]
+                cosines[places] = scores[np.arange(len(best))[:, np.newaxis], best]
         rows, cosines = rows.reshape(len(closest), -1), cosines.reshape(len(closest), -1)
-        best = _largest(cosines, count)
-        rows, cosines = (np.take_along_axis(each, best, axis=1) for each in (rows, cosines))
+        if cells > 1:
+            best = _largest(cosines, count)
+            rows, cosines = (np.take_along_axis(each, best, axis=1) for each in (rows, cosines))
         return np.where(cosines < 0, NO_MATCH, rows), cosines
 
     def _closest_cells(self, signatures: Array, count: int) -> Array:
         tiles = _tiles(len(signatures), len(self._centres))
-        return np.concatenate([_largest(signatures[tile] @ self._centres.T, count) for tile in tiles])
+        return np.concatenate(
+            [_largest(signatures[tile] @ self._centres.T, count) for tile in tiles]
+        )
 
 
 def _largest(scores: Array, count: int) -> Array:
     """The places of each row's largest scores, in no order."""
+    count = min(count, scores.shape[1])
     if count == 1:
         return np.asarray(scores.argmax(axis=1, keepdims=True))
-    count = min(count, scores.shape[1])
-    return np.argpartition(scores, -count, axis=1)[:, -count:].copy()
+    if count > _FEW:
+        return np.argpartition(scores, -count, axis=1)[:, -count:].copy()
+    left, rows = scores.copy(), np.arange(len(scores))
+    places = np.empty((len(scores), count), np.int64)
+    for rank in range(count):
+        places[:, rank] = best = left.argmax(axis=1)
+        left[rows, best] = -np.inf
+    return places
 
 
 def _grouped(cells: Array) -> Iterator[tuple[int, Array]]:

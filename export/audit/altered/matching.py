@@ -29,7 +29,7 @@ class _Outcome:
 
     Attributes:
         copies: Pairs that stand out from the query's other candidates.
-        doubtful: Pairs with a binary image that agree in tone, but have close rivals.
+        doubtful: Pairs that agree in tone, but are plain or have close rivals.
         lookalikes: The fits of the queries that copy nothing.
         near_misses: How many of those all but agree in tone with a reference.
         crowded: The queries that need more candidates.
@@ -45,7 +45,9 @@ class _Outcome:
 class Matcher:
     """`own_rows` has the reference that each query is itself, or `NO_MATCH`."""
 
-    def __init__(self, queries: Array, references: Array, windows: Windows, own_rows: Array) -> None:
+    def __init__(
+        self, queries: Array, references: Array, windows: Windows, own_rows: Array
+    ) -> None:
         self._queries, self._references, self._windows = queries, references, windows
         self._own_rows = own_rows
         self._finder = CandidateFinder(references, windows)
@@ -104,10 +106,9 @@ class Matcher:
         is_closest = fits.mismatches == fits.mismatches.min(axis=1, keepdims=True)
         is_tested = is_real & (is_closest | has_binary)
         is_tested &= ~queries.is_only_rounding & ~references.is_only_rounding
-        misplaced, edges = np.full((2, *is_real.shape), UNTESTED)
-        misplaced[is_tested], edges[is_tested] = self._count_misplaced(fits.take(is_tested))
-        by_tone, has_close_rival = agree_in_tone(fits, misplaced, edges)
-        is_doubtful = by_tone & has_binary & has_close_rival
+        misplaced, corners = np.full((2, *is_real.shape), UNTESTED)
+        misplaced[is_tested], corners[is_tested] = self._count_misplaced(fits.take(is_tested))
+        by_tone, is_doubtful = agree_in_tone(fits, misplaced, corners, has_binary)
 
         # Two binary images that differ at all are not a lossy copy and its source.
         by_spectrum = stand_out(fits, self._are_faint(fits))
@@ -117,8 +118,8 @@ class Matcher:
         is_honest = ~has_copy & ~is_crowded
         fits = replace(fits, mismatches=np.where(by_tone, 0, fits.mismatches))
         return _Outcome(
-            copies=fits.take((by_tone | by_spectrum) & ~is_doubtful),
-            doubtful=fits.take(is_doubtful),
+            copies=fits.take(by_spectrum | (by_tone & ~is_doubtful)),
+            doubtful=fits.take(is_doubtful & ~by_spectrum),
             lookalikes=fits.take(is_real & is_honest[:, np.newaxis]),
             near_misses=int((misplaced[~has_copy].min(axis=1) <= NEAR_MISS_MISPLACED).sum()),
             crowded=fits.queries[is_crowded, 0],

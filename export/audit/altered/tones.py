@@ -10,10 +10,10 @@ from runtime.preprocess import count_by_row
 
 
 def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
-    """For pairs of square images: how many pixels are out of order, and how many edges there are.
+    """For pairs of square images: how many pixels are out of order, and how many corners show.
 
-    The image with fewer levels is taken for the copy. Its edges, which are neighbouring pixels
-    that differ, say how much it would take to fit by chance.
+    The image with fewer levels is taken for the copy. Its corners say how much it would take to
+    fit by chance, since a straight edge runs on much the same in any image.
     """
     shape = ones.shape
     ones, others = (each.reshape(len(each), shape[1] * shape[2]) for each in (ones, others))
@@ -26,8 +26,13 @@ def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
     keys = sources.astype(np.int32) << 8 | ~copies
     keys.sort()
     by_source = ~keys.astype(np.uint8)
-    transposed = copies.reshape(shape).swapaxes(1, 2).reshape(copies.shape)
-    return count_by_row(by_source != in_order), _count_changes(copies) + _count_changes(transposed)
+    return count_by_row(by_source != in_order), _count_corners(copies.reshape(shape))
+
+
+def _count_corners(images: Array) -> Array:
+    steps = images[:, 1:] - images[:, :-1]
+    is_corner = steps[:, :, 1:] != steps[:, :, :-1]
+    return count_by_row(is_corner.reshape(len(images), -1))
 
 
 def _count_changes(rows: Array) -> Array:

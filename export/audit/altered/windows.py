@@ -46,6 +46,8 @@ class Windows:
 
         self._pixel_sizes = self.side / np.array([height, width])
         self._margin = math.ceil(self.most_shift * self._pixel_sizes.max())
+        if self.side < max(height, width):  # Reducing an image smears its border inwards.
+            self._margin += 1
         self._width = self.side - 2 * self._margin
         frequencies = np.hypot(*np.indices((min(_WAVES, self._width),) * 2))
         self.weights = np.where(frequencies < _WAVES, np.sqrt(frequencies), 0).astype(np.float32)
@@ -72,9 +74,12 @@ class Windows:
     def spectra(self, thumbnails: Array, shifts: Array | int) -> Array:
         """N×waves×waves, with one shift for each thumbnail or one for all."""
         down, across = (self.shifts[shifts] + self.most_shift).T
-        values = thumbnails.astype(np.float32, copy=False)
-        spectra = self._down[down] @ values @ np.ascontiguousarray(self._across.swapaxes(1, 2))[across]
-        return np.asarray(spectra * self.weights)
+        halfway = self._down[down] @ thumbnails.astype(np.float32, copy=False)
+        if np.ndim(shifts):
+            spectra = halfway @ self._across[across].swapaxes(1, 2).copy()
+        else:  # One large product is much quicker than many small ones.
+            spectra = halfway.reshape(-1, self.side) @ self._across[across].T
+        return np.asarray(spectra.reshape(-1, *self.weights.shape) * self.weights)
 
     def spectra_at_every_shift(self, thumbnails: Array) -> Array:
         """Waves×waves×(N·shifts): each thumbnail's spectra in turn, along the last axis."""
@@ -108,5 +113,7 @@ def turn_pixels(images: Array, orientations: Array) -> Array:
     for number, (transposed, flipped, mirrored) in enumerate(ORIENTATIONS):
         chosen = images[orientations == number]
         chosen = chosen.swapaxes(1, 2) if transposed else chosen
-        turned[orientations == number] = chosen[:, :: -1 if flipped else 1, :: -1 if mirrored else 1]
+        turned[orientations == number] = chosen[
+            :, :: -1 if flipped else 1, :: -1 if mirrored else 1
+        ]
     return turned

@@ -5,8 +5,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from runtime import InputError
 from runtime.cli import (
     FINDING,
@@ -20,37 +18,42 @@ from runtime.cli import (
     note,
     replacing,
 )
-from runtime.readers import Examples
 
-from ...audit import Audit, audit
-from ...audit.sides import NO_LABEL, read_query
-from ...data.saving import save_npz
-from ..audit_reports import describe, matches_csv, recovered_csv
-from ..options import npz_path
+from ...audit import audit
+from ...audit.cleaning import check_clean_path, write_clean
+from ...audit.images import NO_LABEL
+from ...audit.reading import opened
+from ..audit_reports import describe
+from ..audit_tables import matches_csv, recovered_csv
 
-SUMMARY = "find query images that are already in the reference data"
+SUMMARY = "find copies of images: in the reference data, or within one set"
 EXTRA = "cli"
 
-_SETTINGS = ("nearest", "radius", "against_split", "scale", "threads")
+_SETTINGS = ("nearest", "altered", "radius", "split", "against_split", "scale", "threads")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("query", metavar="QUERY", help="the images to be scored on")
+    add("query", metavar="QUERY", help="the images to be scored on, or a set to search within")
     add(
         "--against",
         nargs="+",
         action="extend",
-        required=True,
         metavar="REFERENCE",
-        help="files, or mnist",
+        help="files, folders, or mnist (default: look within QUERY)",
     )
     add("--against-split", metavar="NAME", help="only this split of the references (default: all)")
+    add("--no-altered", dest="altered", action="store_false", help="skip altered copies")
     add("--nearest", action="store_true", help="also find each query's nearest neighbour")
-    add("--radius", type=float, metavar="D", help="of a near copy, in grey levels (default: 120)")
+    add("--radius", type=float, metavar="D", help="of a near copy (default: 120 levels at 28×28)")
     add("--matches", type=Path, metavar="F.csv", help="write each match")
     add("--recovered", type=Path, metavar="F.csv", help="write the labels that a lookup gives")
-    add("--write-clean", type=npz_path, metavar="F.npz", help="write the rows that did not leak")
+    add(
+        "--write-clean",
+        type=Path,
+        metavar="F",
+        help="write the rows that did not leak; for pictures, list the files to drop",
+    )
     add_plot_option(parser, "matched pairs")
     add_json_option(parser)
     add_threads_option(parser)
@@ -58,13 +61,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    if options.recovered and not options.against:
+        raise InputError("--recovered needs a reference with labels: give --against")
     outputs = [options.matches, options.recovered, options.write_clean, options.plot]
-    check_outputs(outputs, [options.query, *options.against])
-    query = read_query(options.query, options.split)
-    given = {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
-    result = audit(query, options.against, **given)
-    if options.recovered and (result.references.labels == NO_LABEL).all():
-        raise InputError("--recovered needs a reference with labels")
+    check_outputs(outputs, [options.query, *(options.against or [])])
+    with opened(options.query) as source:
+        if options.write_clean:
+            check_clean_path(options.write_clean, source)
+        result = audit(source, options.against, **{name: vars(options)[name] for name in _SETTINGS})
+        if options.recovered and (result.references.labels == NO_LABEL).all():
+            raise InputError("--recovered needs a reference with labels")
+        if options.write_clean:
+            note(write_clean(options.write_clean, source, options.split, result))
 
     if options.matches:
         _write_lines(options.matches, matches_csv(result))
@@ -74,8 +82,6 @@ def run(options: Namespace) -> int:
             f"{options.recovered} holds labels looked up in the reference data, not predicted. "
             "Any that it holds prove a leak, and must not be submitted."
         )
-    if options.write_clean:
-        _write_clean(options.write_clean, query, result)
     if options.plot:
         from ..audit_plot import plot_matches
 
@@ -87,20 +93,3 @@ def run(options: Namespace) -> int:
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
     with replacing(path) as file:
         file.writelines(map(encode, lines))
-
-
-def _write_clean(path: Path, query: Examples, result: Audit) -> None:
-    kept = np.delete(np.arange(len(query)), result.leaked)
-    if not len(kept):
-        note(f"Every row leaked, so {path} was not written")
-        return
-    clean = query.take(kept)
-    save_npz(
-        path,
-        [clean.images[:, np.newaxis]],
-        len(clean),
-        labels=clean.labels,
-        origin=clean.origin and clean.origin.value,
-        fingerprints=clean.fingerprints,
-    )
-    note(f"Wrote the {len(kept):,} rows that did not leak to {path}")
