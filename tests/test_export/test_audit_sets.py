@@ -225,7 +225,7 @@ def test_a_clean_set_keeps_the_copy_that_is_trained_on(export):
 @pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_a_clean_table_keeps_every_column(export, form):
     table = pd.read_csv(write_kaggle("plain.csv", DIGITS[:10], LABELS[:10]))
-    table.insert(0, "writer", [f"w, {number}" for number in range(10)])
+    table = pd.DataFrame({"writer": [f"w, {number}" for number in range(10)]}).join(table)
     getattr(table, f"to_{form}")(f"query.{form}", index=False)
     np.save("train.npy", DIGITS[[2, 9]])
     for name in (f"c.{form}", "c.npz"):

@@ -14,13 +14,15 @@ from .fitting import Fits
 # Chosen on MNIST train alone, where honest digits came no lower than 0.2 and 0.026.
 _SHARE_OF_RIVAL = 0.15
 _SHARE_OF_RIVALS_ROOT = 0.018
-_SHARE_OF_RIVAL_IF_FAINT = 0.25
+_SHARE_OF_RIVAL_IF_FAINT = 0.4
+_ONE_WAY = 0.6  # Of all the steps between pixels.
+LOSSLESS = 3e-4  # A mismatch that rounding alone can give.
 
 UNTESTED = 2**15  # In place of a count of misplaced pixels.
 NEAR_MISS_MISPLACED = 2  # One pixel swapped with another.
 _CLOSE_RIVAL_MISPLACED = 8
 _FEWEST_CORNERS = 8
-_CONVINCING_CORNERS = 24
+CONVINCING_CORNERS = 24
 
 
 def limit_beside(rivals: Array, is_faint: Array) -> Array:
@@ -54,6 +56,17 @@ def stand_out(fits: Fits, is_faint: Array) -> Array:
     return np.asarray(fits.mismatches <= farthest_copy)
 
 
+def is_one_slope(images: Array) -> Array:
+    """Whether each image brightens mostly one way, as a lone edge or a gradient does.
+
+    Turned and shifted to suit, any such image is much like any other.
+    """
+    values = images.astype(np.float32)
+    down, across = np.diff(values, axis=1)[:, :, 1:], np.diff(values, axis=2)[:, 1:]
+    net = np.hypot(down.sum(axis=(1, 2)), across.sum(axis=(1, 2)))
+    return np.asarray(net > _ONE_WAY * np.hypot(down, across).sum(axis=(1, 2)))
+
+
 def agree_in_tone(
     fits: Fits, misplaced: Array, corners: Array, has_binary: Array
 ) -> tuple[Array, Array]:
@@ -62,5 +75,5 @@ def agree_in_tone(
     source = np.take_along_axis(fits.references, agrees.argmax(axis=1, keepdims=True), axis=1)
     is_rival = (fits.references != source) & (fits.references != NO_MATCH)
     has_close_rival = (is_rival & (misplaced <= _CLOSE_RIVAL_MISPLACED)).any(axis=1, keepdims=True)
-    is_plain = corners < _CONVINCING_CORNERS
+    is_plain = corners < CONVINCING_CORNERS
     return agrees, agrees & (is_plain | (has_binary & has_close_rival))

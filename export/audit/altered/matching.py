@@ -11,7 +11,16 @@ from ..coincidences import FEWEST_MATCHES, are_explained_by
 from ..exact import NO_MATCH
 from .candidates import CandidateFinder
 from .fitting import Fits, Fitter
-from .judging import NEAR_MISS_MISPLACED, UNTESTED, agree_in_tone, limit_beside, stand_out
+from .judging import (
+    CONVINCING_CORNERS,
+    LOSSLESS,
+    NEAR_MISS_MISPLACED,
+    UNTESTED,
+    agree_in_tone,
+    is_one_slope,
+    limit_beside,
+    stand_out,
+)
 from .tones import count_misplaced
 from .traits import Traits
 from .windows import Windows, turn_pixels
@@ -110,9 +119,12 @@ class Matcher:
         misplaced[is_tested], corners[is_tested] = self._count_misplaced(fits.take(is_tested))
         by_tone, is_doubtful = agree_in_tone(fits, misplaced, corners, has_binary)
 
-        # Two binary images that differ at all are not a lossy copy and its source.
+        # Loss never leaves an image binary, and a plain binary shape has lookalikes of any kind.
         by_spectrum = stand_out(fits, self._are_faint(fits))
         by_spectrum &= ~(queries.is_binary & references.is_binary)
+        by_spectrum &= ~has_binary | (corners >= CONVINCING_CORNERS)
+        is_suspect = by_spectrum & ~by_tone & self._are_moved(fits) & (fits.mismatches > LOSSLESS)
+        by_spectrum[is_suspect] = ~is_one_slope(self.align(fits.take(is_suspect))[1])
         has_copy = (by_tone | by_spectrum).any(axis=1)
         is_crowded = ~has_copy & ((fits.mismatches < _CROWDED).mean(axis=1) > 1 / 4)
         is_honest = ~has_copy & ~is_crowded
@@ -127,10 +139,12 @@ class Matcher:
 
     def _are_faint(self, pairs: Fits) -> Array:
         """Whether each pair is faint, and neither moved nor changed in tone."""
-        is_unmoved = (pairs.shifts == self._windows.unshifted) & (pairs.orientations == 0)
         queries = self._query_traits.take(pairs.queries)
         are_alike = queries.are_faint_like(self._reference_traits.take(pairs.references))
-        return np.asarray(is_unmoved & ~pairs.is_inverted & are_alike)
+        return np.asarray(~self._are_moved(pairs) & ~pairs.is_inverted & are_alike)
+
+    def _are_moved(self, pairs: Fits) -> Array:
+        return np.asarray((pairs.shifts != self._windows.unshifted) | (pairs.orientations != 0))
 
     def _count_misplaced(self, pairs: Fits) -> Array:
         counts = np.empty((2, len(pairs.queries)), np.int64)

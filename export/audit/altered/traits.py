@@ -10,9 +10,9 @@ from ..images import has_two_levels, in_chunks
 from .windows import Windows
 
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
-_LIT = 3  # Standard deviations above black. A dim drawing on black is not faint.
+_LIT = 2  # Standard deviations above black. A dim drawing on black is not faint.
 _ROUNDING_RANGE = 8
-_SAME_MEAN = 1.0  # In levels.
+_SAME_MEAN = 0.6  # In levels.
 _SAME_CONTRAST = 0.3
 
 
