@@ -1,4 +1,4 @@
-"""Each kind of audit, beside the pairwise loop, scikit-learn and faiss."""
+"""Each kind of audit, beside the pairwise loop, scikit-learn, faiss and ImageHash."""
 
 from functools import partial
 from importlib.util import find_spec
@@ -14,6 +14,7 @@ from runtime.contract import Array
 from runtime.preprocess import to_bytes
 from runtime.readers import find_mnist
 
+from . import altered_copies
 from .measuring import Cost, heading, race, row, run_python
 from .workload import masks, mnist
 
@@ -42,7 +43,9 @@ def run(scratch: Path) -> None:
         _command(scratch, noisy.astype(np.uint8), "leak"),
         found_near,
     )
-    _nearest(scratch, train, test)
+    _searches(scratch, train, test)
+    _growth(scratch, train, test)
+    altered_copies.compare(train, test)
 
 
 def _command(
@@ -60,9 +63,7 @@ def _command(
         "1",
         *options,
     )
-    return run_python(
-        *command, rounds=2 if len(queries) <= _COPIES else 1, exit_code=int(verdict == "leak")
-    )
+    return run_python(*command, exit_code=int(verdict == "leak"))
 
 
 def _exact(scratch: Path, train: Array, test: Array) -> None:
@@ -91,7 +92,7 @@ def _exact(scratch: Path, train: Array, test: Array) -> None:
     )
 
 
-def _nearest(scratch: Path, train: Array, test: Array) -> None:
+def _searches(scratch: Path, train: Array, test: Array) -> None:
     references, queries = train.astype(np.float32), test.astype(np.float32)
     answers = []
 
@@ -114,16 +115,47 @@ def _nearest(scratch: Path, train: Array, test: Array) -> None:
         peers["faiss's flat index"] = with_faiss
     with threadpool_limits(1):
         times = race(peers, rounds=1)
-    neighbours = audit(test, train, nearest=True).neighbours
+    neighbours = audit(test, train, nearest=True, altered=False).neighbours
     assert neighbours
     np.testing.assert_allclose(neighbours.distances, answers[0][:, 0], rtol=1e-6)
     for name, seconds in times.items():
         row(f"{name}, the search alone", Cost(seconds))
-    ours = _command(scratch, test, "clean", "--nearest")
-    row(
-        "--nearest, test against train",
-        ours,
-        f"{min(times.values()) / ours.seconds:.1f}x the faster of those",
-    )
-    tenfold = _command(scratch, np.tile(test, (10, 1)), "clean", "--nearest")
-    row("--nearest, ten times the queries", tenfold, "the distance matrix would take 24,000 MB")
+    ours = _command(scratch, test, "clean")
+    speedup = times["scikit-learn's brute force"] / ours.seconds
+    row("Every kind, test against train", ours, f"{speedup:.1f}x scikit-learn's search")
+    ours = _command(scratch, test, "clean", "--nearest", "--no-altered")
+    speedup = min(times.values()) / ours.seconds
+    row("--nearest --no-altered, test against train", ours, f"{speedup:.1f}x the faster search")
+
+
+def _growth(scratch: Path, train: Array, test: Array) -> None:
+    """Ten times both the queries and the references; and one reference against many."""
+    rng = np.random.default_rng(105)
+    crowd = (train[0] + rng.integers(-3, 4, (70_000, train.shape[1]), np.int16)).clip(0, 255)
+    cases = {
+        "Whole digits": (test, train, 0),
+        "Near copies of one digit": (*np.split(crowd.astype(np.uint8), [10_000]), 1),
+        "Masks of 0 and 1": (to_bytes(masks("test", 10_000, seed=106)[0]) > 0, train, 0),
+    }
+    for name, (queries, references, exit_code) in cases.items():
+        small = _between_files(scratch, queries[:1000], [references[:6000]], exit_code)
+        large = _between_files(scratch, queries, [references], exit_code)
+        row(f"{name}, 10,000 against 60,000", large, f"{_ratios(large, small)} of a tenth of each")
+    one = _between_files(scratch, train[:10_000], [train], 1)
+    many = _between_files(scratch, train[:10_000], np.split(train, 5000), 1)
+    row("10,000 copies against train in 5,000 files", many, f"{_ratios(many, one)} of one file")
+
+
+def _between_files(scratch: Path, queries: Array, references: list[Array], exit_code: int) -> Cost:
+    paths = [scratch / f"{number}.npy" for number in range(len(references) + 1)]
+    for path, images in zip(paths, [queries, *references], strict=True):
+        np.save(path, images)
+    arguments = "audit", paths[0], "--threads", "1", "--against", *paths[1:]
+    return run_python("-m", "export", *arguments, exit_code=exit_code)
+
+
+def _ratios(cost: Cost, base: Cost) -> str:
+    assert cost.peak_bytes
+    assert base.peak_bytes
+    times, memories = cost.seconds / base.seconds, cost.peak_bytes / base.peak_bytes
+    return f"{times:.1f}x the time and {memories:.1f}x the memory"
