@@ -132,9 +132,10 @@ def _growth(scratch: Path, train: Array, test: Array) -> None:
     """Ten times both the queries and the references; and one reference against many."""
     rng = np.random.default_rng(105)
     crowd = (train[0] + rng.integers(-3, 4, (70_000, train.shape[1]), np.int16)).clip(0, 255)
-    cases = {
+    crowd = crowd.astype(np.uint8)
+    cases: dict[str, tuple[Array, Array, int]] = {
         "Whole digits": (test, train, 0),
-        "Near copies of one digit": (*np.split(crowd.astype(np.uint8), [10_000]), 1),
+        "Near copies of one digit": (crowd[:10_000], crowd[10_000:], 1),
         "Masks of 0 and 1": (to_bytes(masks("test", 10_000, seed=106)[0]) > 0, train, 0),
     }
     for name, (queries, references, exit_code) in cases.items():
@@ -150,8 +151,8 @@ def _between_files(scratch: Path, queries: Array, references: list[Array], exit_
     paths = [scratch / f"{number}.npy" for number in range(len(references) + 1)]
     for path, images in zip(paths, [queries, *references], strict=True):
         np.save(path, images)
-    arguments = "audit", paths[0], "--threads", "1", "--against", *paths[1:]
-    return run_python("-m", "export", *arguments, exit_code=exit_code)
+    command = "-m", "export", "audit", "--threads", "1"
+    return run_python(*command, paths[0], "--against", *paths[1:], exit_code=exit_code)
 
 
 def _ratios(cost: Cost, base: Cost) -> str:

@@ -12,8 +12,8 @@ from runtime.contract import Array
 from runtime.preprocess import count_by_row
 
 from .exact import NO_MATCH
-from .images import in_chunks
 from .neighbours import NeighbourIndex
+from .pixels import in_chunks
 
 FEWEST_MATCHES = 3  # Fewer can be luck even where nothing else comes close.
 _MATCHES_PER_NEAR_MISS = 2  # Among honest binarised 1s, there is under half a match for each.

@@ -12,8 +12,9 @@ from runtime.contract import Array
 from runtime.readers import Unread
 
 from .altered import Windows
-from .images import NO_LABEL, ImageSet, thumbnails_of
+from .images import NO_LABEL, ImageSet
 from .matches import Kind, Neighbours
+from .pixels import thumbnails_of
 
 _QUANTILES = {"min": 0, "1%": 0.01, "25%": 0.25, "50%": 0.5, "75%": 0.75, "99%": 0.99, "max": 1}
 

@@ -20,8 +20,10 @@ from runtime.readers import (
 )
 from runtime.threads import for_each
 
-from .images import NO_LABEL, Form, ImageSet, Stack, as_stacks, in_chunks
+from .images import NO_LABEL, ImageSet
 from .levels import levels_of_array, levels_of_picture
+from .pixels import in_chunks
+from .stacks import Form, Stack, as_stacks
 
 _UNLABELLED = ("-1", "nan", "None")
 

@@ -11,10 +11,11 @@ from runtime.contract import Array
 from .altered import Windows, find_altered
 from .coincidences import are_explained_by, binary_matches_may_be_chance, masks_alike_by_chance
 from .exact import NO_MATCH, first_copies
-from .images import ImageSet, Stack
+from .images import ImageSet
 from .masked import find_masked
 from .near import NEAR_MISS, near_limits
 from .neighbours import ANY_DISTANCE, NeighbourIndex
+from .stacks import Stack
 
 
 class Kind(IntEnum):

@@ -4,9 +4,9 @@ import numpy as np
 
 from runtime.contract import PIXELS, Array
 
-from .images import in_chunks
 from .masks import NOISE_LEVEL
 from .neighbours import ANY_DISTANCE
+from .pixels import in_chunks
 
 # For 28×28, where ±3 levels of noise move an image 84 at most, and MNIST test is 211 from train.
 NEAR_RADIUS = 120.0

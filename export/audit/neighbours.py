@@ -13,10 +13,11 @@ from runtime.contract import PIXELS, Array
 from runtime.threads import for_each
 
 from .exact import NO_MATCH
-from .images import in_chunks
+from .pixels import in_chunks
 
 ANY_DISTANCE = 2**40  # Squared, and farther than any two images are.
 _COMPONENTS = 64
+_SPARE_COMPONENTS = 16  # Iterating with a few more makes the rest converge sooner.
 _BOX_COMPONENTS = 16
 _LEAF_SIZE = 256
 _FIRST_LEAVES = 4
@@ -120,7 +121,7 @@ class _Search:
         coordinates = index.project(queries)
         self._lengths = np.einsum("ij,ij->i", coordinates, coordinates)
         self._padded = np.column_stack([coordinates, np.ones(len(queries), np.float32)])
-        self._leading = np.ascontiguousarray(coordinates[:, :_BOX_COMPONENTS])
+        self._leading = np.ascontiguousarray(coordinates[:, :_BOX_COMPONENTS].T)
         self._first_visitors = _visitors_by_leaf(coordinates, index.centres)
 
     def run(self, enough: Array) -> tuple[Array, Array]:
@@ -133,26 +134,33 @@ class _Search:
         return np.where(self._rows == absent, NO_MATCH, self._rows), self._squares
 
     def _descend(self, branch: _Branch, chosen: Array) -> None:
-        gaps = self._leading.take(chosen, axis=0)
-        gaps -= np.minimum(np.maximum(gaps, branch.low), branch.high)
-        chosen = chosen[np.einsum("ij,ij->i", gaps, gaps) <= self._squares[chosen] + self._slack]
+        gaps = self._leading.take(chosen, axis=1)
+        gaps -= gaps.clip(branch.low[:, np.newaxis], branch.high[:, np.newaxis])
+        chosen = chosen[np.einsum("ij,ij->j", gaps, gaps) <= self._squares[chosen] + self._slack]
         if branch.leaf is not None:
             is_new = np.isin(chosen, self._first_visitors[branch.leaf], invert=True, kind="table")
             self._visit(self._index.leaves[branch.leaf], chosen[is_new])
         for child in branch.children if len(chosen) else ():
             self._descend(child, chosen)
 
+    def _within_bounds(self, leaf: _Leaf, chosen: Array) -> tuple[Array, Array]:
+        """The queries that may have a closer row in this leaf, and the rows that may be one."""
+        reach = (self._squares[chosen] + self._slack - self._lengths[chosen]).astype(np.float32)
+        is_hopeful, is_wanted = np.zeros(len(chosen), bool), np.zeros(len(leaf.rows), bool)
+        for start in range(0, len(chosen), _TILE):
+            tile = slice(start, start + _TILE)
+            is_close = leaf.factors @ self._padded.take(chosen[tile], axis=0).T <= reach[tile]
+            is_hopeful[tile] = is_close.any(axis=0)
+            is_wanted |= is_close.any(axis=1)
+        return chosen[is_hopeful], leaf.rows[is_wanted]
+
     def _visit(self, leaf: _Leaf, chosen: Array) -> None:
-        tiles = np.array_split(chosen, len(chosen) // _TILE + 1)
-        bounds = np.concatenate([leaf.factors @ self._padded[tile].T for tile in tiles], axis=1)
-        reach = self._squares[chosen] + self._slack - self._lengths[chosen]
-        is_close = bounds <= reach.astype(np.float32)
-        rows = leaf.rows[is_close.any(axis=1)]
-        chosen = chosen[is_close.any(axis=0)]
+        chosen, rows = self._within_bounds(leaf, chosen)
         if not len(chosen):
             return
         squares = _squared_distances(self._queries[chosen], self._index.references[rows])
-        squares[rows >= self._ends[chosen, np.newaxis]] = 2 * ANY_DISTANCE
+        if rows[-1] >= self._ends[chosen].min():
+            squares[rows >= self._ends[chosen, np.newaxis]] = 2 * ANY_DISTANCE
         rows, squares = rows[squares.argmin(axis=1)], squares.min(axis=1)
         is_closer = squares < self._squares[chosen]
         is_as_close_and_earlier = (squares == self._squares[chosen]) & (rows < self._rows[chosen])
@@ -181,7 +189,7 @@ def _principal_components(references: Array) -> tuple[Array, Array]:
     sample = references[:: len(references) // size + 1].astype(np.float32)
     mean = sample.mean(axis=0)
     sample -= mean
-    subspace = sample[: _COMPONENTS + 16].T.astype(np.float64)
+    subspace: Array = sample[: _COMPONENTS + _SPARE_COMPONENTS].T
     for _ in range(2):
         subspace = sample.T @ (sample @ subspace.astype(np.float32))
         subspace = np.linalg.qr(subspace.astype(np.float64))[0]

@@ -86,7 +86,7 @@ def _audit_against(query: Any, against: Any, settings: _Settings) -> Audit:
     references, left = read_references(against, settings.against_split, None, settings.threads)
     matches, neighbours = _match(queries, references, settings)
     if isinstance(query, Source) and settings.split is None:
-        unread += _check_side_arrays(query, references, settings, matches.is_leak.any())
+        unread += _check_side_arrays(query, references, settings, bool(matches.is_leak.any()))
     return Audit(**_findings(matches, settings), neighbours=neighbours, unread=unread + left)
 
 

@@ -259,3 +259,30 @@ def test_labels_stay_text_in_a_spreadsheet(export):
 def test_unusable_arguments_for_one_set(export, options, cause):
     np.save("set.npy", DIGITS)
     export("audit", "set.npy", *options).assert_refused(cause)
+
+
+@given(
+    sizes=st.lists(
+        st.tuples(*[st.sampled_from([1, 2, 5, 8, 28, 150])] * 2), min_size=1, max_size=4
+    ),
+    levels=st.sampled_from([1, 2, 256]),
+    threads=st.integers(1, 2),
+)
+def test_pictures_of_any_sizes_are_found_again(tmp_path_factory, sizes, levels, threads):
+    folder, rng = tmp_path_factory.mktemp("sizes"), np.random.default_rng(0)
+    images = [rng.integers(levels, size=size, dtype=np.uint8) for size in sizes]
+    for number, image in enumerate(images):
+        save(image, folder / f"{number}.png")
+    shown = [number for number, image in enumerate(images) if np.ptp(image)]
+    result = audit(folder, folder, nearest=True, threads=threads)
+    assert np.flatnonzero(result.kinds == Kind.EXACT).tolist() == shown
+    assert len(audit(folder, threads=threads).blank) == len(images) - len(shown)
+    assert not len(audit(folder, DIGITS[:9], threads=threads).leaked)
+
+
+def test_a_folder_of_nothing_readable_is_refused(export):
+    np.save("d.npy", DIGITS)
+    Path("broken").mkdir()
+    Path("broken/0.png").write_bytes(b"\x89PNG")
+    for arguments in (["d.npy", "--against", "broken", "--nearest"], ["broken"]):
+        export("audit", *arguments).assert_refused("0.png was not read")

@@ -7,7 +7,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ..exact import NO_MATCH
-from ..images import in_chunks
+from ..pixels import in_chunks
 from .lookup import SignatureIndex
 from .windows import Windows
 

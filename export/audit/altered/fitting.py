@@ -8,7 +8,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ..exact import NO_MATCH
-from ..images import resizing
+from ..pixels import resizing
 from .candidates import Candidates
 from .windows import Windows, turn_spectra
 

@@ -15,6 +15,7 @@ from .fitting import Fits
 _SHARE_OF_RIVAL = 0.15
 _SHARE_OF_RIVALS_ROOT = 0.018
 _SHARE_OF_RIVAL_IF_FAINT = 0.4
+_RIVAL_OF_ANOTHER_TONE = 0.55  # However like its shape, it is no closer to a faint image.
 _ONE_WAY = 0.6  # Of all the steps between pixels.
 LOSSLESS = 3e-4  # A mismatch that rounding alone can give.
 
@@ -33,6 +34,11 @@ def limit_beside(rivals: Array, is_faint: Array) -> Array:
     """
     usual = np.minimum(_SHARE_OF_RIVAL * rivals, _SHARE_OF_RIVALS_ROOT * np.sqrt(rivals))
     return np.where(is_faint, _SHARE_OF_RIVAL_IF_FAINT * rivals, usual)
+
+
+def mismatches_to_faint(fits: Fits, is_faint: Array) -> Array:
+    """The mismatches as rivals to a faint pair, which only those of the same tone really are."""
+    return np.where(is_faint, fits.mismatches, fits.mismatches.clip(_RIVAL_OF_ANOTHER_TONE))
 
 
 def stand_out(fits: Fits, is_faint: Array) -> Array:

@@ -38,8 +38,8 @@ class SignatureIndex:
         `excluded` has a row for each that it may not be given. Spare places hold `NO_MATCH`.
         """
         closest = self._closest_cells(signatures, cells)
-        rows = np.full((closest.size, count), NO_MATCH, np.int32)
-        cosines = np.full((closest.size, count), -1, np.float32)
+        rows: Array = np.full((closest.size, count), NO_MATCH, np.int32)
+        cosines: Array = np.full((closest.size, count), -1, np.float32)
         has_exclusions = (excluded != NO_MATCH).any()
         for cell, visits in _grouped(closest.reshape(-1)):
             if cell not in self._cells:

@@ -19,6 +19,7 @@ from .judging import (
     agree_in_tone,
     is_one_slope,
     limit_beside,
+    mismatches_to_faint,
     stand_out,
 )
 from .tones import count_misplaced
@@ -70,13 +71,7 @@ class Matcher:
         crowded = np.concatenate([outcome.crowded for outcome in outcomes])
         outcomes += self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
         copies = Fits.join(outcome.copies for outcome in outcomes)
-
-        # Few references give a query no close rival, but then the other queries are rivals.
-        rivals = np.ones(len(self._references))
-        for outcome in outcomes:
-            np.minimum.at(rivals, outcome.lookalikes.references, outcome.lookalikes.mismatches)
-        limits = limit_beside(rivals[copies.references], self._are_faint(copies))
-        copies = copies.take(copies.mismatches <= limits)
+        copies = copies.take(self._stand_out_among_queries(copies, outcomes))
 
         doubtful = Fits.join(outcome.doubtful for outcome in outcomes)
         count = len(np.unique(doubtful.queries))
@@ -93,6 +88,17 @@ class Matcher:
         queries = turn_pixels(queries, pairs.orientations)
         queries[pairs.is_inverted] ^= 255
         return queries, windows.cut(self._references, pairs.references, windows.unshifted)
+
+    def _stand_out_among_queries(self, copies: Fits, outcomes: list[_Outcome]) -> Array:
+        """Few references give a query no close rival, but then the other queries are rivals."""
+        rivals, faint_rivals = np.ones((2, len(self._references)))
+        for lookalikes in (outcome.lookalikes for outcome in outcomes):
+            np.minimum.at(rivals, lookalikes.references, lookalikes.mismatches)
+            mismatches = mismatches_to_faint(lookalikes, self._are_faint(lookalikes))
+            np.minimum.at(faint_rivals, lookalikes.references, mismatches)
+        is_faint = self._are_faint(copies)
+        closest = np.where(is_faint, faint_rivals[copies.references], rivals[copies.references])
+        return np.asarray(copies.mismatches <= limit_beside(closest, is_faint))
 
     def _match(self, rows: Array, count: int, threads: int) -> list[_Outcome]:
         step, outcomes = _CANDIDATES_AT_ONCE // count, {}
@@ -120,7 +126,9 @@ class Matcher:
         by_tone, is_doubtful = agree_in_tone(fits, misplaced, corners, has_binary)
 
         # Loss never leaves an image binary, and a plain binary shape has lookalikes of any kind.
-        by_spectrum = stand_out(fits, self._are_faint(fits))
+        is_faint = self._are_faint(fits)
+        among_faint = replace(fits, mismatches=mismatches_to_faint(fits, is_faint))
+        by_spectrum = stand_out(fits, is_faint) | stand_out(among_faint, is_faint)
         by_spectrum &= ~(queries.is_binary & references.is_binary)
         by_spectrum &= ~has_binary | (corners >= CONVINCING_CORNERS)
         is_suspect = by_spectrum & ~by_tone & self._are_moved(fits) & (fits.mismatches > LOSSLESS)

@@ -4,7 +4,7 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ..images import has_two_levels
+from ..pixels import has_two_levels
 from .fitting import Fits
 from .tones import count_misplaced
 

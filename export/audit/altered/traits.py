@@ -6,14 +6,14 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ..images import has_two_levels, in_chunks
+from ..pixels import has_two_levels, in_chunks
 from .windows import Windows
 
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
 _LIT = 2  # Standard deviations above black. A dim drawing on black is not faint.
 _ROUNDING_RANGE = 8
-_SAME_MEAN = 0.6  # In levels.
-_SAME_CONTRAST = 0.3
+_SAME_MEAN = 0.28  # In levels.
+_SAME_CONTRAST = 0.15
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from runtime.readers import Part, Pixels
 
 from ..findings import Audit
 from ..groups import ORIGINALS
-from ..images import LARGEST_SIDE, NO_LABEL, ImageSet
+from ..images import NO_LABEL, ImageSet
+from ..stacks import LARGEST_SIDE
 
 
 def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> None:
@@ -53,15 +54,19 @@ def _split_named_in(key: str, parts: Sequence[Part]) -> str | None:
 
 def _rows_to_keep(values: Array, split: str | None, kept: Mapping[str, Array]) -> Array | None:
     """Those of the array's own split; or, if it has none, of the first with as many rows."""
-    choices = [kept[split]] if split in kept else []
-    if split is None or (split == ORIGINALS and not choices):
+    if split is not None and split in kept:
+        choices = [kept[split]]
+    elif split in (None, ORIGINALS):
         choices = list(kept.values())
+    else:  # A split that was not audited.
+        return None
     return next((rows for rows in choices if values.shape[:1] == rows.shape), None)
 
 
 def write_npz(path: Path, parts: Sequence[Part], result: Audit) -> None:
     """Write images and labels from any source; for pictures, also the files kept and dropped."""
-    images, arrays = result.queries, {}
+    images = result.queries
+    arrays: dict[str, Array] = {}
     splits = dict.fromkeys(part.split for part in parts)
     for number, split in enumerate(splits):
         own = [part for part in parts if part.split == split]

@@ -1,0 +1,42 @@
+"""Small operations on batches of images."""
+
+import math
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.errors import needs_extra
+
+_LUMA = np.array([19595, 38470, 7471], np.float32) / 2**16  # Pillow's, for the same greys.
+_VALUES_AT_ONCE = 2**19
+
+
+def thumbnails_of(levels: Array, side: int) -> Array:
+    """Images of one form in grey, resized to a square."""
+    grey = levels @ _LUMA if levels.shape[3] == 3 else levels[..., 0].astype(np.float32)
+    height, width = grey.shape[1:]
+    if (height, width) != (side, side):
+        grey = resizing(height, side) @ grey @ resizing(width, side).T
+    return np.asarray((grey + 0.5).clip(0, 255).astype(np.uint8))
+
+
+def has_two_levels(images: Array) -> Array:
+    """Whether each image has no more than two levels."""
+    flat = images.reshape(len(images), math.prod(images.shape[1:]))
+    low, high = flat.min(axis=1, keepdims=True), flat.max(axis=1, keepdims=True)
+    return np.asarray(((flat == low) | (flat == high)).all(axis=1))
+
+
+def resizing(length: int, new_length: int, method: str = "BICUBIC") -> Array:
+    """The matrix that resizes an image along one axis, by one of Pillow's methods."""
+    with needs_extra("cli"):
+        from PIL import Image
+
+    identity = Image.fromarray(np.eye(length, dtype=np.float32))
+    return np.asarray(identity.resize((length, new_length), Image.Resampling[method]))
+
+
+def in_chunks(images: Array) -> list[Array]:
+    """Runs of images that are small enough to work on as floats."""
+    step = _VALUES_AT_ONCE // max(math.prod(images.shape[1:]), 1) + 1
+    return [images[start : start + step] for start in range(0, max(len(images), 1), step)]
