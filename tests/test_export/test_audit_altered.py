@@ -111,18 +111,18 @@ def test_small_digits():
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("change", "share"),
     [
-        lambda photos: photos[:, :, ::-1],
-        each(as_jpeg),
-        each(lambda picture: picture.resize((48, 40))),
-        shifted,
+        (lambda photos: photos[:, :, ::-1], 1),
+        (each(as_jpeg), 0.97),
+        (each(lambda picture: picture.resize((48, 40))), 0.97),
+        (shifted, 0.9),  # A shifted patch of sky shows nothing that another patch lacks.
     ],
 )
-def test_colour_photos(change):
+def test_colour_photos(change, share):
     photos = crops(80)
     result = audit(change(photos), photos[::2])
-    assert len(result.leaked) >= len(photos[::2]) - 1
+    assert len(result.leaked) >= share * len(photos[::2])
     np.testing.assert_array_equal(2 * result.rows[result.leaked], result.leaked)
 
 

@@ -10,6 +10,7 @@ from ..pixels import has_two_levels, in_chunks
 from .windows import Windows
 
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
+_FLAT = 1.2  # Under this, an image shows only the bands that rounding makes of a slope.
 _LIT = 2  # Standard deviations above black. A dim drawing on black is not faint.
 _ROUNDING_RANGE = 8
 _SAME_MEAN = 0.28  # In levels.
@@ -50,7 +51,8 @@ class Traits:
 
     def are_faint_like(self, others: "Traits") -> Array:
         """Whether these are faint, such as a patch of sky, and of the same tone as the others."""
-        is_faint = (self.deviations < _FAINT) & (self.means > _LIT * self.deviations)
+        is_faint = (self.deviations > _FLAT) & (self.deviations < _FAINT)
+        is_faint &= self.means > _LIT * self.deviations
         has_same_mean = np.abs(self.means - others.means) < _SAME_MEAN
         gap = np.abs(self.deviations - others.deviations)
         return np.asarray(is_faint & has_same_mean & (gap < _SAME_CONTRAST * others.deviations))
