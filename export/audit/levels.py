@@ -15,6 +15,7 @@ _MOST_CHANNELS = 4
 _ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
 _LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _MIDDLE_GREY = 128
+_SAMPLE = 100
 
 
 def levels_of_array(images: Array, scale: int | None) -> Array:
@@ -42,11 +43,11 @@ def levels_of_picture(picture: "Image") -> Array:
 
 def _channels_last(images: Array) -> Array:
     shape = images.shape[1:]
-    if len(shape) == 1:  # A flat row is a square: grey, or three planes as in CIFAR's own files.
-        for channels in (1, 3):
-            side = math.isqrt(shape[0] // channels)
-            if side and channels * side * side == shape[0]:
-                return images.reshape(-1, channels, side, side).transpose(0, 2, 3, 1)
+    if len(shape) == 1:  # A flat row is a square, grey or in colour.
+        if (side := math.isqrt(shape[0])) and side * side == shape[0]:
+            return images.reshape(-1, side, side, 1)
+        if (side := math.isqrt(shape[0] // 3)) and 3 * side * side == shape[0]:
+            return _unflatten_colours(images, side)
     elif len(shape) == 2 and min(shape) >= _MOST_CHANNELS:
         return images[..., np.newaxis]
     elif len(shape) == 3 and min(shape) > 0:
@@ -59,6 +60,17 @@ def _channels_last(images: Array) -> Array:
         f"the images have the wrong shape, {size}: each must be height×width, with up to four "
         "channels before or after, or a square in one row"
     )
+
+
+def _unflatten_colours(rows: Array, side: int) -> Array:
+    """CIFAR's own files hold three planes, and numpy flattens pixel by pixel. Photos are smooth."""
+    layouts = rows.reshape(-1, 3, side, side).transpose(0, 2, 3, 1), rows.reshape(-1, side, side, 3)
+
+    def roughness(images: Array) -> float:
+        sample = images[:_SAMPLE].astype(np.float32)
+        return float(sum(np.abs(np.diff(sample, axis=axis)).mean() for axis in (1, 2)))
+
+    return min(layouts, key=roughness)
 
 
 def _as_bytes(images: Array, scale: int | None) -> Array:

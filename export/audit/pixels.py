@@ -20,6 +20,15 @@ def thumbnails_of(levels: Array, side: int) -> Array:
     return np.asarray((grey + 0.5).clip(0, 255).astype(np.uint8))
 
 
+def grey_of(levels: Array) -> Array:
+    """Images of one form in grey, at their own size."""
+    return (
+        np.asarray((levels @ _LUMA + 0.5).astype(np.uint8))
+        if levels.shape[3] == 3
+        else levels[..., 0]
+    )
+
+
 def has_two_levels(images: Array) -> Array:
     """Whether each image has no more than two levels."""
     flat = images.reshape(len(images), math.prod(images.shape[1:]))

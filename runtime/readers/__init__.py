@@ -8,7 +8,7 @@ from .digits import read, stream, stream_parts
 from .examples import Examples, join_if_all
 from .files import DECODING_ERRORS, File, blaming, cause_of
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
-from .parts import Part, Unread, some_of
+from .parts import Part, Unread, some_of, words_of
 from .pictures import decode_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
 from .stored import CHUNK_ROWS, Pictures, Pixels
@@ -40,4 +40,5 @@ __all__ = [
     "some_of",
     "stream",
     "stream_parts",
+    "words_of",
 ]

@@ -173,3 +173,35 @@ def test_a_copy_counts_among_binarised_ones_that_are_alike_by_chance(ones):
     result = audit(queries, binarised(np.concatenate([KNOWN[:1], ones[:5500]])))
     assert result.leaked.tolist() == [0]
     assert result.count(Kind.EXACT) > 1
+
+
+def tiles(side):
+    photos = load_sample_images().images
+    places = [(y, x) for y in range(0, 427 - side, side) for x in range(0, 640 - side, side)]
+    return np.array([photo[y : y + side, x : x + side] for photo in photos for y, x in places])
+
+
+def test_binarised_photos_are_found_at_full_size():
+    photos = tiles(64)
+    greys = np.array([np.asarray(Image.fromarray(photo).convert("L")) for photo in photos])
+    rows = np.argsort(-greys.std(axis=(1, 2)))[:30]
+    result = audit(greys[rows] > np.median(greys[rows], axis=(1, 2), keepdims=True), photos)
+    assert np.mean((result.rows == rows) & result.is_leak) >= 0.8
+
+
+def test_flat_colour_rows_are_read_in_either_layout():
+    photos = tiles(32)[::9]
+    for layout in (photos, photos.transpose(0, 3, 1, 2)):
+        assert audit(layout.reshape(len(photos), -1), photos).count(Kind.EXACT) == len(photos)
+
+
+def test_a_shape_in_another_colour_is_no_copy():
+    red, green = np.eye(3, dtype=np.uint8)[:2, None, None] * (DIGITS[0, ..., None] > 0) * 255
+    assert not len(audit([np.roll(red, 1, axis=1)], green[None]).leaked)
+
+
+def test_a_rough_mirror_image_of_another_class_is_no_copy():
+    mirrored = np.array([as_jpeg(Image.fromarray(digit[:, ::-1])) for digit in DIGITS[:5]])
+    references = DIGITS[:200], ["b"] * 199 + ["d"]
+    assert len(audit((mirrored, ["b"] * 5), references).leaked) == 5
+    assert not len(audit((mirrored, ["d"] * 5), references).leaked)

@@ -65,8 +65,11 @@ class Matcher:
         self._query_traits = Traits.of(queries, windows)
         self._reference_traits = Traits.of(references, windows)
 
-    def match(self, threads: int) -> Fits:
-        """The pairs that are copies, by query, and each query's closest first."""
+    def match(self, threads: int) -> tuple[Fits, Fits]:
+        """The pairs that are copies; and for each other query, its closest as it stands.
+
+        Copies come by query, and each query's closest first.
+        """
         outcomes = self._match(np.arange(len(self._queries)), _CANDIDATES, threads)
         crowded = np.concatenate([outcome.crowded for outcome in outcomes])
         outcomes += self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
@@ -79,7 +82,9 @@ class Matcher:
         is_alone = count + len(copies.queries) < FEWEST_MATCHES
         if not is_alone and not are_explained_by(near_misses, count):
             copies = Fits.join([copies, doubtful])
-        return copies.take(np.lexsort((copies.plain_mismatches, copies.mismatches, copies.queries)))
+        lookalikes = Fits.join(outcome.lookalikes for outcome in outcomes)
+        unmoved = _in_order(lookalikes.take(~self._are_moved(lookalikes) & ~lookalikes.is_inverted))
+        return _in_order(copies), unmoved.take(np.unique(unmoved.queries, return_index=True)[1])
 
     def align(self, pairs: Fits) -> tuple[Array, Array]:
         """The pixels in the queries' windows, turned and inverted to suit; and the references'."""
@@ -160,3 +165,7 @@ class Matcher:
             chunk = slice(start, start + PAIRS_AT_ONCE)
             counts[:, chunk] = count_misplaced(*self.align(pairs.take(chunk)))
         return counts
+
+
+def _in_order(pairs: Fits) -> Fits:
+    return pairs.take(np.lexsort((pairs.plain_mismatches, pairs.mismatches, pairs.queries)))

@@ -8,6 +8,8 @@ from runtime.contract import Array
 
 from ..exact import NO_MATCH, distinct_rows
 from ..images import ImageSet
+from .details import are_other_classes, differ_in_hue, differ_only_in_tone, name_tone
+from .fitting import Fits
 from .matching import PAIRS_AT_ONCE, Matcher
 from .naming import name_changes
 from .windows import Windows
@@ -46,8 +48,14 @@ def find_altered(
             sources, reference_rows = sources[distinct], reference_rows[distinct]
         thumbnails = queries.thumbnails(windows.side)[query_rows]
         matcher = Matcher(thumbnails, sources, windows, np.full(len(query_rows), NO_MATCH))
-    pairs = matcher.match(threads)
-    found, origins = query_rows[pairs.queries], reference_rows[pairs.references]
+
+    def rows_of(pairs: Fits) -> Array:
+        return np.column_stack([query_rows[pairs.queries], reference_rows[pairs.references]])
+
+    pairs, closest = matcher.match(threads)
+    for is_ruled_out in (are_other_classes, differ_in_hue):
+        pairs = pairs.take(~is_ruled_out(queries, references, rows_of(pairs), pairs))
+    found, origins = rows_of(pairs).T
     differs_in_size = (queries.sizes[found] != references.sizes[origins]).any(axis=1)
     changes = []
     for start in range(0, len(found), PAIRS_AT_ONCE):
@@ -55,4 +63,11 @@ def find_altered(
         some = pairs.take(chunk)
         is_shifted = some.shifts != windows.unshifted
         changes += name_changes(some, *matcher.align(some), is_shifted, differs_in_size[chunk])
+    if queries.sizes.max() > windows.side:
+        closest = closest.take(~differ_in_hue(queries, references, rows_of(closest), closest))
+        by_tone = rows_of(closest)[differ_only_in_tone(queries, references, rows_of(closest))]
+        found, origins = np.concatenate([rows_of(pairs), by_tone]).T
+        changes += [
+            name_tone(queries.image(one), references.image(other)) for one, other in by_tone
+        ]
     return AlteredCopies(found, origins, changes)

@@ -9,7 +9,7 @@ import numpy as np
 from runtime.cli import replacing
 from runtime.contract import SIDE, Array
 from runtime.errors import InputError, log
-from runtime.readers import Part, Pixels
+from runtime.readers import Part, Pixels, words_of
 
 from ..findings import Audit
 from ..groups import ORIGINALS
@@ -35,7 +35,9 @@ def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> No
                     log.warning("%s lacks the key %s, which is pickled or damaged", path, key)
                     continue
                 split = split_by_key.get(key, _split_named_in(key, parts))
-                is_kept = _rows_to_keep(values, split, kept)
+                is_kept = None if _names_classes(key) else _rows_to_keep(values, split, kept)
+                if is_kept is None and values.size > 1:
+                    log.info("%s is copied whole, as it does not go with the audited rows", key)
                 yield key, values if is_kept is None else values[is_kept]
 
         _save(path, filtered())
@@ -49,7 +51,14 @@ def _with_originals(kept: Mapping[str, Array]) -> Mapping[str, Array]:
 
 
 def _split_named_in(key: str, parts: Sequence[Part]) -> str | None:
-    return next((part.split for part in parts if part.split and part.split in key.lower()), None)
+    words = set(words_of(key))
+    named = (part.split for part in parts if part.split and words >= set(words_of(part.split)))
+    return next(named, None)
+
+
+def _names_classes(key: str) -> bool:
+    """Such an array may be as long as a small set is, by chance."""
+    return words_of(key)[-2:] in (["class", "names"], ["label", "names"], ["target", "names"])
 
 
 def _rows_to_keep(values: Array, split: str | None, kept: Mapping[str, Array]) -> Array | None:
@@ -72,18 +81,16 @@ def write_npz(path: Path, parts: Sequence[Part], result: Audit) -> None:
         own = [part for part in parts if part.split == split]
         prefix = f"{split}_" if len(splits) > 1 else ""
         found = _arrays_of(own, images, images.rows_of(number), ~result.is_leak)
+        if "images" not in found:
+            if "files" not in found:
+                raise InputError(f"{path} cannot hold images of several sizes")
+            log.warning(
+                "%s has %sfiles but no %simages: they differ in size, or are over %d×%d",
+                *(path, prefix, prefix, LARGEST_SIDE, LARGEST_SIDE),
+            )
         arrays |= {prefix + key: values for key, values in found.items()}
     if any(part.is_pictures for part in parts):
         arrays["dropped_files"] = np.array([images.files[row] for row in result.leaked], str)
-    if not any(key.endswith("images") for key in arrays):
-        if "dropped_files" not in arrays:
-            raise InputError(f"{path} cannot hold images of several sizes")
-        log.warning(
-            "%s names the files but holds no images: they differ in size, or are over %d×%d",
-            path,
-            LARGEST_SIDE,
-            LARGEST_SIDE,
-        )
     _save(path, arrays.items())
 
 

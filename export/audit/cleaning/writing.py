@@ -59,7 +59,8 @@ def write_clean(path: Path, source: Source, split: str | None, result: Audit) ->
         copy_parquet(path, parts[0].files[0], is_kept)
     else:
         copy_table(path, parts[0].files[0], is_kept)
-    return f"Wrote the {is_kept.sum():,} rows that did not leak to {path}"
+    was_read = result.queries.sizes.any(axis=1)
+    return f"Wrote the {(is_kept & was_read).sum():,} rows that did not leak to {path}"
 
 
 def _form_of(source: Source) -> str:
