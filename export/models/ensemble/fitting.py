@@ -1,6 +1,7 @@
 """Fit the ensemble, with a temperature from out-of-fold predictions."""
 
 import numpy as np
+import torch
 
 from runtime.contract import DIGITS
 from runtime.errors import InputError
@@ -10,7 +11,7 @@ from ...data.datasets import Dataset
 from ..calibration import fit_temperature
 from .cnn.network import Cnn
 from .model import Ensemble, extract_features
-from .networks import Trunk
+from .networks import Trunk, temper
 from .recipe import Recipe
 
 _ENOUGH_HELD_OUT = 1000  # One number needs no more, and each fold costs a fit.
@@ -51,5 +52,6 @@ def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
         scored = sparse & (folds <= fold)
         if scored.sum() >= _ENOUGH_HELD_OUT:
             break
-    temperature = fit_temperature(scores[scored], labels[scored])
+    logits = temper(torch.from_numpy(scores), torch.from_numpy(images).flatten(1), temperature=1)
+    temperature = fit_temperature(logits.numpy()[scored], labels[scored])
     return Ensemble.fit(cnn, images, features, labels, recipe, temperature)

@@ -1,5 +1,6 @@
 """The ensemble's two torch modules: the trunk runs first, and the head last."""
 
+import math
 from collections.abc import Sequence
 from copy import deepcopy
 
@@ -14,6 +15,9 @@ from .cnn.network import FEATURES, MEAN, SPREAD, Cnn
 from .recipe import MEMBERS
 
 VIEWS = 3
+# Evidence grows as this power of the count of bright pixels, up to this many of them.
+# Both were chosen on masks of MNIST train.
+_EVIDENCE_POWER, _MOST_EVIDENCE = 0.55, 36
 
 
 class Trunk(nn.Module):
@@ -71,8 +75,19 @@ class Head(nn.Module):
         whole = is_whole(pixels)
         shares = torch.where(whole.reshape(-1, 1, 1), cnn_alone, blended)
         scores = shares.sum(dim=1)
-        tempered = torch.where(whole, scores, scores / self.temperature)  # The CNN keeps its own.
-        return scores, tempered.softmax(dim=1), shares
+        # The CNN's logits need no tempering.
+        logits = torch.where(whole, scores, temper(scores, pixels, self.temperature))
+        return scores, logits.softmax(dim=1), shares
+
+
+def temper(blend: Tensor, pixels: Tensor, temperature: float) -> Tensor:
+    """The blend as logits. `temperature` is its divisor at ten bright pixels.
+
+    Standardising the members erased how much evidence they had, and this puts it back.
+    """
+    bright, _ = count_contacts(pixels)
+    evidence = bright.clamp(max=_MOST_EVIDENCE).pow(_EVIDENCE_POWER)
+    return blend * (evidence / (temperature * math.pow(OLYMPIAD_PIXELS, _EVIDENCE_POWER)))
 
 
 def _last_layer(cnn: Cnn, view: int) -> nn.Linear:
