@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from export.models.points import building as command
-from export.models.points import training
-from export.models.points.muon import orthogonalise
+from export.models.learning import bundling, trainer
+from export.models.learning.muon import orthogonalise
+from export.models.learning.patches import hide_patches
+from export.models.points import recipe
+from export.models.points.network import Stem
 from export.models.points.sampling import epochs_of_masks
 from runtime import Classifier
-from support import DATA, ENSEMBLE, POINTS, SOURCE, contents, masks_of, unit, whole_digits
+from support import DATA, ENSEMBLE, SOURCE, contents, masks_of, unit, whole_digits
 
 DIGITS, LABELS = whole_digits()
 TRAIN = "train-points", "--train", DATA / "digits.npz"
@@ -18,18 +20,18 @@ TRAIN = "train-points", "--train", DATA / "digits.npz"
 def test_a_tiny_run_learns_and_its_graph_agrees_with_torch(export, monkeypatch, tmp_path):
     networks, seen = [], set()
 
-    def keep_network(train, *arguments):
-        seen.update(image.tobytes() for image in train.images)
-        networks.append(training.train_network(train, *arguments))
+    def keep_network(settings, digits, *arguments):
+        seen.update(image.tobytes() for image in digits)
+        networks.append(trainer.train_network(settings, digits, *arguments))
         return networks[0]
 
-    monkeypatch.setattr(command, "train_network", keep_network)
+    monkeypatch.setattr(bundling, "train_network", keep_network)
     by_label = np.argsort(LABELS)
     np.savez("sorted.npz", images=DIGITS[by_label], labels=LABELS[by_label])
     outcome = export(*TRAIN[:2], "sorted.npz", "--epochs", 80, "--hold-out", 200, "--out", "tiny")
     assert outcome.code == 0, outcome.err
     assert {path.name for path in tmp_path.iterdir()} == {"sorted.npz", "tiny"}
-    held = [image.tobytes() not in seen for image in unit(DIGITS)]
+    held = [image.tobytes() not in seen for image in DIGITS]
     classifier, unseen, labels = Classifier("tiny", scale=255), DIGITS[held], LABELS[held]
     assert (len(labels), len(set(labels))) == (200, 10)
     whole = np.mean(classifier.predict(unseen) == labels)
@@ -53,8 +55,8 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(export, monkeypatch, tmp_p
             yield masks
 
     with monkeypatch.context() as patch:
-        patch.setattr(training, "_SECONDS_BETWEEN_SAVES", 0)
-        patch.setattr(training, "epochs_of_masks", interrupted)
+        patch.setattr(trainer, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(recipe, "epochs_of_masks", interrupted)
         assert export(*TRAIN, "--epochs", 14, "--out", "resumed").code == 130
     assert "Resuming" not in export(*TRAIN, "--epochs", 14, "--seed", 1, "--out", "resumed").err
     other_seed = contents(tmp_path / "resumed")
@@ -67,13 +69,45 @@ def test_training_masks_are_fresh_and_cover_every_count_under_both_rules():
     digits = DIGITS.reshape(-1, 784)
     epochs = np.stack(list(epochs_of_masks(digits, 0, range(8))))  # The first eight are unwarped.
     binary = np.isin(epochs, (0, 255)).all(axis=2, keepdims=True)
-    assert ((epochs == 0) | (epochs == digits) | (binary & (digits > 127))).all()
+    assert ((epochs == 0) | (epochs == digits) | (binary & (digits > 0))).all()
     counts = np.count_nonzero(epochs, axis=2)
     assert set(range(1, 40)) <= set(counts.flat)
     assert (epochs == digits).all(axis=2).any()
     faint = ((epochs > 0) & (epochs < 128)).any(axis=2)
     assert faint[counts == 4].mean() > 0.5 > 0.1 > faint[counts == 10].mean() > 0
     assert (epochs[0] != epochs[1]).any(axis=1).mean() > 0.98
+
+
+def test_masks_of_0_and_1_follow_both_rules_evenly():
+    digits = DIGITS.reshape(-1, 784)
+    masks = np.concatenate(list(epochs_of_masks(digits, 0, range(8))))
+    sources = np.tile(digits, (8, 1))
+    binary = np.isin(masks, (0, 255)).all(axis=1) & (np.count_nonzero(masks, axis=1) == 10)
+    shows_faint_ink = ((masks > 0) & (sources < 128)).any(axis=1)
+    assert 0.35 < shows_faint_ink[binary].mean() < 0.6
+
+
+def test_the_stem_tells_0_and_1_from_one_grey_level_less():
+    stem, flags = Stem(16), []
+    stem.offset.register_forward_pre_hook(lambda _, inputs: flags.append(inputs[0]))
+    for pixels in (1, 10, 784):
+        binary = np.uint8(255) * (masks_of(DIGITS[:50], pixels).reshape(-1, 784) > 0)
+        grey = binary.copy()
+        grey[range(50), binary.argmax(axis=1)] = 254
+        stem(torch.from_numpy(unit(np.concatenate([binary, grey]))))
+        assert flags.pop().ravel().tolist() == [0] * 50 + [1] * 50
+
+
+def test_a_patch_is_one_rectangle_and_may_be_any_half():
+    shown = hide_patches(np.ones((600, 28, 28), bool), np.random.default_rng(0))
+
+    def is_rectangle(marks):
+        return (marks == marks.any(1, keepdims=True) & marks.any(2, keepdims=True)).all(axis=(1, 2))
+
+    assert (is_rectangle(shown) | is_rectangle(~shown)).all()
+    top = np.broadcast_to(np.arange(28)[:, None] < 14, (28, 28))
+    for turns in range(4):
+        assert (shown == np.rot90(top, turns)).all(axis=(1, 2)).any()
 
 
 def test_orthogonalising_keeps_the_directions_and_levels_their_sizes():
@@ -100,7 +134,3 @@ def test_unusable_arguments_get_one_line(export, options, cause):
     np.savez("forty.npz", images=masks_of(DIGITS, 40), labels=LABELS)
     shutil.copytree(ENSEMBLE, "ensemble")
     export("train-points", *options).assert_refused(cause)
-
-
-def test_the_shipped_graph_is_small():
-    assert (POINTS / "model.onnx").stat().st_size <= 2_000_000

@@ -1,4 +1,4 @@
-"""Fresh training masks: every pixel count, both masking rules, and slightly warped digits."""
+"""Fresh training masks: every pixel count, both rules, 0 and 1, patches and slight warps."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from torch.nn.functional import affine_grid, grid_sample
 from runtime.contract import PIXELS, SIDE, Array
 
 from ...data.masking import Masker
+from ..learning.patches import hide_patches
 
 _EPOCHS_PER_WARP = 8
 _WARPS_PER_PLAIN = 4
@@ -18,12 +19,13 @@ _WARP_SHIFT = 0.35  # Pixels. MNIST centres a digit only to the nearest one.
 
 _ANY_COUNT = 0
 # Most of the training goes to the counts that are asked about most.
-_COUNT_SHARES = {10: 0.45, 6: 0.15, 4: 0.1, _ANY_COUNT: 0.26, PIXELS: 0.04}
-_MOST_SCATTERED, _SKEW_TO_FEW = 150, 1.3
+_COUNT_SHARES = {10: 0.46, 6: 0.15, 4: 0.08, _ANY_COUNT: 0.245, PIXELS: 0.065}
+_MOST_SCATTERED, _SKEW_TO_FEW = 150, 1.2
 # Ten pixels mostly follow the olympiad's rule, and fewer the debate judge's.
 _NONZERO_SHARE_OF_TEN, _NONZERO_SHARE_OF_FEW, _FEW = 0.05, 0.85, 8
-# Some users have only which pixels are inked.
-_BINARY_SHARE_OF_WHOLE, _BINARY_SHARE_OF_MASKS = 0.6, 0.03
+# Some users have only which pixels are inked. That hides the rule, so both get an even share.
+_BINARY_SHARE_OF_TEN, _BINARY_SHARE_OF_WHOLE, _BINARY_SHARE_OF_OTHERS = 0.06, 0.4, 0.15
+_PATCHED_SHARE_OF_WHOLE = 0.3
 
 
 def epochs_of_masks(digits: Array, seed: int, epochs: range) -> Iterator[Array]:
@@ -43,15 +45,20 @@ def _draw(images: Array, bright: Masker, nonzero: Masker, rng: np.random.Generat
     counts = rng.choice(list(_COUNT_SHARES), size, p=list(_COUNT_SHARES.values()))
     any_count = (_MOST_SCATTERED ** rng.random(size) ** _SKEW_TO_FEW).astype(int)
     counts = np.where(counts == _ANY_COUNT, any_count, counts)
+    ten, few, whole = counts == 10, counts <= _FEW, counts == PIXELS
+
+    shares = _BINARY_SHARE_OF_TEN, _BINARY_SHARE_OF_WHOLE
+    binary = rng.random(size) < np.select([ten, whole], shares, _BINARY_SHARE_OF_OTHERS)
     shares = _NONZERO_SHARE_OF_TEN, _NONZERO_SHARE_OF_FEW
-    from_nonzero = rng.random(size) < np.select([counts == 10, counts <= _FEW], shares, 0.5)
-    whole = counts == PIXELS
+    from_nonzero = rng.random(size) < np.select([ten & ~binary, few & ~binary], shares, 0.5)
+
     masks: Array = bright.draw(counts * (~whole & ~from_nonzero), rng)
     masks |= nonzero.draw(counts * (~whole & from_nonzero), rng)
     masks[whole] = images[whole]
-    binary_share = np.where(whole, _BINARY_SHARE_OF_WHOLE, _BINARY_SHARE_OF_MASKS)
-    binary = ~from_nonzero & (rng.random(size) < binary_share)
-    masks[binary] = (masks[binary] > 127) * np.uint8(255)
+    patched = whole & (rng.random(size) < _PATCHED_SHARE_OF_WHOLE)
+    masks[patched] = hide_patches(masks[patched], rng)
+    thresholds = np.where(from_nonzero[binary], 0, 127)[:, None]
+    masks[binary] = (masks[binary] > thresholds) * np.uint8(255)
     return masks
 
 

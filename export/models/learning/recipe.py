@@ -1,0 +1,47 @@
+"""What a model must say of itself to be trained and bundled."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from torch import nn
+
+from runtime.contract import Array, Digits
+
+from ...data.inputs import check_whole_number
+
+
+class Epoch(NamedTuple):
+    """Rows of 784 bytes, and for each a digit or ten probabilities."""
+
+    images: Array
+    targets: Array
+
+
+@dataclass(frozen=True)
+class Recipe(ABC):
+    """A network and how it learns. With the training digits, the fields settle every weight."""
+
+    kind: ClassVar[str]
+    chunk_size: ClassVar[int]  # The most images that its graph should get at once.
+    rules: ClassVar[tuple[str, ...]]  # Those of `masking.RULES` that it is scored under.
+
+    epochs: int
+    seed: int
+    batch: int
+    rate: float
+    weight_decay: float
+
+    def __post_init__(self) -> None:
+        for name, lowest in [("epochs", 1), ("seed", 0)]:
+            check_whole_number(name, getattr(self, name), lowest)
+            object.__setattr__(self, name, int(getattr(self, name)))  # JSON has no numpy integers.
+
+    @abstractmethod
+    def network(self) -> nn.Module:
+        """An untrained network, from images of 0 to 1 to logits."""
+
+    @abstractmethod
+    def make_epochs(self, digits: Array, labels: Digits, epochs: range) -> Iterator[Epoch]:
+        """These epochs, from rows of 784 bytes. None may depend on those before it."""

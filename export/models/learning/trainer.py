@@ -1,0 +1,125 @@
+"""Train a network on fresh examples, saving enough on the way to resume exactly."""
+
+import math
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch.optim.swa_utils import update_bn
+from tqdm import tqdm
+
+from runtime.cli import replacing
+from runtime.contract import DIGITS, SIDE, Array, Digits
+from runtime.errors import InputError, log
+
+from .muon import Muon
+from .recipe import Epoch, Recipe
+
+_SECONDS_BETWEEN_SAVES = 10
+_WARM_UP = 0.02  # Of the run. The rate then falls in a line to zero.
+_SETTLING_BATCHES = 200
+_LOG_LINES = 20  # In a whole run, where there is no terminal to show a bar.
+
+
+class _Trainer:
+    """A network and its optimisers, after some number of epochs."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe, self.epoch = recipe, 0
+        with torch.random.fork_rng(devices=[]):  # The caller's own seed stays as it is.
+            torch.manual_seed(recipe.seed)
+            self.network = recipe.network()
+        weights = list(self.network.parameters())
+        hidden = [weight for weight in weights if _is_hidden_matrix(weight)]
+        others = [weight for weight in weights if not _is_hidden_matrix(weight)]
+        settings: dict[str, Any] = {"lr": recipe.rate, "weight_decay": recipe.weight_decay}
+        self.optimisers = [
+            Muon(hidden, **settings),
+            torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True, **settings),
+        ]
+
+    def run_epoch(self, examples: Epoch) -> float:
+        """Learn from each example once, and give the mean loss."""
+        steps, total = math.ceil(len(examples.images) / self.recipe.batch), 0.0
+        for step, (images, targets) in enumerate(_batches(self.recipe, self.epoch, examples)):
+            done = (self.epoch + (step + 0.5) / steps) / self.recipe.epochs
+            loss = cross_entropy(self.network(images), targets)
+            self.network.zero_grad()
+            loss.backward()
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = self.recipe.rate * min(done / _WARM_UP, 1 - done)
+                optimiser.step()
+            total += loss.item()
+        self.epoch += 1
+        return total / steps
+
+    def save(self, path: Path) -> None:
+        states = [part.state_dict() for part in self._parts()]
+        with replacing(path) as file:
+            torch.save([self.epoch, states], file)
+
+    def restore(self, path: Path) -> None:
+        try:
+            self.epoch, states = torch.load(path, weights_only=True)
+            for part, state in zip(self._parts(), states, strict=True):
+                part.load_state_dict(state)
+        except Exception as error:  # A damaged file can fail in any way.
+            raise InputError(f"{path}: is damaged; delete it to train from the start") from error
+
+    def _parts(self) -> list[Any]:
+        return [self.network, *self.optimisers]
+
+
+def _is_hidden_matrix(weight: Tensor) -> bool:
+    """Muon suits these, and not biases, lone columns or the layer that gives the logits."""
+    return weight.ndim > 1 and min(weight.flatten(1).shape) > DIGITS
+
+
+def _batches(recipe: Recipe, epoch: int, examples: Epoch) -> Iterator[tuple[Tensor, Tensor]]:
+    """The examples in random order, as the network's input and its targets."""
+    order = np.random.default_rng([recipe.seed, 2, epoch]).permutation(len(examples.images))
+    for rows in np.array_split(order, math.ceil(len(order) / recipe.batch)):
+        levels = torch.from_numpy(examples.images[rows]).reshape(-1, 1, SIDE, SIDE)
+        yield levels.float().div_(255), torch.from_numpy(examples.targets[rows])
+
+
+def _last_batches(recipe: Recipe, digits: Array, labels: Digits) -> Iterator[tuple[Tensor, Tensor]]:
+    last = recipe.epochs - 1
+    [examples] = recipe.make_epochs(digits, labels, range(last, recipe.epochs))
+    yield from islice(_batches(recipe, last, examples), _SETTLING_BATCHES)
+
+
+def train_network(
+    recipe: Recipe, digits: Array, labels: Digits, progress_file: Path | None = None
+) -> nn.Module:
+    """The trained network. Carries on from `progress_file` if it is there, and keeps it current."""
+    trainer = _Trainer(recipe)
+    if progress_file and progress_file.exists():
+        trainer.restore(progress_file)
+        log.info(f"Resuming after epoch {trainer.epoch:,} of {recipe.epochs:,}")
+    if progress_file:
+        trainer.save(progress_file)  # An unwritable place should fail now, not in an hour.
+    saved = time.monotonic()
+    epochs = recipe.make_epochs(digits, labels, range(trainer.epoch, recipe.epochs))
+    with tqdm(
+        epochs, "Training", recipe.epochs, initial=trainer.epoch, unit="epoch", disable=None
+    ) as bar:
+        for examples in bar:
+            with torch.enable_grad():  # Even if the caller has turned it off.
+                loss = trainer.run_epoch(examples)
+            bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            if bar.disable and trainer.epoch % math.ceil(recipe.epochs / _LOG_LINES) == 0:
+                log.info(f"Epoch {trainer.epoch:,} of {recipe.epochs:,}: loss {loss:.3f}")
+            is_due = time.monotonic() - saved >= _SECONDS_BETWEEN_SAVES
+            if progress_file and (is_due or trainer.epoch == recipe.epochs):
+                trainer.save(progress_file)
+                saved = time.monotonic()
+    # Batch norm's running averages trail the weights, and far behind them after a short run.
+    update_bn(_last_batches(recipe, digits, labels), trainer.network)
+    return trainer.network.eval().requires_grad_(False)
