@@ -14,7 +14,7 @@ from .errors import BundleError, InputError
 from .manifest import MANIFEST, ListedFile, Manifest
 
 # Each has a folder of its name under `artifacts/`. No other list of them is kept.
-SHIPPED = ("ensemble", "points")
+SHIPPED = ("ensemble", "points", "digits")
 DEFAULT_MODEL = "ensemble"
 
 NameOrPath = str | os.PathLike[str] | None

@@ -7,7 +7,7 @@ from onnx.reference import ReferenceEvaluator
 from scipy.special import softmax
 
 from benchmarks.plain import PlainEnsemble
-from support import DATA, ENSEMBLE, POINTS, SOURCE, masks_of, unit, whole_digits
+from support import DATA, ENSEMBLE, ROOT, SOURCE, masks_of, unit, whole_digits
 
 digits, labels = whole_digits(40)
 sparse = np.concatenate(
@@ -21,12 +21,16 @@ oracle = PlainEnsemble(
 )
 temperature = json.loads((ENSEMBLE / "manifest.json").read_text())["recipe"]["temperature"]
 blend, logits = oracle.shares(unit(sparse)).sum(axis=1), oracle.run_cnn(unit(whole))[1]
-models = {"ensemble": (np.vstack([blend, logits]), np.vstack([blend / temperature, logits]))}
+bright = (sparse > sparse.max(axis=(1, 2), keepdims=True) / 2).sum(axis=(1, 2))
+tempered = blend / temperature * (np.minimum(bright, 36)[:, None] / 10) ** 0.55
+models = {"ensemble": (np.vstack([blend, logits]), np.vstack([tempered, logits]))}
 
-# The points model's weights are in its graph alone, so its oracle is onnx's evaluator, in numpy.
+# A network's weights are in its graph alone, so its oracle is onnx's evaluator, in numpy.
 images = np.concatenate([sparse, whole])
-[points] = ReferenceEvaluator(str(POINTS / "model.onnx")).run(["scores"], {"images": unit(images)})
-models["points"] = points, points
+for name in ("points", "digits"):
+    evaluator = ReferenceEvaluator(str(ROOT / "artifacts" / name / "model.onnx"))
+    [scores] = evaluator.run(["scores"], {"images": unit(images)})
+    models[name] = scores, scores
 
 cases = []
 for row, image in enumerate(images.reshape(-1, 784)):

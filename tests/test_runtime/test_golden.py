@@ -15,7 +15,7 @@ PROVIDER = os.environ.get("TENPIXELS_PROVIDER", "CPUExecutionProvider")
 IMAGES, EXPECTED = golden()
 
 
-@pytest.mark.parametrize("model", ["ensemble", "points"])
+@pytest.mark.parametrize("model", ["ensemble", "points", "digits"])
 def test_the_shipped_models_match_the_golden_file(model):
     classifier, scores = Classifier(model, providers=[PROVIDER]), EXPECTED[model]["scores"]
     assert_golden(model, lambda x: (classifier.decision_function(x), classifier.predict_proba(x)))
@@ -23,7 +23,7 @@ def test_the_shipped_models_match_the_golden_file(model):
     np.testing.assert_allclose(sum(classifier.explain(IMAGES).values()), scores, atol=1e-3)
 
 
-@pytest.mark.parametrize("model", ["ensemble", "points"])
+@pytest.mark.parametrize("model", ["ensemble", "points", "digits"])
 def test_the_provider_that_was_asked_for_ran_every_node(model, monkeypatch, tmp_path):
     onnxruntime, sessions = import_onnxruntime(), []
     open_session = onnxruntime.InferenceSession

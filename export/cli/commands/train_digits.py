@@ -1,0 +1,19 @@
+"""`tenpixels train-digits`."""
+
+from argparse import ArgumentParser, Namespace
+
+import export
+
+from ...models.epochs import DIGITS_EPOCHS
+from ..training import add_network_options, train_and_report
+
+SUMMARY = "train the digits model, for whole digits by anyone"
+EXTRA = "export"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_network_options(parser, DIGITS_EPOCHS)
+
+
+def run(options: Namespace) -> int:
+    return train_and_report(export.train_digits, options)

@@ -1,0 +1,1 @@
+"""The digits model: a small CNN for whole digits by anyone."""

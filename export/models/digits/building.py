@@ -1,0 +1,49 @@
+"""Train the digits model, and make a verified and scored bundle of it."""
+
+from runtime import Classifier
+from runtime.readers import SourceName
+
+from ...data.inputs import Data
+from ...data.whole_digits import load_whole_digits
+from ...publishing import Folder, check_destination
+from ..epochs import DIGITS_EPOCHS
+from ..learning.bundling import train_bundle
+from .recipe import DigitsRecipe
+
+
+def train_digits(
+    train: Data = None,
+    *,
+    out: Folder | None = None,
+    epochs: int = DIGITS_EPOCHS,
+    seed: int = 0,
+    hold_out: int | None = None,
+    mnist: SourceName | None = None,
+    split: str | None = None,
+    scale: int | None = None,
+) -> Classifier:
+    """Train the digits model on whole digits, with the pen's, printed ones and degradations.
+
+    Args:
+        train: A path, or `(images, labels)`. It learns from no other real digit.
+            Default: MNIST train.
+        out: The bundle's folder. Progress is kept beside it, so the same call carries on after an
+            interruption. Without it, nothing is written.
+        epochs: How many times it sees each digit, warped and degraded afresh.
+        seed: The same seed gives the same weights on one machine.
+        hold_out: How many digits to keep back and score on. Default: a test split, if there is one.
+        mnist: A folder with MNIST's IDX files, in place of the download.
+        split: The split of `train`. Default: its only one, or `train`.
+        scale: 1 or 255, to state the images' range.
+
+    Returns:
+        The new model. `bundle.manifest["measured"]` has its accuracy, if it was scored.
+
+    Raises:
+        InputError: An argument or an image cannot be used, or `out` holds something else.
+        CheckError: The graph disagrees with torch. Nothing is written.
+    """
+    recipe = DigitsRecipe(epochs, seed)
+    check_destination(out, {"kind": recipe.kind})
+    digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
+    return Classifier(train_bundle(recipe, digits, test, out), scale=scale)

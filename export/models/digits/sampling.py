@@ -1,0 +1,103 @@
+"""Fresh training examples: the user's digits, drawn and printed ones, and what is no digit."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
+
+from ...data.pen import draw
+from ...data.styles import STYLES
+from ..learning.recipe import Epoch
+from . import degrading, non_digits
+from .fonts import printed_digits, printed_symbols
+from .network import brighten
+from .warping import warp
+from .world_styles import WORLD_STYLES
+
+Stage = Mapping[Callable[[Tensor, Generator], Tensor], float]
+
+# How many of each kind an epoch has, for each real digit.
+_DRAWN, _DRAWN_WORLDWIDE, _PRINTED, _MASKED = 0.04, 0.23, 0.07, 0.09
+_PRINTED_SYMBOLS, _WRITTEN_SIGNS, _SCRIBBLES, _SPECKS = 0.022, 0.022, 0.013, 0.003
+
+# An image gets at most one degradation of each stage, with these chances.
+_STAGES: list[Stage] = [
+    {degrading.embolden: 0.09, degrading.sharpen: 0.08, degrading.skeletonise: 0.03},
+    {degrading.coarsen: 0.08, degrading.blur: 0.05, degrading.binarise: 0.05},
+    {degrading.fade: 0.06, degrading.soil: 0.04, degrading.rule: 0.04},
+]
+# For real digits alone, since only they say how likely each digit is when little of it shows.
+_MISSING_INK: Stage = {degrading.hide: 0.04, degrading.scatter: 0.015}
+# Studies mask digits that are otherwise untouched. Without such examples the model is too timid.
+_MASKING: Stage = {degrading.hide: 0.625, degrading.scatter: 0.375}
+
+_LAST_WARP_STRENGTH = 0.5  # It falls from 1 over the run, to end near digits as they are written.
+_FEWEST_DIGITS = 1000  # Fewer are repeated, so that the pen and the fonts still get their turn.
+_CHUNK = 1024
+
+
+def epochs_of_examples(digits: Array, labels: Digits, seed: int, epochs: range) -> Iterator[Epoch]:
+    """Examples for each epoch, that depend only on the seed, the epoch and the run's length."""
+    if len(digits) < _FEWEST_DIGITS:
+        repeated = np.arange(_FEWEST_DIGITS) % len(digits)
+        digits, labels = digits[repeated], labels[repeated]
+    printed, printed_labels = printed_digits()
+    symbols = printed_symbols()
+
+    def count(share: float) -> int:
+        return math.ceil(share * len(digits))
+
+    for epoch in epochs:
+        rng = np.random.default_rng([seed, 1, epoch])
+        strength = 1 - (1 - _LAST_WARP_STRENGTH) * epoch / epochs.stop
+        masked = rng.integers(len(digits), size=count(_MASKED))
+        glyphs = rng.integers(len(printed), size=count(_PRINTED))
+        made = [
+            draw(STYLES, count(_DRAWN), rng, variation=0.8),
+            draw(WORLD_STYLES, count(_DRAWN_WORLDWIDE), rng, variation=0.75, width=2.2),
+            (printed[glyphs], printed_labels[glyphs]),
+        ]
+        others = [
+            rng.choice(symbols, count(_PRINTED_SYMBOLS)),
+            non_digits.written_signs(count(_WRITTEN_SIGNS), rng),
+            non_digits.scribbles(count(_SCRIBBLES), rng),
+            non_digits.specks(count(_SPECKS), rng),
+        ]
+        parts = [
+            _certain(_vary(digits, strength, [*_STAGES, _MISSING_INK], rng), labels),
+            _certain(_vary(digits[masked], 0, [_MASKING], rng), labels[masked]),
+            *(_certain(_vary(images, strength, _STAGES, rng), answers) for images, answers in made),
+            *(_flat(_vary(images, strength, _STAGES, rng)) for images in others),
+        ]
+        yield Epoch(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _certain(images: Array, labels: Digits) -> Epoch:
+    return Epoch(images, np.eye(DIGITS, dtype=np.float32)[labels])
+
+
+def _flat(images: Array) -> Epoch:
+    """No digit is likelier than another, so this lowers confidence and changes no answer."""
+    return Epoch(images, np.full((len(images), DIGITS), 1 / DIGITS, np.float32))
+
+
+def _vary(levels: Array, warp_strength: float, stages: list[Stage], rng: Generator) -> Array:
+    """Warped and degraded copies, as rows of 784 bytes."""
+    varied = []
+    for chunk in torch.from_numpy(levels).reshape(-1, SIDE, SIDE).split(_CHUNK):
+        images = brighten(chunk / 255)
+        if warp_strength:
+            images = warp(images, warp_strength, rng)
+        for stage in stages:
+            chances = list(stage.values())
+            choices = rng.choice(len(stage) + 1, len(images), p=[*chances, 1 - sum(chances)])
+            for index, degrade in enumerate(stage):
+                if (rows := np.flatnonzero(choices == index)).size:
+                    images[rows] = degrade(images[rows], rng)
+        varied.append((brighten(images).clamp_(min=0) * 255).round_().byte())
+    return torch.cat(varied).reshape(-1, PIXELS).numpy()
