@@ -15,12 +15,19 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def read_digits(files: Sequence[File], threads: int = 1) -> tuple[Levels, dict[int, str]]:
+def read_digits(
+    pictures: Sequence["File | Image"], threads: int = 1
+) -> tuple[Levels, dict[int, str]]:
     """The digit in each picture, N×28×28, and by index why each unusable one is left blank."""
-    images, faults = np.zeros((len(files), SIDE, SIDE), np.uint8), {}
-    for index, file in enumerate(files):
+    images, faults = np.zeros((len(pictures), SIDE, SIDE), np.uint8), {}
+    for index, picture in enumerate(pictures):
         try:
-            images[index] = find_digit(*decode_picture(file))
+            if isinstance(picture, File):
+                images[index] = find_digit(*decode_picture(picture))
+            else:
+                from PIL.ImageOps import exif_transpose
+
+                images[index] = find_digit(exif_transpose(picture), picture.format == "JPEG")
         except DECODING_ERRORS as error:
             faults[index] = cause_of(error)
     return images, faults
