@@ -1,5 +1,5 @@
 """Any picture to one digit on a 28×28 grid."""
 
-from .digits import find_digit, read_digits
+from .digits import read_digits
 
-__all__ = ["find_digit", "read_digits"]
+__all__ = ["read_digits"]

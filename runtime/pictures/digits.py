@@ -1,49 +1,96 @@
 """Choose how each picture becomes a digit: by its grid if it has one, and else as a drawing."""
 
 from collections.abc import Sequence
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..contract import SIDE, Levels
 from ..errors import needs_extra
-from ..readers import DECODING_ERRORS, File, cause_of, decode_picture
-from .grid import find_grid, is_misplaced_digit, remove_speckle
-from .ink import find_ink
+from ..readers import DECODING_ERRORS, File, cause_of, decode_picture, load_picture
+from ..threads import for_each
+from .grid import Grid, find_grid, read_grids
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+_ENOUGH_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
+_WORTH_A_THREAD = 200 * 200  # Pixels. A smaller picture's time goes to Python, which threads share.
+_BATCH = 256
 
 
 def read_digits(
     pictures: Sequence["File | Image"], threads: int = 1
 ) -> tuple[Levels, dict[int, str]]:
-    """The digit in each picture, N×28×28, and by index why each unusable one is left blank."""
-    images, faults = np.zeros((len(pictures), SIDE, SIDE), np.uint8), {}
-    for index, picture in enumerate(pictures):
-        try:
-            if isinstance(picture, File):
-                images[index] = find_digit(*decode_picture(picture))
-            else:
-                from PIL.ImageOps import exif_transpose
+    """The digit in each picture. A clean picture of the 28×28 grid comes back exactly.
 
-                images[index] = find_digit(exif_transpose(picture), picture.format == "JPEG")
-        except DECODING_ERRORS as error:
-            faults[index] = cause_of(error)
+    Args:
+        pictures: Files, or Pillow's images, which are left as they are.
+        threads: How many threads may share the large pictures.
+
+    Returns:
+        Grey levels, N×28×28, and by index why each unusable picture was left as zeros. A blank
+        picture is zeros too, with no cause.
+
+    Raises:
+        MissingExtraError: Pillow or scipy is needed and is not installed.
+    """
+    images, faults = np.zeros((len(pictures), SIDE, SIDE), np.uint8), {}
+    for start in range(0, len(pictures), _BATCH):
+        batch = _Batch(pictures[start : start + _BATCH])
+        batch.read(threads)
+        images[start : start + _BATCH] = batch.images
+        faults.update({start + index: batch.faults[index] for index in sorted(batch.faults)})
     return images, faults
 
 
-def find_digit(picture: "Image", lossy: bool) -> Levels:
-    """Grey levels, 28×28. A clean picture of the grid, of any polarity, comes back exactly.
+class _Batch:
+    """Drawings are read one by one. Grids wait, since they are far faster to read together."""
 
-    Raises `InputError` for a picture that shows something else than one digit.
-    """
-    ink = find_ink(picture)
-    grid = find_grid(ink)
-    if grid is not None:
-        grid = remove_speckle(grid, lossy)
-    if grid is None or is_misplaced_digit(grid):
-        with needs_extra("cli"):
-            from .drawings import fit_drawing
-        grid = fit_drawing(ink)
-    return np.rint(grid * 255).astype(np.uint8)
+    def __init__(self, pictures: Sequence["File | Image"]) -> None:
+        self.images = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
+        self.faults: dict[int, str] = {}
+        self._pictures = pictures
+        self._grids: dict[int, Grid] = {}
+        self._has_large_picture = False
+        self._loading = Lock()  # A caller may pass one lazy image twice.
+
+    def read(self, threads: int) -> None:
+        done, count = 0, len(self._pictures)
+        while done < count and not self._has_large_picture:
+            self._read_one(done)
+            done += 1
+        for_each(self._read_one, range(done, count), threads)
+
+        indices = list(self._grids)
+        self.images[indices], are_scans = read_grids(list(self._grids.values()))
+        for index in np.compress(are_scans, indices).tolist():
+            try:
+                self.images[index] = _read_drawing(self._grids[index].picture)
+            except DECODING_ERRORS as error:
+                self.images[index], self.faults[index] = 0, cause_of(error)
+
+    def _read_one(self, index: int) -> None:
+        try:
+            picture, lossy = self._decode(self._pictures[index])
+            if grid := find_grid(picture, lossy):
+                self._grids[index] = grid
+            else:
+                self.images[index] = _read_drawing(picture)
+            if picture.width * picture.height > _WORTH_A_THREAD:
+                self._has_large_picture = True
+        except DECODING_ERRORS as error:
+            self.faults[index] = cause_of(error)
+
+    def _decode(self, picture: "File | Image") -> tuple["Image", bool]:
+        if isinstance(picture, File):
+            return decode_picture(picture, _ENOUGH_SIDE)
+        with self._loading:
+            return load_picture(picture), picture.format in ("JPEG", "MPO")
+
+
+def _read_drawing(picture: "Image") -> Levels:
+    with needs_extra("cli"):  # Not sooner: scipy takes longer to import than a grid to answer.
+        from .drawings import read_drawing
+    return read_drawing(picture)

@@ -1,131 +1,102 @@
-"""Fit a drawing as MNIST's digits were: into 20×20, with its centre of mass in the middle."""
+"""The steps from a drawing, a scan or a photograph to its digit."""
 
 import math
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
-from ..contract import SIDE, Array, Floats
-from ..errors import InputError
-from .ink import FAINTEST_INK, SPECKLE
+from ..contract import SIDE, Array, Floats, Levels
+from .boxes import find_printed_lines
+from .colours import flatten, to_grey
+from .fitting import fit
+from .marks import find_marks, gather
+from .paper import find_ink, find_panel
+from .refusals import refuse_scattered_dots, refuse_two_digits
+from .shapes import Box, bounding_box, grow, stroke_width
 
-_BOX = 20
-_CENTRE = 14
-_STROKE = 0.11  # MNIST's usual stroke width, as a share of the digit's size.
-_WORKING_SIDE = 400
-_SPECK = 0.03  # Of all the ink: a smaller mark is dirt.
-_MOST_STROKES = 4
-_NOT_STROKES = (
-    "shows scattered marks, not one digit's strokes. Crop away any margin, frame or axes; for its "
-    "grid to be recovered, a mask must be 28×28, or enlarged by a whole factor with no smoothing"
-)
+_SMALLEST_SIDE, _LARGEST_SIDE = 64, 256  # Pictures are worked on at a size between these.
+_ENOUGH_DETAIL = 28  # Pixels. A smaller digit in a reduced picture is looked at again, closer.
+_FAINTEST_MARK = 0.13  # Of the picture's strongest ink.
+_STROKE_EDGE, _STROKE_CORE = 0.25, 0.8  # Of the digit's own ink.
+_CLEAR_OF_NOISE = 1.5
+_DOT_INK = 0.25  # Fainter dots are the paper's grain.
+_SMALLEST_DIGIT = 9  # Pixels.
+_SMALLEST_IN_BOX = 0.1  # Of the picture's shorter side.
+_SHORTEST_STROKE = 2.5  # In widths.
+_FLATTEST = 5  # Width over height. A flatter mark is a dash.
 
 
-def fit_drawing(ink: Floats) -> Floats:
-    """28×28, from ink of any size. Scattered dots are refused, since moving them changes a mask."""
-    ink = _remove_rules(_remove_rules(_remove_shadows(_shrink(ink))).T).T
-    if ink.max() < FAINTEST_INK:
-        return np.zeros((SIDE, SIDE), np.float32)
-    digit = _thicken(_isolate(ink / ink.max()))
-    height, width = (max(round(side * _BOX / max(digit.shape)), 1) for side in digit.shape)
-    small = np.asarray(Image.fromarray(digit).resize((width, height), Image.Resampling.HAMMING))
-    top, left = (
-        min(max(round(_CENTRE - centre), 0), SIDE - side)
-        for centre, side in zip(ndimage.center_of_mass(small), small.shape, strict=True)
+def read_drawing(picture: Image.Image) -> Levels:
+    """The one digit in a picture of any size and mode, 28×28. Zeros if it is blank.
+
+    Raises:
+        InputError: It shows several digits, or a mask.
+    """
+    picture = flatten(picture)
+    grey = _working_copy(picture)
+    if panel := find_panel(grey):
+        picture = _crop(picture, panel, grey.shape, margin=-1)
+        grey = _working_copy(picture)
+    digit = _find_digit(grey)
+    if digit.any() and max(picture.size) > _LARGEST_SIDE:
+        box = bounding_box(digit > 0)
+        if (size := max(digit[box].shape)) < _ENOUGH_DETAIL:
+            digit = _find_digit(_working_copy(_crop(picture, box, grey.shape, margin=size)))
+    return fit(digit) if _is_written(digit) else np.zeros((SIDE, SIDE), np.uint8)
+
+
+def _working_copy(picture: Image.Image) -> Floats:
+    """Grey levels at a size that shows strokes well, and slightly smoothed."""
+    grey = to_grey(picture.reduce(math.ceil(max(picture.size) / _LARGEST_SIDE)))
+    if (factor := math.ceil(_SMALLEST_SIDE / max(grey.shape))) > 1:
+        size = factor * grey.shape[1], factor * grey.shape[0]
+        enlarged = Image.fromarray(grey).resize(size, Image.Resampling.BICUBIC)
+        grey = np.clip(enlarged, grey.min(), grey.max())
+    grey = np.pad(grey, 1, mode="edge")
+    grey = grey[:-2] + 2 * grey[1:-1] + grey[2:]
+    return np.asarray((grey[:, :-2] + 2 * grey[:, 1:-1] + grey[:, 2:]) / 16)
+
+
+def _crop(picture: Image.Image, box: Box, shape: tuple[int, ...], margin: int) -> Image.Image:
+    """The part of a picture that is in this box of its working copy."""
+    (top, bottom), (left, right) = (
+        np.rint(np.clip([part.start - margin, part.stop + margin], 0, side) * full / side).tolist()
+        for part, side, full in zip(box, shape, picture.size[::-1], strict=True)
     )
-    grid = np.zeros((SIDE, SIDE), np.float32)
-    grid[top : top + height, left : left + width] = (small / small.max()).clip(0, 1)
-    return grid
+    return picture.crop((left, top, right, bottom)) if top < bottom and left < right else picture
 
 
-def _shrink(ink: Floats) -> Floats:
-    factor = max(max(ink.shape) // _WORKING_SIDE, 1)
-    small = np.asarray(Image.fromarray(ink).reduce(factor))
-    # Averaging fades a fine pen, though by no more than the factor.
-    return np.asarray(small * min(ink.max() / max(small.max(), 1e-6), factor), np.float32)
+def _find_digit(grey: Floats) -> Floats:
+    """The digit's ink, from 0 to 1, with all else removed."""
+    nothing = np.zeros_like(grey)
+    ink, noise = find_ink(grey)
+    inked = ink > max(noise, _FAINTEST_MARK * ink.max())
+    printed = find_printed_lines(ink, inked)
+    inked &= ~printed
+    ink[grow(printed, 2) & ~inked] = 0
+    if not (marks := find_marks(ink, inked)):
+        return nothing
+
+    # Now that the digit is found, its own ink sets the threshold.
+    darkness = float(np.quantile(ink[marks[0].box][marks[0].inked], 0.9))
+    edge = max(_STROKE_EDGE * darkness, 0.7 * noise)
+    if darkness < _CLEAR_OF_NOISE * noise or not (marks := find_marks(ink, ink > edge)):
+        return nothing
+    if darkness > _DOT_INK and not printed.any():
+        refuse_scattered_dots(marks, ink.shape)
+    digit, _ = gather(marks, ink.shape)
+    if printed.any() and max(digit[bounding_box(digit)].shape) < _SMALLEST_IN_BOX * min(ink.shape):
+        return nothing
+    refuse_two_digits(marks)
+    core = _STROKE_CORE * darkness
+    return np.asarray(((ink - edge / 2) / (core - edge / 2)).clip(0, 1) * grow(digit), np.float32)
 
 
-def _remove_shadows(ink: Floats) -> Floats:
-    """Whatever is as wide as half the picture is lighting, not a stroke."""
-    reach = max(ink.shape) // 4
-    padded = np.pad(ink, reach, mode="edge")
-    light = ndimage.grey_opening(padded, size=2 * reach + 1)
-    return np.asarray(ink - light[reach : reach + ink.shape[0], reach : reach + ink.shape[1]])
-
-
-def _remove_rules(ink: Floats) -> Floats:
-    """Ruled paper: several thin lines that run from edge to edge."""
-    across = np.quantile(ink, 0.1, axis=1, keepdims=True).astype(np.float32)
-    ruled = across[:, 0] > SPECKLE * ink.max() / 2
-    _, lines = ndimage.label(ruled)
-    return (
-        np.asarray((ink - across).clip(min=0)) if lines > 1 and ruled.mean() < 0.04 * lines else ink
-    )
-
-
-def _isolate(ink: Floats) -> Floats:
-    """The strokes alone, cropped."""
-    marks, _ = ndimage.label(ink > SPECKLE, np.ones((3, 3)))
-    shares = np.bincount(marks.ravel())[1:] / np.count_nonzero(marks)
-    kept = np.flatnonzero(shares > _SPECK)
-    strokes = np.isin(marks, kept + 1)
-    if len(kept) > _MOST_STROKES or shares[kept].sum() < 0.8:
-        raise InputError(_NOT_STROKES)
-    if clutter := _find_clutter(strokes[box := _bounding_box(strokes)]):
-        raise InputError(f"shows {clutter}: crop the picture to one digit on plain paper")
-    if _is_scattered(strokes):
-        raise InputError(_NOT_STROKES)
-    return np.where(strokes, ink, np.float32(0))[box]
-
-
-def _find_clutter(strokes: Array) -> str | None:
-    """What else than one digit these cropped strokes seem to be."""
-    height, width = strokes.shape
-    sizes = [
-        (rows.stop - rows.start, columns.stop - columns.start)
-        for rows, columns in ndimage.find_objects(ndimage.label(strokes, np.ones((3, 3)))[0])
-    ]
-    # A frame has four thin, straight sides, with little but paper just inside them.
-    long_rows, long_columns = strokes.mean(axis=1) > 0.85, strokes.mean(axis=0) > 0.85
-    boxed = all(
-        ndimage.label(lines)[1] > 1 and lines.mean() < 0.12 for lines in (long_rows, long_columns)
-    )
-    if boxed or (strokes.mean() > 0.72 and min(height, width) > 0.7 * max(height, width)):
-        return "a frame or a solid block"
-    others = max((wide for tall, wide in sizes if wide < 8 * tall), default=0)
-    if any(wide >= 8 * tall and wide > 1.2 * others for tall, wide in sizes):
-        return "a line beside the digit"
-    side_by_side = (
-        sum(tall > 0.6 * height for tall, _ in sizes) > 1 and not strokes.any(axis=0).all()
-    )
-    return (
-        "more than one digit, or marks beside it" if side_by_side or width > 1.7 * height else None
-    )
-
-
-def _is_scattered(strokes: Array) -> bool:
-    """A digit has ink in nearly every row that it spans, and is several strokes long."""
-    cropped = strokes[_bounding_box(strokes)]
-    return bool(
-        cropped.any(axis=1).mean() < 0.9 or max(cropped.shape) < 3.5 * _stroke_width(cropped)
-    )
-
-
-def _bounding_box(inked: Array) -> tuple[slice, ...]:
-    return tuple(ndimage.find_objects(inked.astype(np.uint8))[0])
-
-
-def _stroke_width(inked: Array) -> float:
-    """Twice the area over the outline's length."""
-    outline = sum(np.count_nonzero(np.diff(np.pad(inked, 1), axis=axis)) for axis in (0, 1))
-    return float(2 * np.count_nonzero(inked) / (outline * math.pi / 4))
-
-
-def _thicken(digit: Floats) -> Floats:
-    """A fine pen would fade to nothing at 20×20."""
-    reach = int((_STROKE * max(digit.shape) - _stroke_width(digit > SPECKLE)) / 2)
-    if reach < 1:
-        return digit
-    paper = np.pad(digit <= SPECKLE, reach, constant_values=True)
-    return np.asarray(ndimage.distance_transform_edt(paper) <= reach, np.float32)
+def _is_written(digit: Floats) -> bool:
+    """Whether this is more than a speck, a blot or a dash."""
+    inked: Array = digit > 0.5
+    if not inked.any():
+        return False
+    height, width = inked[bounding_box(inked)].shape
+    shortest = max(_SMALLEST_DIGIT, _SHORTEST_STROKE * stroke_width(inked))
+    return max(height, width) >= shortest and width < _FLATTEST * height

@@ -1,54 +1,123 @@
-"""Recover the 28×28 grid from a picture of it."""
+"""Recover the 28×28 grid from pictures of it, a batch at a time. Nothing here moves a pixel."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..contract import SIDE, Floats
+from ..contract import PIXELS, SIDE, Array, Levels
+from ..preprocess import count_by_row
 from ..strokes import is_whole
-from .ink import FAINTEST_INK, SPECKLE
+from .colours import WHITE, flatten
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_SPECKLE = 4  # Compression leaves nothing above the brightest ink over this.
+_LOUDEST_BLANK = 25  # Levels. A noisy picture with nothing stronger needs a closer look.
 _STRAY_PIXELS = 20  # No MNIST digit has this many faint pixels away from its strokes.
-_FEWEST_DRAWN = 25  # A smaller clump of pixels may be a mask.
-_BLOCK_NOISE = (
-    0.05  # The share of an enlarged mask's energy that compression may move off its grid.
-)
+_PURE_PAPER = 3  # Levels from black or white.
+_MOST_BORDER_INK = 0.4  # Of the border. With more, the border may not show the paper.
+_MOST_LIT = PIXELS // 2
+_EDGE_ROWS = [0, 1, 2, -3, -2, -1]
+_EDGE_LINE = SIDE - 2  # Pixels. No digit's stroke runs this far along the picture's edge.
+_MASK_CONTRAST = 100  # Levels. Dots on noisy paper are a mask only if they are this strong.
+_ON_GRID = 0.95  # The share of an enlarged mask's variance that compression leaves on its grid.
+_BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_values=1))
 
 
-def find_grid(ink: Floats) -> Floats | None:
-    height, width = ink.shape
-    if (height, width) == (SIDE, SIDE):
-        return ink
-    if height % SIDE or width % SIDE:
+class Grid(NamedTuple):
+    """A 28×28 picture in mode L or RGB, and whether compression may have speckled it."""
+
+    picture: "Image"
+    lossy: bool
+
+
+def find_grid(picture: "Image", lossy: bool) -> Grid | None:
+    """The picture at 28×28, if it is that or was enlarged from it by a whole factor."""
+    if picture.size == (SIDE, SIDE):
+        return Grid(flatten(picture), lossy)
+    if picture.width != picture.height or picture.width % SIDE:
         return None
-    blocks = ink.reshape(SIDE, height // SIDE, SIDE, width // SIDE)
-    if (blocks == blocks[:, :1, :, :1]).all():
-        return blocks[:, 0, :, 0]
+    from PIL.Image import Resampling
+
+    picture = flatten(picture)
+    small = picture.reduce(picture.width // SIDE)
+    sampled = picture.resize(small.size, Resampling.NEAREST)
+    if sampled.resize(picture.size, Resampling.NEAREST).tobytes() == picture.tobytes():
+        return Grid(sampled, lossy)
     # Compression ripples the blocks. Only a mask needs them back: strokes can be fitted instead.
-    grid: Floats = blocks.mean(axis=(1, 3))
-    on_grid = np.square(grid).mean() > (1 - _BLOCK_NOISE) * np.square(ink).mean()
-    return grid if on_grid and not is_whole(grid > SPECKLE * grid.max()) else None
+    if _variance(small) > _ON_GRID * _variance(picture):
+        ink, _ = _find_ink([small])
+        if ink.max() > _MASK_CONTRAST and not is_whole(_strong(ink))[0]:
+            return Grid(small, lossy)
+    return None
 
 
-def remove_speckle(grid: Floats, lossy: bool) -> Floats:
+def read_grids(grids: Sequence[Grid]) -> tuple[Levels, Array]:
+    """The ink of each grid, N×28×28, and which are scans, whose paper must be removed instead."""
+    images, are_scans = np.zeros((len(grids), SIDE, SIDE), np.uint8), np.zeros(len(grids), bool)
+    for mode in {grid.picture.mode for grid in grids}:
+        rows = [row for row, grid in enumerate(grids) if grid.picture.mode == mode]
+        ink, paper = _find_ink([grids[row].picture for row in rows])
+        lossy = np.array([grids[row].lossy for row in rows])
+        images[rows], are_scans[rows] = _clean(ink, paper, lossy)
+    return images, are_scans
+
+
+def _find_ink(pictures: Sequence["Image"]) -> tuple[Levels, Levels]:
+    """How far each pixel is from the border's colour, N×28×28, and that colour, N×channels."""
+    content = b"".join(picture.tobytes() for picture in pictures)
+    levels = np.frombuffer(content, np.uint8).reshape(len(pictures), PIXELS, -1)
+    levels = np.ascontiguousarray(levels.transpose(0, 2, 1))
+    paper = np.sort(levels[..., _BORDER], kind="stable")[..., len(_BORDER) // 2, np.newaxis]
+    ink = np.maximum(levels, paper) - np.minimum(levels, paper)
+    room = np.maximum(paper, WHITE - paper)
+    if (room < WHITE).any():
+        ink = np.rint(ink * (np.float32(WHITE) / room)).astype(np.uint8)
+    return ink.max(axis=1).reshape(-1, SIDE, SIDE), paper[..., 0]
+
+
+def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
     """A clean picture keeps its faint pixels; a speckled one, only those that edge a stroke."""
-    strong = grid > max(SPECKLE * grid.max(), FAINTEST_INK * lossy)
-    padded = np.zeros((SIDE + 2, SIDE + 2), bool)
-    padded[1:-1, 1:-1] = strong
-    beside = padded[:-2] | padded[1:-1] | padded[2:]
-    near = beside[:, :-2] | beside[:, 1:-1] | beside[:, 2:]
-    if not lossy and np.count_nonzero(grid[~near]) < _STRAY_PIXELS:
-        return grid
-    return np.where(near if is_whole(strong) else strong, grid, np.float32(0))
+    strong = _strong(ink)
+    near = _spread(strong)
+    are_scans = _has_ink_along_edges(strong)
+    noisy = np.flatnonzero(lossy | (_count((ink > 0) & ~near) >= _STRAY_PIXELS))
+    if len(noisy):
+        whole, peaks = is_whole(strong[noisy]), ink[noisy].max(axis=(1, 2))
+        is_pure = (np.minimum(paper, WHITE - paper)[noisy] <= _PURE_PAPER).all(axis=1)
+        is_mask = ~whole & (peaks > _MASK_CONTRAST)
+        are_scans[noisy] |= ~(is_mask | (is_pure & whole & (peaks > _LOUDEST_BLANK)))
+        ink[noisy] *= np.where(whole[:, np.newaxis, np.newaxis], near[noisy], strong[noisy])
+    return ink, are_scans | (_count(ink > 0) > _MOST_LIT)
 
 
-def is_misplaced_digit(grid: Floats) -> bool:
-    """Whether these are strokes drawn on a 28×28 canvas, far from where MNIST would put them."""
-    inked = grid > FAINTEST_INK
-    rows, columns = grid.sum(axis=1), grid.sum(axis=0)
-    size = max(np.count_nonzero(inked.any(axis=0)), np.count_nonzero(inked.any(axis=1)))
-    offsets = np.arange(SIDE) - SIDE // 2
-    centred = max(abs(rows @ offsets), abs(columns @ offsets)) <= 2 * rows.sum()
-    return (
-        not (centred and 12 <= size <= 24)
-        and inked.sum() >= _FEWEST_DRAWN
-        and bool(is_whole(inked)[0])
-    )
+def _has_ink_along_edges(strong: Array) -> Array:
+    """Whether a box or a very tight crop is in the way of reading the border as paper."""
+    on_border = strong.reshape(-1, PIXELS)[:, _BORDER].mean(axis=1)
+    edges = np.concatenate([strong[:, _EDGE_ROWS], strong.swapaxes(1, 2)[:, _EDGE_ROWS]], axis=1)
+    longest = edges.sum(axis=2, dtype=np.uint8).max(axis=1)
+    return np.asarray((on_border > _MOST_BORDER_INK) | (longest >= _EDGE_LINE))
+
+
+def _strong(ink: Levels) -> Array:
+    return np.asarray(ink > ink.max(axis=(1, 2), keepdims=True) // _SPECKLE)
+
+
+def _spread(marked: Array) -> Array:
+    """The marked pixels and their eight neighbours."""
+    padded = np.zeros((len(marked), SIDE + 2, SIDE + 2), bool)
+    padded[:, 1:-1, 1:-1] = marked
+    stacked = padded[:, :-2] | padded[:, 1:-1] | padded[:, 2:]
+    return np.asarray(stacked[..., :-2] | stacked[..., 1:-1] | stacked[..., 2:])
+
+
+def _count(marked: Array) -> Array:
+    return count_by_row(marked.reshape(-1, PIXELS))
+
+
+def _variance(picture: "Image") -> float:
+    from PIL import ImageStat
+
+    return float(sum(ImageStat.Stat(picture).var))

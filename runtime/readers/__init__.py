@@ -9,7 +9,7 @@ from .examples import Examples, join_if_all
 from .files import DECODING_ERRORS, File, blaming, cause_of
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
 from .parts import Part, Unread, some_of, words_of
-from .pictures import decode_picture
+from .pictures import decode_picture, load_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
 from .stored import CHUNK_ROWS, Pictures, Pixels
 
@@ -34,6 +34,7 @@ __all__ = [
     "find_mnist",
     "join_if_all",
     "list_splits",
+    "load_picture",
     "open_source",
     "read",
     "read_answers",

@@ -3,6 +3,8 @@
 import io
 import re
 import struct
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -22,6 +24,7 @@ _DECODERS = re.compile(
     re.DOTALL,
 )
 DECODER_MODULES = ["PIL.ImageOps", *(f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex)]
+_ORIENTATION = 0x0112  # EXIF's tag.
 _TOO_LARGE = f"is a picture of over {MAX_PIXELS:,} pixels, which is the limit"
 
 
@@ -33,8 +36,13 @@ def is_picture(start: bytes) -> bool:
     return _DECODERS.match(start) is not None
 
 
-def decode_picture(file: File) -> tuple["Image", bool]:
+def decode_picture(file: File, enough_side: int | None = None) -> tuple["Image", bool]:
     """A picture, turned as its camera asks, and whether its format loses detail.
+
+    Args:
+        file: The picture's file.
+        enough_side: If given, a large JPEG is decoded at a half, a quarter or an eighth of its
+            size, which is several times as fast, as long as both sides keep this many pixels.
 
     Raises:
         InputError: It is no picture, or too large. Damage may raise any of `DECODING_ERRORS`.
@@ -46,20 +54,59 @@ def decode_picture(file: File) -> tuple["Image", bool]:
         raise InputError("is not a PNG, JPEG, BMP, GIF, TIFF, WebP or Netpbm picture")
     name = signature.lastgroup
     with needs_extra("cli"):
-        from PIL import ExifTags, Image
+        import PIL  # noqa: F401
     try:
-        decoder = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-        picture = decoder(io.BytesIO(content))
-        if picture.width * picture.height > MAX_PIXELS:
-            raise InputError(_TOO_LARGE)
+        picture = _decoder(name)(io.BytesIO(content))
+        _check_size(picture)
         if name != "Jpeg" and getattr(picture, "is_animated", False):
             raise InputError("holds several pages or frames: save each as its own picture")
+    except _pillows_errors() as error:
+        raise _restated(error) from error
+    if name == "Jpeg" and enough_side and min(picture.size) >= 2 * enough_side:
+        picture.draft(None, (enough_side, enough_side))
+    lossy = name == "Jpeg" or (name == "WebP" and b"VP8L" not in content[:4096])
+    return load_picture(picture), lossy
+
+
+def load_picture(picture: "Image") -> "Image":
+    """One of Pillow's images with its pixels loaded, or a copy that is turned as its camera asks.
+
+    Raises:
+        InputError: It is empty or too large. Damage may raise any of `DECODING_ERRORS`.
+    """
+    _check_size(picture)
+    try:
         picture.load()
-        if ExifTags.Base.Orientation in picture.getexif():
-            import_module("PIL.ImageOps").exif_transpose(picture, in_place=True)
-    except Image.DecompressionBombError as error:
-        raise InputError(_TOO_LARGE) from error
-    # A host may have made errors of Pillow's warnings. Its filters are not ours to change.
-    except (SyntaxError, TypeError, IndexError, struct.error, Warning) as error:
-        raise InputError("is a damaged or truncated picture") from error
-    return picture, name == "Jpeg" or (name == "WebP" and b"VP8L" not in content[:4096])
+        # Asking for EXIF that is not there would cost a tenth of a small picture's time.
+        if picture.info and picture.getexif().get(_ORIENTATION, 1) != 1:
+            picture = import_module("PIL.ImageOps").exif_transpose(picture)
+    except _pillows_errors() as error:
+        raise _restated(error) from error
+    return picture
+
+
+@cache
+def _decoder(name: str) -> Callable[[io.BytesIO], "Image"]:
+    decoder: Callable[[io.BytesIO], Image]
+    decoder = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
+    return decoder
+
+
+def _check_size(picture: "Image") -> None:
+    width, height = picture.size
+    if not 0 < width * height <= MAX_PIXELS:
+        raise InputError(_TOO_LARGE if width * height else "is a picture with no pixels")
+
+
+def _pillows_errors() -> tuple[type[Exception], ...]:
+    """A host may have made errors of Pillow's warnings. Its filters are not ours to change."""
+    from PIL.Image import DecompressionBombError
+
+    return DecompressionBombError, SyntaxError, TypeError, IndexError, struct.error, Warning
+
+
+def _restated(error: Exception) -> InputError:
+    from PIL.Image import DecompressionBombError
+
+    is_large = isinstance(error, DecompressionBombError)
+    return InputError(_TOO_LARGE if is_large else "is a damaged or truncated picture")

@@ -1,0 +1,128 @@
+"""Remove a form's lines (boxes, cell edges, underlines, ruled paper), and no stroke of the digit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..contract import Array, Floats
+from .lines import Line, erase, find_lines
+from .shapes import bounding_box, grow, label, middle_of
+
+# Shares of the picture's side.
+_SPANNING = 0.92
+_OUTER = 0.25
+_VERY_EDGE = 0.1
+_LONG = 0.55
+_SMALLEST_DIGIT = 0.12
+_CORNER = 0.07  # How near two ends are when they meet.
+
+_ALIKE = 1.35  # The ratio of the weights of lines that were printed together, at most.
+_OVERHANG = 0.06  # Of a line's length.
+
+
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    """A line, and how it lies in a picture of this shape."""
+
+    line: Line
+    is_upright: bool
+    shape: tuple[int, ...]
+
+    def facing(self, picture: Array) -> Array:
+        """A view of the picture in which this line runs across."""
+        return picture.T if self.is_upright else picture
+
+    @property
+    def length(self) -> float:
+        """As a share of the side that it runs along."""
+        return len(self.line.columns) / self.shape[not self.is_upright]
+
+    @property
+    def depth(self) -> float:
+        """How far it is from the nearer side that it runs along, from 0 to 0.5."""
+        place = float(self.line.rows.mean() + 0.5) / self.shape[self.is_upright]
+        return min(place, 1 - place)
+
+    @property
+    def ends(self) -> Array:
+        """The row and column of each."""
+        ends = np.column_stack([self.line.rows[[0, -1]], self.line.columns[[0, -1]]])
+        return ends[:, ::-1] if self.is_upright else ends
+
+    def corners(self, lines: list["_Placed"]) -> int:
+        """How many of its ends meet the end of a line at right angles."""
+        others = [other.ends for other in lines if other.is_upright != self.is_upright]
+        if not others:
+            return 0
+        gaps = np.abs(self.ends[:, np.newaxis] - np.concatenate(others)).max(axis=2)
+        return int((gaps.min(axis=1) <= _CORNER * max(self.shape)).sum())
+
+    def is_ruling(self, lines: list["_Placed"]) -> bool:
+        """Whether it spans the picture, as does a parallel line like it."""
+        return self.length >= _SPANNING and any(
+            other is not self
+            and other.is_upright == self.is_upright
+            and other.length >= _SPANNING
+            and 1 / _ALIKE < other.line.weight / self.line.weight < _ALIKE
+            for other in lines
+        )
+
+
+def find_printed_lines(ink: Floats, inked: Array) -> Array:
+    """The pixels of every line that is no part of the digit.
+
+    A line is suspected for where it lies, and cleared if the rest of the ink needs it as a stroke.
+    """
+    lines = [_Placed(line, False, ink.shape) for line in find_lines(ink, inked)]
+    lines += [_Placed(line, True, ink.shape) for line in find_lines(ink.T, inked.T)]
+    suspects = [line for line in lines if _is_suspect(line, lines)]
+    if not suspects:
+        return np.zeros_like(inked)
+    digit = _large_central_pieces(_without(suspects, inked))
+    printed = [line for line in suspects if not _is_stroke(line, suspects, digit)]
+    return np.asarray(inked & ~_without(printed, inked))
+
+
+def _is_suspect(line: _Placed, lines: list[_Placed]) -> bool:
+    """An upright line in the middle is a 1 or a stem, unless it belongs with other lines."""
+    is_at_side = line.depth < _OUTER and line.length > _LONG
+    return not line.is_upright or is_at_side or line.corners(lines) == 2 or line.is_ruling(lines)
+
+
+def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array) -> bool:
+    if line.is_ruling(suspects) or line.corners(suspects):
+        return False
+    is_free = line.length < _SPANNING and line.depth > _VERY_EDGE
+    if not digit.any():  # A lone 1 may stand anywhere.
+        return line.is_upright and is_free and len(suspects) == 1
+
+    # A stroke is joined to the digit at an end, or stays within it. A printed line runs past.
+    columns, reach = line.line.columns, line.line.thickness + 2
+    digit_rows, digit_columns = np.nonzero(line.facing(digit))
+    nearest = (digit_columns - columns[0]).clip(0, len(columns) - 1)
+    gaps = np.hypot(digit_rows - line.line.rows[nearest], digit_columns - columns[nearest])
+    touches = nearest[gaps <= reach]
+    if (np.minimum(touches, len(columns) - 1 - touches) <= reach).any():
+        return True
+    overhang = min(digit_columns.min() - columns[0], columns[-1] - digit_columns.max())
+    return bool(is_free and overhang < _OVERHANG * len(columns))
+
+
+def _without(lines: list[_Placed], inked: Array) -> Array:
+    rest = inked.copy()
+    for line in 2 * lines:  # Where two lines cross, each shields the other the first time.
+        erase(line.line, line.facing(rest))
+    return rest
+
+
+def _large_central_pieces(inked: Array) -> Array:
+    labels, _ = label(grow(inked))
+    pieces = np.zeros_like(inked)
+    areas = np.bincount(labels.ravel())
+    smallest = _SMALLEST_DIGIT * min(inked.shape)
+    for number in np.unique(middle_of(labels, _OUTER)):
+        if number and areas[number] > smallest:
+            piece = (labels == number) & inked
+            if max(piece[bounding_box(piece)].shape) > smallest:
+                pieces |= piece
+    return pieces

@@ -1,0 +1,130 @@
+"""Choose the marks that make up the digit, from among dirt, edges and its neighbours' tails."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ..contract import Array, Floats
+from .shapes import Box, border_of, label, middle_of, outline_length
+
+_MOST_MARKS = 60  # The weaker ones are grain.
+_MARGIN = 0.25  # Of each side.
+_CUT_OFF = 0.17  # A mark with this much of its outline on the border lies mostly outside.
+_FARTHEST_PART = 0.3  # Of the digit's size.
+_SMALLEST_PART = 0.004  # Of the main mark's strength.
+_FRAMED = 0.25  # A frame holds a mark of at least this share of its height,
+_FRAMED_STRENGTH = 0.04  # and of its strength.
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A connected piece of ink.
+
+    Attributes:
+        box: Where it is in the picture.
+        inked: Its shape within that box.
+        strength: The sum of its squared ink, so that a wide stain counts for less than a stroke.
+        is_cut: Whether it reaches the picture's border.
+        is_central: Whether it reaches the picture's middle.
+    """
+
+    box: Box
+    inked: Array
+    strength: float
+    is_cut: bool
+    is_central: bool
+
+    @property
+    def height(self) -> int:
+        return len(self.inked)
+
+    @property
+    def size(self) -> int:
+        return max(self.inked.shape)
+
+    @cached_property
+    def outline(self) -> float:
+        return outline_length(self.inked)
+
+
+def find_marks(ink: Floats, inked: Array) -> list[Mark]:
+    """The marks that may be a digit's, strongest first."""
+    labels, count = label(inked)
+    strengths = np.bincount(labels[inked], np.square(ink[inked]), count + 1)
+    on_border = np.bincount(border_of(labels), minlength=count + 1)
+    in_middle = np.bincount(middle_of(labels, _MARGIN).ravel(), minlength=count + 1)
+    boxes, marks = ndimage.find_objects(labels), []
+    for number in np.argsort(-strengths[1:])[:_MOST_MARKS] + 1:
+        rows, columns = boxes[number - 1]
+        shape, is_cut = labels[rows, columns] == number, bool(on_border[number])
+        mark = Mark((rows, columns), shape, strengths[number], is_cut, bool(in_middle[number]))
+        if mark.is_central or on_border[number] < _CUT_OFF * mark.outline:
+            marks.append(mark)
+    marks = [mark for mark in marks if not _is_frame(mark, marks)]
+    return sorted(marks, key=_prominence, reverse=True)
+
+
+def gather(marks: list[Mark], shape: tuple[int, ...]) -> tuple[Array, list[Mark]]:
+    """The shape of the first mark with its loose parts, and the marks that are in it."""
+    parts, digit = marks[:1], paint(marks[:1], shape)
+    waiting = [mark for mark in marks[1:] if mark.strength > _SMALLEST_PART * marks[0].strength]
+    while waiting:
+        size = max(np.ptp(places) for places in np.nonzero(digit))
+        distances = ndimage.distance_transform_cdt(~digit)
+        near = [
+            mark
+            for mark in waiting
+            if distances[mark.box][mark.inked].min() <= _reach(mark, size, parts[0])
+        ]
+        if not near:
+            break
+        parts, waiting = parts + near, [mark for mark in waiting if mark not in near]
+        digit |= paint(near, shape)
+    return digit, parts
+
+
+def paint(marks: list[Mark], shape: tuple[int, ...]) -> Array:
+    """The marks on an empty picture."""
+    painted = np.zeros(shape, bool)
+    for mark in marks:
+        painted[mark.box] |= mark.inked
+    return painted
+
+
+def _reach(mark: Mark, digit_size: int, main: Mark) -> float:
+    """How far from the digit a mark may be, and still be its part. Small marks must be closer."""
+    reach = min(_FARTHEST_PART * max(digit_size, mark.size), mark.size)
+    is_intruder = mark.is_cut and not mark.is_central and not main.is_cut
+    return reach / 4 if is_intruder else reach
+
+
+def _prominence(mark: Mark) -> float:
+    """Strength, marked down for a blot, and for what comes in from outside."""
+    slenderness = mark.outline**2 / np.count_nonzero(mark.inked)
+    is_intruder = mark.is_cut and not mark.is_central
+    return float(mark.strength * min(slenderness, 40) ** 2 * (0.2 if is_intruder else 1))
+
+
+def _is_frame(mark: Mark, marks: list[Mark]) -> bool:
+    """Whether it goes all the way round another stroke, as a ring or a box drawn by hand does."""
+    for inner in marks:
+        is_within = all(
+            outside.start < inside.start and inside.stop < outside.stop
+            for outside, inside in zip(mark.box, inner.box, strict=True)
+        )
+        if (
+            is_within
+            and inner.height > _FRAMED * mark.height
+            and inner.strength > _FRAMED_STRENGTH * mark.strength
+        ):
+            row, column = (
+                place[0] + inside.start - outside.start
+                for place, inside, outside in zip(
+                    np.nonzero(inner.inked), inner.box, mark.box, strict=True
+                )
+            )
+            if ndimage.binary_fill_holes(mark.inked)[row, column]:
+                return True
+    return False
