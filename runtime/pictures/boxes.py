@@ -6,18 +6,20 @@ import numpy as np
 
 from ..contract import Array, Floats
 from .lines import Line, erase, find_lines
-from .shapes import bounding_box, grow, label, middle_of
+from .shapes import bounding_box, grow, label, middle_of, outline_length
 
 # Shares of the picture's side.
 _SPANNING = 0.92
 _OUTER = 0.25
 _VERY_EDGE = 0.1
+_LONE_ONE = 0.18  # A lone upright line that is nearer to the side is a cell's edge.
 _LONG = 0.55
 _SMALLEST_DIGIT = 0.12
 _CORNER = 0.07  # How near two ends are when they meet.
 
 _ALIKE = 1.35  # The ratio of the weights of lines that were printed together, at most.
-_OVERHANG = 0.06  # Of a line's length.
+_OTHER_PEN = 1.7  # A line that is this much lighter or heavier than the digit is not part of it.
+_VERY_END, _END, _OVERHANG = 0.03, 0.2, 0.06  # Of a line's length.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,13 @@ def find_printed_lines(ink: Floats, inked: Array) -> Array:
     if not suspects:
         return np.zeros_like(inked)
     digit = _large_central_pieces(_without(suspects, inked))
-    printed = [line for line in suspects if not _is_stroke(line, suspects, digit)]
+    if digit.any():
+        pen = 2 * float(ink[digit].sum()) / outline_length(digit)
+        printed = suspects
+        for _ in range(2):  # A line that is cleared no longer makes a corner with another.
+            printed = [line for line in printed if not _is_stroke(line, printed, digit, pen)]
+    else:
+        printed = [] if _is_lone_one(suspects) else suspects
     return np.asarray(inked & ~_without(printed, inked))
 
 
@@ -89,22 +97,34 @@ def _is_suspect(line: _Placed, lines: list[_Placed]) -> bool:
     return not line.is_upright or is_at_side or line.corners(lines) == 2 or line.is_ruling(lines)
 
 
-def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array) -> bool:
-    if line.is_ruling(suspects) or line.corners(suspects):
-        return False
-    is_free = line.length < _SPANNING and line.depth > _VERY_EDGE
-    if not digit.any():  # A lone 1 may stand anywhere.
-        return line.is_upright and is_free and len(suspects) == 1
+def _is_lone_one(suspects: list[_Placed]) -> bool:
+    line, *others = suspects
+    return not others and line.is_upright and line.depth > _LONE_ONE and line.length < _SPANNING
 
-    # A stroke is joined to the digit at an end, or stays within it. A printed line runs past.
+
+def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array, pen: float) -> bool:
+    """Whether a line is part of this digit, whose strokes have the weight `pen`."""
+    corners = line.corners(suspects)
+    if corners == 2 or line.is_ruling(suspects):
+        return False
     columns, reach = line.line.columns, line.line.thickness + 2
     digit_rows, digit_columns = np.nonzero(line.facing(digit))
     nearest = (digit_columns - columns[0]).clip(0, len(columns) - 1)
     gaps = np.hypot(digit_rows - line.line.rows[nearest], digit_columns - columns[nearest])
-    touches = nearest[gaps <= reach]
-    if (np.minimum(touches, len(columns) - 1 - touches) <= reach).any():
+    touches = nearest[gaps <= reach] / len(columns)
+    from_end = np.minimum(touches, 1 - touches).min(initial=1)
+    if from_end < _VERY_END:
+        return True
+    if corners or not 1 / _OTHER_PEN < line.line.weight / pen < _OTHER_PEN:
+        return False
+    if line.is_upright:  # The stem of a 4 or a 9.
+        return len(touches) > 0
+
+    # A bar or a foot joins the digit at an end, or stays within it. An underline runs past.
+    if from_end < _END:
         return True
     overhang = min(digit_columns.min() - columns[0], columns[-1] - digit_columns.max())
+    is_free = line.length < _SPANNING and line.depth > _VERY_EDGE
     return bool(is_free and overhang < _OVERHANG * len(columns))
 
 
@@ -120,7 +140,7 @@ def _large_central_pieces(inked: Array) -> Array:
     pieces = np.zeros_like(inked)
     areas = np.bincount(labels.ravel())
     smallest = _SMALLEST_DIGIT * min(inked.shape)
-    for number in np.unique(middle_of(labels, _OUTER)):
+    for number in np.unique(middle_of(labels, _LONE_ONE)):
         if number and areas[number] > smallest:
             piece = (labels == number) & inked
             if max(piece[bounding_box(piece)].shape) > smallest:

@@ -9,8 +9,9 @@ from ..contract import SIDE, Array, Floats, Levels
 from .boxes import find_printed_lines
 from .colours import flatten, to_grey
 from .fitting import fit
-from .marks import find_marks, gather
-from .paper import find_ink, find_panel
+from .marks import Mark, find_marks, gather
+from .panels import find_panel
+from .paper import find_ink
 from .refusals import refuse_scattered_dots, refuse_two_digits
 from .shapes import Box, bounding_box, grow, stroke_width
 
@@ -19,10 +20,12 @@ _ENOUGH_DETAIL = 28  # Pixels. A smaller digit in a reduced picture is looked at
 _FAINTEST_MARK = 0.13  # Of the picture's strongest ink.
 _STROKE_EDGE, _STROKE_CORE = 0.25, 0.8  # Of the digit's own ink.
 _CLEAR_OF_NOISE = 1.5
-_DOT_INK = 0.25  # Fainter dots are the paper's grain.
+_FAINT = 0.2  # Fainter marks may be the paper's grain, or what is left of a shadow.
+_SLENDER = 4  # Stroke widths.
 _SMALLEST_DIGIT = 9  # Pixels.
 _SMALLEST_IN_BOX = 0.1  # Of the picture's shorter side.
 _SHORTEST_STROKE = 2.5  # In widths.
+_LARGEST_BLOT = 0.25  # Of the picture's shorter side. A larger one may be a very bold digit.
 _FLATTEST = 5  # Width over height. A flatter mark is a dash.
 
 
@@ -34,7 +37,7 @@ def read_drawing(picture: Image.Image) -> Levels:
     """
     picture = flatten(picture)
     grey = _working_copy(picture)
-    if panel := find_panel(grey):
+    if panel := find_panel(grey, picture.width / grey.shape[1]):
         picture = _crop(picture, panel, grey.shape, margin=-1)
         grey = _working_copy(picture)
     digit = _find_digit(grey)
@@ -82,7 +85,9 @@ def _find_digit(grey: Floats) -> Floats:
     edge = max(_STROKE_EDGE * darkness, 0.7 * noise)
     if darkness < _CLEAR_OF_NOISE * noise or not (marks := find_marks(ink, ink > edge)):
         return nothing
-    if darkness > _DOT_INK and not printed.any():
+    if darkness < _FAINT and not _is_plainly_a_stroke(marks[0]):
+        return nothing
+    if darkness > _FAINT and not printed.any():
         refuse_scattered_dots(marks, ink.shape)
     digit, _ = gather(marks, ink.shape)
     if printed.any() and max(digit[bounding_box(digit)].shape) < _SMALLEST_IN_BOX * min(ink.shape):
@@ -92,11 +97,17 @@ def _find_digit(grey: Floats) -> Floats:
     return np.asarray(((ink - edge / 2) / (core - edge / 2)).clip(0, 1) * grow(digit), np.float32)
 
 
+def _is_plainly_a_stroke(mark: Mark) -> bool:
+    is_inside = mark.is_central or not mark.is_cut
+    return is_inside and mark.size > _SLENDER * stroke_width(mark.inked)
+
+
 def _is_written(digit: Floats) -> bool:
     """Whether this is more than a speck, a blot or a dash."""
     inked: Array = digit > 0.5
     if not inked.any():
         return False
     height, width = inked[bounding_box(inked)].shape
-    shortest = max(_SMALLEST_DIGIT, _SHORTEST_STROKE * stroke_width(inked))
+    largest_blot = min(_SHORTEST_STROKE * stroke_width(inked), _LARGEST_BLOT * min(digit.shape))
+    shortest = max(_SMALLEST_DIGIT, largest_blot)
     return max(height, width) >= shortest and width < _FLATTEST * height

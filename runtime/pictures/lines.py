@@ -9,6 +9,7 @@ from ..contract import Array, Floats
 _STEEPEST = np.tan(np.radians(6))
 _SHORTEST = 0.4  # Of the picture's shorter side.
 _SLENDER = 11  # A line is at least this many times as long as it is thick.
+_THICKEST = 0.2  # Of the picture. A narrow one may be filled by a 1.
 _BLUR = 3  # Pixels that smoothing adds to a line's thickness.
 _CLEAR = 0.5  # The share of its length where nothing else touches it.
 _WOBBLE = 1.6  # Pixels that its middle may stray from straight.
@@ -38,7 +39,7 @@ def find_lines(ink: Floats, inked: Array) -> list[Line]:
     height, width = inked.shape
     shortest = _SHORTEST * min(height, width)
     columns, tops, bottoms = _vertical_runs(inked)
-    thin = bottoms - tops <= width / _SLENDER + _BLUR
+    thin = bottoms - tops <= min(width / _SLENDER + _BLUR, height * _THICKEST)
     columns, tops, bottoms = columns[thin], tops[thin], bottoms[thin]
     middles = (tops + bottoms - 1) / 2
 

@@ -36,6 +36,11 @@ def middle_of(levels: Array, margin: float) -> Array:
     return levels[rows : len(levels) - rows, columns : levels.shape[1] - columns]
 
 
+def dark_tone(grey: Array) -> Array:
+    """Where a picture is nearer to its darkest level than to its lightest."""
+    return np.asarray(grey < (grey.min() + grey.max()) / 2)
+
+
 def grow(inked: Array, reach: int = 1) -> Array:
     """The shape, and every pixel within `reach` rows and columns of it."""
     grown = inked.copy()
