@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import struct
 from functools import partial
 from pathlib import Path
@@ -14,12 +15,14 @@ from PIL import Image
 
 from runtime.contract import PIXELS, SIDE, Array
 from runtime.preprocess import to_bytes
-from runtime.readers import read
+from runtime.readers import read, stream
 
 from .measuring import Cost, heading, race, row, run_python
+from .scenes import in_shadow
 from .workload import mnist
 
 _ROWS, _PICTURES = 28_000, 2_000
+_PHOTOGRAPHS, _CAMERA = 8, (4032, 3024)
 
 
 def run(scratch: Path) -> None:
@@ -27,6 +30,7 @@ def run(scratch: Path) -> None:
     images = to_bytes(digits.images[:_ROWS]).reshape(-1, SIDE, SIDE)
     _write_files(scratch, images, digits.labels[:_ROWS])
     _time_readers(scratch)
+    _time_photographs(scratch, images)
     _time_commands(scratch)
 
 
@@ -74,6 +78,36 @@ def _time_readers(folder: Path) -> None:
         against = f"{times['ours'] / times['peer']:.2f} of {peer_name}'s time"
         alone = run_python("-c", f"from runtime.readers import read; read({str(path)!r})")
         row(f"{name}, {count:,} images", Cost(times["ours"], alone.peak_bytes), against)
+
+
+def _time_photographs(folder: Path, images: Array) -> None:
+    rng = np.random.default_rng(0)
+    (photographs := folder / "photographs").mkdir()
+    for index, image in enumerate(images[:_PHOTOGRAPHS]):
+        scene = np.asarray(in_shadow(image, rng).resize(_CAMERA))
+        grain = rng.integers(-5, 6, (*scene.shape[:2], 1), np.int16)  # It sets the file's size.
+        picture = Image.fromarray((scene + grain).clip(0, 255).astype(np.uint8))
+        picture.save(photographs / f"{index}.jpg", quality=90)
+
+    def decode_in_full() -> None:
+        for path in photographs.iterdir():
+            with Image.open(path) as picture:
+                picture.load()
+
+    def read_with(threads: int, pictures: Path) -> object:
+        return list(stream(pictures, threads=threads))
+
+    times = race({"ours": partial(read, photographs), "peer": decode_in_full}, rounds=3)
+    against = f"{times['ours'] / times['peer']:.2f} of Pillow's full decode"
+    row("a 12-megapixel JPEG to its digit", Cost(times["ours"] / _PHOTOGRAPHS), against)
+    cores = os.cpu_count() or 1
+    for name, path in [
+        (f"{_PHOTOGRAPHS} such JPEGs", photographs),
+        (f"{_PICTURES:,} PNGs of 28×28", folder / "pictures"),
+    ]:
+        costs = race({threads: partial(read_with, threads, path) for threads in (1, cores)}, 3)
+        against = f"{costs[1] / costs[cores]:.2f} times as fast as on one"
+        row(f"{name}, on {cores} threads", Cost(costs[cores]), against)
 
 
 def _time_commands(folder: Path) -> None:

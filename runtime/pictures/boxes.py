@@ -19,6 +19,7 @@ _CORNER = 0.07  # How near two ends are when they meet.
 
 _ALIKE = 1.35  # The ratio of the weights of lines that were printed together, at most.
 _OTHER_PEN = 1.7  # A line that is this much lighter or heavier than the digit is not part of it.
+_LONGEST_FOOT = 1.1  # Of the digit's height.
 _VERY_END, _END, _OVERHANG = 0.03, 0.2, 0.06  # Of a line's length.
 
 
@@ -60,14 +61,16 @@ class _Placed:
         return int((gaps.min(axis=1) <= _CORNER * max(self.shape)).sum())
 
     def is_ruling(self, lines: list["_Placed"]) -> bool:
-        """Whether it spans the picture, as does a parallel line like it."""
-        return self.length >= _SPANNING and any(
-            other is not self
-            and other.is_upright == self.is_upright
+        """Whether it is one of several parallel lines, about as heavy, that span the picture."""
+        twins = sum(
+            other.is_upright == self.is_upright
             and other.length >= _SPANNING
-            and 1 / _ALIKE < other.line.weight / self.line.weight < _ALIKE
+            and abs(other.line.rows.mean() - self.line.rows.mean()) > 2 * self.line.thickness
+            and self.line.weight < _ALIKE * other.line.weight
             for other in lines
         )
+        # A worn line needs more company: a 1 stands between two sides of a box.
+        return twins > (0 if self.length >= _SPANNING else 2)
 
 
 def find_printed_lines(ink: Floats, inked: Array) -> Array:
@@ -78,17 +81,18 @@ def find_printed_lines(ink: Floats, inked: Array) -> Array:
     lines = [_Placed(line, False, ink.shape) for line in find_lines(ink, inked)]
     lines += [_Placed(line, True, ink.shape) for line in find_lines(ink.T, inked.T)]
     suspects = [line for line in lines if _is_suspect(line, lines)]
-    if not suspects:
-        return np.zeros_like(inked)
-    digit = _large_central_pieces(_without(suspects, inked))
-    if digit.any():
-        pen = 2 * float(ink[digit].sum()) / outline_length(digit)
-        printed = suspects
-        for _ in range(2):  # A line that is cleared no longer makes a corner with another.
-            printed = [line for line in printed if not _is_stroke(line, printed, digit, pen)]
-    else:
-        printed = [] if _is_lone_one(suspects) else suspects
-    return np.asarray(inked & ~_without(printed, inked))
+    while suspects:
+        rest = _without(suspects, inked)
+        digit = _large_central_pieces(rest)
+        if digit.any():
+            pen = 2 * float(ink[digit].sum()) / outline_length(digit)
+            printed = [line for line in suspects if not _is_stroke(line, suspects, digit, pen)]
+        else:
+            printed = [] if _is_lone_one(suspects) else suspects
+        if len(printed) == len(suspects):
+            return np.asarray(inked & ~rest)
+        suspects = printed  # A line that was cleared may clear another.
+    return np.zeros_like(inked)
 
 
 def _is_suspect(line: _Placed, lines: list[_Placed]) -> bool:
@@ -113,19 +117,21 @@ def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array, pen: float)
     gaps = np.hypot(digit_rows - line.line.rows[nearest], digit_columns - columns[nearest])
     touches = nearest[gaps <= reach] / len(columns)
     from_end = np.minimum(touches, 1 - touches).min(initial=1)
-    if from_end < _VERY_END:
+    if from_end < _VERY_END + line.line.thickness / len(columns):
         return True
     if corners or not 1 / _OTHER_PEN < line.line.weight / pen < _OTHER_PEN:
         return False
     if line.is_upright:  # The stem of a 4 or a 9.
         return len(touches) > 0
 
-    # A bar or a foot joins the digit at an end, or stays within it. An underline runs past.
+    # A bar or a foot joins the digit at an end, or is about as wide as it. An underline runs past.
     if from_end < _END:
         return True
+    if line.length >= _SPANNING or line.depth <= _VERY_EDGE:
+        return False
     overhang = min(digit_columns.min() - columns[0], columns[-1] - digit_columns.max())
-    is_free = line.length < _SPANNING and line.depth > _VERY_EDGE
-    return bool(is_free and overhang < _OVERHANG * len(columns))
+    is_foot = len(touches) and len(columns) < _LONGEST_FOOT * np.ptp(digit_rows)
+    return bool(is_foot or overhang < _OVERHANG * len(columns))
 
 
 def _without(lines: list[_Placed], inked: Array) -> Array:

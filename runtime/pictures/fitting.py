@@ -10,7 +10,7 @@ from .shapes import bounding_box, stroke_width
 
 _BOX = 20
 _CENTRE = 14
-_STROKE = 0.1  # MNIST's usual stroke width, as a share of the digit's size.
+_STROKE = 0.08  # Of the digit's size. Thinner strokes are thickened; more would close small gaps.
 _BODY = 0.4  # The ink at a stroke's edge.
 
 

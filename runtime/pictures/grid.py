@@ -82,13 +82,15 @@ def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
     """A clean picture keeps its faint pixels; a speckled one, only those that edge a stroke."""
     strong = _strong(ink)
     near = _spread(strong)
-    are_scans = _has_ink_along_edges(strong)
+    peaks = ink.max(axis=(1, 2))
+    is_faint = (peaks > 0) & (peaks <= _LOUDEST_BLANK)
+    are_scans = _has_ink_along_edges(strong) | (is_faint & paper.any(axis=1))
     noisy = np.flatnonzero(lossy | (_count((ink > 0) & ~near) >= _STRAY_PIXELS))
     if len(noisy):
-        whole, peaks = is_whole(strong[noisy]), ink[noisy].max(axis=(1, 2))
+        whole = is_whole(strong[noisy])
         is_pure = (np.minimum(paper, WHITE - paper)[noisy] <= _PURE_PAPER).all(axis=1)
-        is_mask = ~whole & (peaks > _MASK_CONTRAST)
-        are_scans[noisy] |= ~(is_mask | (is_pure & whole & (peaks > _LOUDEST_BLANK)))
+        is_mask = ~whole & (peaks[noisy] > _MASK_CONTRAST)
+        are_scans[noisy] |= ~(is_mask | (is_pure & whole & ~is_faint[noisy]))
         ink[noisy] *= np.where(whole[:, np.newaxis, np.newaxis], near[noisy], strong[noisy])
     return ink, are_scans | (_count(ink > 0) > _MOST_LIT)
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..contract import Array, Floats
+from .shapes import quantile
 
 _STEEPEST = np.tan(np.radians(6))
 _SHORTEST = 0.4  # Of the picture's shorter side.
 _SLENDER = 11  # A line is at least this many times as long as it is thick.
 _THICKEST = 0.2  # Of the picture. A narrow one may be filled by a 1.
 _BLUR = 3  # Pixels that smoothing adds to a line's thickness.
-_CLEAR = 0.5  # The share of its length where nothing else touches it.
+_CLEAR = 0.35  # The share of its length where nothing else touches it, at least.
+_FEWEST_VOTES = 0.5  # For each pixel of the shortest line.
 _WOBBLE = 1.6  # Pixels that its middle may stray from straight.
 _LONGEST_GAP = 0.04  # Of the picture's width: a line may be dashed or worn.
 _MOST_LINES = 60
@@ -53,7 +55,7 @@ def find_lines(ink: Floats, inked: Array) -> list[Line]:
     lines, unused = [], np.ones(len(columns), bool)
     for _ in range(_MOST_LINES):
         support = votes[:-2] + 1.1 * votes[1:-1] + votes[2:]
-        if support.max() < _CLEAR * shortest:
+        if support.max() < _FEWEST_VOTES * shortest:
             break
         slope, offset = divmod(int(support.argmax()) + 1, span)
         path = offset - reach + slopes[slope] * (np.arange(width) - width / 2)
@@ -105,10 +107,10 @@ def _trace(
     if clear.sum() < _CLEAR * len(along):
         return None
     columns, tops, bottoms = columns[clear], tops[clear], bottoms[clear]
-    thickness = float(np.median(bottoms - tops))
+    thickness = quantile(bottoms - tops, 0.5)
     rows = tops + np.arange(int(thickness) + 1)[:, np.newaxis]
     section = ink[np.minimum(rows, height - 1), columns] * (rows < bottoms)
-    weight, darkness = np.median([section.sum(axis=0), section.max(axis=0)], axis=1).tolist()
+    weight, darkness = quantile(section.sum(axis=0), 0.5), quantile(section.max(axis=0), 0.5)
     if len(along) < _SLENDER * weight / darkness:
         return None
     return Line(along, path[along], thickness, weight)

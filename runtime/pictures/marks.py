@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..contract import Array, Floats
-from .shapes import Box, border_of, label, middle_of, outline_length
+from .shapes import Box, border_of, bounding_box, label, middle_of, outline_length
 
 _MOST_MARKS = 60  # The weaker ones are grain.
 _MARGIN = 0.25  # Of each side.
@@ -16,8 +16,11 @@ _CUT_OFF = 0.17  # A mark with this much of its outline on the border lies mostl
 _FRAME_CUT_OFF = 0.35  # The same for one that goes round the middle, as a cropped 0 does.
 _FARTHEST_PART = 0.3  # Of the digit's size.
 _SMALLEST_PART = 0.004  # Of the main mark's strength.
+_STROKE = 40  # A stroke's squared outline is at least this many times its area; a dot's, 13.
+_INTRUDER = 0.03  # What a mark counts for if it comes in from outside.
 _FRAMED = 0.25  # A frame holds a mark of at least this share of its height,
-_FRAMED_STRENGTH = 0.04  # and of its strength.
+_FRAMED_STRENGTH = 0.04  # and of its strength,
+_OFF_CENTRE = 0.15  # no further than this from its middle, unlike the loop of an outlined 6.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,16 @@ class Mark:
     def size(self) -> int:
         return max(self.inked.shape)
 
+    @property
+    def is_intruder(self) -> bool:
+        """Whether it comes in from outside, and stays by the border."""
+        return self.is_cut and not self.is_central
+
+    @property
+    def centre(self) -> Array:
+        """The row and column of its box's middle."""
+        return np.array([(side.start + side.stop - 1) / 2 for side in self.box])
+
     @cached_property
     def outline(self) -> float:
         return outline_length(self.inked)
@@ -70,23 +83,23 @@ def find_marks(ink: Floats, inked: Array) -> list[Mark]:
     return sorted(marks, key=_prominence, reverse=True)
 
 
-def gather(marks: list[Mark], shape: tuple[int, ...]) -> tuple[Array, list[Mark]]:
-    """The shape of the first mark with its loose parts, and the marks that are in it."""
-    parts, digit = marks[:1], paint(marks[:1], shape)
-    waiting = [mark for mark in marks[1:] if mark.strength > _SMALLEST_PART * marks[0].strength]
+def gather(marks: list[Mark], shape: tuple[int, ...]) -> Array:
+    """The shape of the first mark, with those near enough to be its loose parts."""
+    main, digit = marks[0], paint(marks[:1], shape)
+    waiting = [mark for mark in marks[1:] if mark.strength > _SMALLEST_PART * main.strength]
     while waiting:
-        size = max(np.ptp(places) for places in np.nonzero(digit))
+        size = max(digit[bounding_box(digit)].shape)
         distances = ndimage.distance_transform_cdt(~digit)
         near = [
             mark
             for mark in waiting
-            if distances[mark.box][mark.inked].min() <= _reach(mark, size, parts[0])
+            if distances[mark.box][mark.inked].min() <= _reach(mark, size, main)
         ]
         if not near:
             break
-        parts, waiting = parts + near, [mark for mark in waiting if mark not in near]
         digit |= paint(near, shape)
-    return digit, parts
+        waiting = [mark for mark in waiting if mark not in near]
+    return digit
 
 
 def paint(marks: list[Mark], shape: tuple[int, ...]) -> Array:
@@ -106,35 +119,33 @@ def _goes_round(mark: Mark, shape: tuple[int, ...]) -> bool:
 def _reach(mark: Mark, digit_size: int, main: Mark) -> float:
     """How far from the digit a mark may be, and still be its part. Small marks must be closer."""
     reach = min(_FARTHEST_PART * max(digit_size, mark.size), mark.size)
-    is_intruder = mark.is_cut and not mark.is_central and not main.is_cut
-    return reach / 4 if is_intruder else reach
+    return reach / 4 if mark.is_intruder and not main.is_cut else reach
 
 
 def _prominence(mark: Mark) -> float:
     """Strength, marked down for a blot, and for what comes in from outside."""
     slenderness = mark.outline**2 / np.count_nonzero(mark.inked)
-    is_intruder = mark.is_cut and not mark.is_central
-    return float(mark.strength * min(slenderness, 40) ** 2 * (0.2 if is_intruder else 1))
+    return float(
+        mark.strength * min(slenderness, _STROKE) ** 2 * (_INTRUDER if mark.is_intruder else 1)
+    )
+
+
+def _holes(inked: Array) -> Array:
+    return np.asarray(ndimage.binary_fill_holes(inked) & ~inked)
 
 
 def _is_frame(mark: Mark, marks: list[Mark]) -> bool:
     """Whether it goes all the way round another stroke, as a ring or a box drawn by hand does."""
+    corner = np.array([side.start for side in mark.box])
     for inner in marks:
-        is_within = all(
-            outside.start < inside.start and inside.stop < outside.stop
-            for outside, inside in zip(mark.box, inner.box, strict=True)
-        )
         if (
-            is_within
-            and inner.height > _FRAMED * mark.height
+            _FRAMED * mark.height < inner.height < mark.height
             and inner.strength > _FRAMED_STRENGTH * mark.strength
+            and (
+                np.abs(inner.centre - mark.centre) < _OFF_CENTRE * np.array(mark.inked.shape)
+            ).all()
+            and inner.inked.shape[1] < mark.inked.shape[1]
+            and _holes(mark.inked)[tuple(inner.centre.astype(int) - corner)]
         ):
-            row, column = (
-                place[0] + inside.start - outside.start
-                for place, inside, outside in zip(
-                    np.nonzero(inner.inked), inner.box, mark.box, strict=True
-                )
-            )
-            if ndimage.binary_fill_holes(mark.inked)[row, column]:
-                return True
+            return True
     return False

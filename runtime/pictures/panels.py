@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..contract import Array, Floats
-from .shapes import Box, border_of, bounding_box, dark_tone, largest_piece
+from .shapes import Box, border_of, bounding_box, dark_tone, largest_piece, middle_of
 
 _SMALLEST = 0.1  # Of the picture's area.
+_MOST_BORDER = 0.15  # Of the picture's. What holds more of it may be a shadow.
 _NARROWEST = 0.7  # Width over height. A narrower shape may be a bold 0 or 8.
 _RECTANGULAR = 0.94  # A panel that fills this much of its bounding box is no digit,
 _MOSTLY_PLAIN = 0.7  # if this much of it has one tone.
@@ -22,6 +23,8 @@ def find_panel(grey: Floats, scale: float) -> Box | None:
     if inner.mean() < _SMALLEST:
         return None
     panel = largest_piece(inner)
+    if border_of(panel).mean() > _MOST_BORDER or not middle_of(panel, 0.25).any():
+        return None
     panel = panel[box := bounding_box(panel)]
     height, width = panel.shape
     if panel.sum() < _SMALLEST * grey.size or width < _NARROWEST * height:

@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 
-from ..contract import Array
 from ..errors import InputError
 from .marks import Mark, paint
 from .shapes import bounding_box, stroke_width
@@ -17,18 +16,19 @@ _WIDE_PAIR = 1.05  # and together they are narrower than this.
 _DOT_STRENGTH = 0.05
 _FEWEST_DOTS = 3
 _STROKE_LENGTH = 6  # In widths.
-_UNBROKEN = 0.85  # A digit has ink in this share of the rows that it spans.
+_SPARSE = 0.2  # A digit in short pieces still fills this much of its bounding box,
+_UNBROKEN = 0.85  # and has ink in this share of its rows.
 
 
-def refuse_two_digits(marks: list[Mark]) -> None:
+def refuse_two_digits(marks: list[Mark], digit_height: int) -> None:
     """Raise `InputError` if the main mark has one as tall beside it, which the picture shows whole."""
     main = marks[0]
     rivals = [
         mark
         for mark in marks
         if mark.strength > _RIVAL_STRENGTH * main.strength
-        and mark.height > _RIVAL_HEIGHT * main.height
-        and (mark is main or mark.is_central or main.is_cut or not mark.is_cut)
+        and mark.height > _RIVAL_HEIGHT * digit_height
+        and (main.is_cut or not mark.is_intruder)
     ]
     if any(_stand_side_by_side(*pair) for pair in combinations(rivals, 2)):
         raise InputError("shows more than one digit: crop the picture to one")
@@ -37,11 +37,13 @@ def refuse_two_digits(marks: list[Mark]) -> None:
 def refuse_scattered_dots(marks: list[Mark], shape: tuple[int, ...]) -> None:
     """Raise `InputError` for a mask, since fitting would move its pixels and change its answer."""
     dots = [mark for mark in marks if mark.strength > _DOT_STRENGTH * marks[0].strength]
-    if len(dots) < _FEWEST_DOTS:
+    if len(dots) < _FEWEST_DOTS or not any(dot.is_central for dot in dots):
         return
-    inked: Array = paint(dots, shape)
+    inked = paint(dots, shape)
     has_stroke = max(dot.size for dot in dots) > _STROKE_LENGTH * stroke_width(inked)
-    if not has_stroke and np.mean(inked[bounding_box(inked)].any(axis=1)) < _UNBROKEN:
+    inked = inked[bounding_box(inked)]
+    is_sparse = inked.mean() < _SPARSE or np.mean(inked.any(axis=1)) < _UNBROKEN
+    if is_sparse and not has_stroke:
         raise InputError(
             "shows scattered dots, not strokes. For its grid to be recovered, a mask must be "
             "28×28, or enlarged by a whole factor with no smoothing and no margin"
@@ -49,11 +51,10 @@ def refuse_scattered_dots(marks: list[Mark], shape: tuple[int, ...]) -> None:
 
 
 def _stand_side_by_side(first: Mark, second: Mark) -> bool:
-    (top, left), (bottom, right) = (
-        [extreme(getattr(mark.box[axis], end) for mark in (first, second)) for axis in (0, 1)]
-        for extreme, end in [(min, "start"), (max, "stop")]
+    height, width = (
+        max(one.stop, other.stop) - min(one.start, other.start)
+        for one, other in zip(first.box, second.box, strict=True)
     )
-    height, width = bottom - top, right - left
     gap = width - first.inked.shape[1] - second.inked.shape[1]
     if min(first.height, second.height) < _RIVAL_HEIGHT * height or gap < -_RIVAL_OVERLAP * height:
         return False

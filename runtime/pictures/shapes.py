@@ -1,4 +1,4 @@
-"""Measures of shapes that are given as boolean arrays."""
+"""Measures of small pictures, and of shapes that are given as boolean arrays."""
 
 import numpy as np
 from scipy import ndimage
@@ -36,6 +36,11 @@ def middle_of(levels: Array, margin: float) -> Array:
     return levels[rows : len(levels) - rows, columns : levels.shape[1] - columns]
 
 
+def quantile(levels: Array, share: float) -> float:
+    """The level that this share of them is under. numpy's own takes several times as long."""
+    return float(np.sort(levels, axis=None)[int(share * levels.size)])
+
+
 def dark_tone(grey: Array) -> Array:
     """Where a picture is nearer to its darkest level than to its lightest."""
     return np.asarray(grey < (grey.min() + grey.max()) / 2)
@@ -53,7 +58,9 @@ def grow(inked: Array, reach: int = 1) -> Array:
 
 def outline_length(inked: Array) -> float:
     """In pixels. The steps of a curved outline are 4/π times as long as it is."""
-    inner = np.count_nonzero(inked[1:] & inked[:-1]) + np.count_nonzero(inked[:, 1:] & inked[:, :-1])
+    inner = np.count_nonzero(inked[1:] & inked[:-1]) + np.count_nonzero(
+        inked[:, 1:] & inked[:, :-1]
+    )
     return float((4 * np.count_nonzero(inked) - 2 * inner) * np.pi / 4)
 
 

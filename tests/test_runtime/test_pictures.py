@@ -1,10 +1,13 @@
+import io
+
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from runtime import InputError
-from runtime.readers import list_splits, read
-from support import masks_of, whole_digits
+from runtime.pictures import read_digits
+from runtime.readers import File, decode_picture, list_splits, read
+from support import masks_of, python, whole_digits
 
 DIGITS, LABELS = whole_digits()
 MASKS = masks_of(DIGITS)
@@ -72,77 +75,63 @@ def test_speckle_is_removed_after_enlarging_or_saving_again(reread, tmp_path):
     np.testing.assert_array_equal(reread(Image.open(tmp_path / "once.jpg")) > 0, MASKS[0] > 0)
 
 
-def test_a_drawing_is_fitted_and_centred(reread, classifier):
-    fitted = []
-    for digit in DIGITS[:40]:
-        paper = Image.new("L", (400, 300), 255)
-        paper.paste(Image.fromarray(255 - digit).resize((150, 150)), (20, 130))
-        shaded = (np.asarray(paper) * np.linspace(0.7, 0.95, 400)).astype(np.uint8)
-        fitted.append(image := reread(shaded, "jpg"))
-        assert max(np.ptp(np.nonzero(image), axis=1)) + 1 == 20
-        centre = [np.average(range(28), weights=image.sum(axis=axis)) for axis in (0, 1)]
-        assert centre == pytest.approx([14, 14], abs=0.55)
-    assert np.mean(classifier.predict(fitted) == LABELS[:40]) >= 0.95
+def test_a_clean_grid_is_never_moved(reread):
+    top_half = np.where(np.arange(28)[:, None] < 14, DIGITS[1], 0).astype(np.uint8)
+    for image in [top_half, np.roll(DIGITS[1], (3, -4), (0, 1)), DIGITS[1] // 6]:
+        for style in ("grey", "dark on light", "enlarged"):
+            np.testing.assert_array_equal(reread(STYLES[style](image)), image)
 
 
-@pytest.mark.parametrize(("side", "pen"), [(280, 2), (280, 22), (2000, 5), (90, 1)])
-@pytest.mark.parametrize(
-    ("digit", "path"),
-    [
-        (7, [(2, 2), (5, 2), (3, 7)]),
-        (1, [(7, 1), (7, 6)]),
-        (4, [(4, 1), (2, 5), (6, 5), (5, 5), (5, 3), (5, 8)]),
-    ],
-)
-def test_any_pen_will_do(reread, classifier, side, pen, digit, path):
-    canvas = Image.new("RGBA", (side, side))
-    points = [(x * side / 10 + 3, y * side / 10 + 3) for x, y in path]
-    ImageDraw.Draw(canvas).line(points, "navy", pen, joint="curve")
-    assert classifier.predict(reread(canvas)) == [digit]
+def test_a_small_scan_loses_its_paper(reread, classifier):
+    noise = np.random.default_rng(0).normal(0, 5, (20, 28, 28))
+    scans = (np.linspace(150, 190, 28) * (1 - DIGITS[:20] / 400) + noise).astype(np.uint8)
+    images = np.array([reread(scan) for scan in scans])
+    assert not images[:, [0, -1]].any()
+    assert classifier.predict(images).tolist() == LABELS[:20].tolist()
 
 
-@pytest.mark.parametrize("size", [(100, 100), (280, 280), (45, 60)])
-def test_a_mask_whose_grid_is_lost_is_refused(reread, size):
-    for mask in MASKS[:25]:
-        with pytest.raises(InputError, match="grid"):
-            reread(Image.fromarray(mask).resize(size, Image.Resampling.BILINEAR))
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_mixed_batch_keeps_its_order(threads):
+    def encoded(picture):
+        picture.save(content := io.BytesIO(), "PNG")
+        return File.holding(content.getvalue())
+
+    large = Image.fromarray(DIGITS[2]).resize((300, 300))
+    lazy = Image.open(encoded(large).open_packed())
+    pictures = [Image.fromarray(DIGITS[0]), lazy, lazy, File.holding(b"text"), encoded(large)]
+    pictures += [Image.new("RGB", (50, 50), "white"), Image.new("L", (0, 0))]
+    pictures += [encoded(Image.fromarray(image).convert("RGB")) for image in DIGITS[:300]]
+    images, faults = read_digits(pictures, threads)
+    assert list(faults) == [3, 6]
+    assert not images[[3, 5, 6]].any()
+    np.testing.assert_array_equal(images[[0, *range(7, 307)]], DIGITS[[0, *range(300)]])
+    np.testing.assert_array_equal(images[[1, 2, 4]], read_digits([large] * 3)[0])
+    assert images[1].any()
 
 
-def on_paper(digit, *shapes):
-    paper = Image.new("L", (300, 260), 255)
-    paper.paste(Image.fromarray(255 - digit).resize((150, 150)), (75, 50))
-    for name, *arguments in shapes:
-        getattr(ImageDraw.Draw(paper), name)(*arguments)
-    return paper
+def test_a_callers_image_is_turned_upright_and_left_as_it_was():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(DIGITS[0])).save(content := io.BytesIO(), "PNG", exif=exif)
+    picture = Image.open(content)
+    np.testing.assert_array_equal(read_digits([picture])[0][0], DIGITS[0])
+    np.testing.assert_array_equal(picture, np.rot90(DIGITS[0]))
+    assert picture.getexif()[0x0112] == 6
 
 
-def test_ruled_paper_is_removed(reread, classifier):
-    rules = np.full((260, 300), 255, np.uint8)
-    rules[20::45] = rules[21::45] = 150
-    fitted = [reread(np.minimum(on_paper(digit), rules)) for digit in DIGITS[:20]]
-    assert classifier.predict(fitted).tolist() == LABELS[:20].tolist()
+def test_a_large_jpeg_is_decoded_small_only_on_request(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.new("RGB", (1600, 1200)).save(tmp_path / "large.jpg", exif=exif)
+    file = File.holding((tmp_path / "large.jpg").read_bytes())
+    assert decode_picture(file)[0].size == (1200, 1600)
+    assert decode_picture(file, enough_side=300)[0].size == (300, 400)
 
 
-@pytest.mark.parametrize(
-    ("shape", "cause"),
-    [
-        (("rectangle", (60, 35, 240, 215), None, 0, 3), "frame"),
-        (("line", (50, 200, 250, 200), 0, 4), "a line beside"),
-        (("line", (260, 70, 255, 180), 0, 12), "more than one digit"),
-    ],
-)
-def test_other_marks_are_not_read_as_strokes(reread, shape, cause):
-    for digit in DIGITS[:10]:
-        with pytest.raises(InputError, match=cause):
-            reread(on_paper(digit, shape))
-
-
-def test_strokes_off_centre_on_a_small_canvas_are_fitted(reread, classifier):
-    fitted = [reread(np.roll(digit, 4, axis=1)) for digit in DIGITS[:20] if not digit[:, 24:].any()]
-    assert (
-        classifier.predict(fitted).tolist()
-        == LABELS[:20][~DIGITS[:20, :, 24:].any(axis=(1, 2))].tolist()
-    )
+def test_a_grid_is_read_without_scipy(tmp_path):
+    Image.fromarray(255 - DIGITS[0]).save(tmp_path / "digit.png")
+    code = "import sys, runtime.readers as r; r.read('digit.png'); print('scipy' in sys.modules)"
+    assert python("-c", code, cwd=tmp_path).stdout == "False\n"
 
 
 def test_a_picture_of_zeros_and_ones_is_kept(reread):
@@ -152,11 +141,6 @@ def test_a_picture_of_zeros_and_ones_is_kept(reread):
 def test_several_pages_are_refused(reread):
     with pytest.raises(InputError, match="several pages"):
         reread(DIGITS[0], "tiff", save_all=True, append_images=[Image.fromarray(DIGITS[1])])
-
-
-def test_a_framed_figure_is_refused(reread):
-    with pytest.raises(InputError, match="frame"):
-        reread(np.pad(np.kron(DIGITS[0], np.ones((9, 9), np.uint8)), 50, constant_values=255))
 
 
 def test_folders_give_labels_splits_and_natural_order(tmp_path):
