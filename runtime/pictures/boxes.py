@@ -1,4 +1,4 @@
-"""Remove a form's lines (boxes, cell edges, underlines, ruled paper), and no stroke of the digit."""
+"""Tell printed lines (boxes, cell edges, underlines, ruled paper) from the digit's strokes."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ _LONG = 0.55
 _SMALLEST_DIGIT = 0.12
 _CORNER = 0.07  # How near two ends are when they meet.
 
+_BOX_SIDES = 3  # A 7 or a 4 has two straight strokes that meet.
 _ALIKE = 1.35  # The ratio of the weights of lines that were printed together, at most.
 _OTHER_PEN = 1.7  # A line that is this much lighter or heavier than the digit is not part of it.
 _LONGEST_FOOT = 1.1  # Of the digit's height.
@@ -41,10 +42,14 @@ class _Placed:
         return len(self.line.columns) / self.shape[not self.is_upright]
 
     @property
+    def place(self) -> float:
+        """Where it crosses the picture, from -0.5 to 0.5."""
+        return float(self.line.rows.mean() + 0.5) / self.shape[self.is_upright] - 0.5
+
+    @property
     def depth(self) -> float:
         """How far it is from the nearer side that it runs along, from 0 to 0.5."""
-        place = float(self.line.rows.mean() + 0.5) / self.shape[self.is_upright]
-        return min(place, 1 - place)
+        return 0.5 - abs(self.place)
 
     @property
     def ends(self) -> Array:
@@ -60,17 +65,29 @@ class _Placed:
         gaps = np.abs(self.ends[:, np.newaxis] - np.concatenate(others)).max(axis=2)
         return int((gaps.min(axis=1) <= _CORNER * max(self.shape)).sum())
 
+    def is_inside(self, lines: list["_Placed"]) -> bool:
+        """Whether a parallel line lies between it and the nearer side."""
+        return any(
+            other.is_upright == self.is_upright
+            and other.place * self.place > 0
+            and other.depth < self.depth
+            for other in lines
+        )
+
     def is_ruling(self, lines: list["_Placed"]) -> bool:
         """Whether it is one of several parallel lines, about as heavy, that span the picture."""
-        twins = sum(
-            other.is_upright == self.is_upright
+        twins = [
+            other
+            for other in lines
+            if other.is_upright == self.is_upright
             and other.length >= _SPANNING
             and abs(other.line.rows.mean() - self.line.rows.mean()) > 2 * self.line.thickness
             and self.line.weight < _ALIKE * other.line.weight
-            for other in lines
-        )
-        # A worn line needs more company: a 1 stands between two sides of a box.
-        return twins > (0 if self.length >= _SPANNING else 2)
+        ]
+        if self.length >= _SPANNING:
+            return bool(twins)
+        # A worn line is known by company in the middle, which a 1 in its box does not have.
+        return len(twins) > 1 and any(twin.depth > _OUTER for twin in twins)
 
 
 def find_printed_lines(ink: Floats, inked: Array) -> Array:
@@ -108,8 +125,9 @@ def _is_lone_one(suspects: list[_Placed]) -> bool:
 
 def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array, pen: float) -> bool:
     """Whether a line is part of this digit, whose strokes have the weight `pen`."""
-    corners = line.corners(suspects)
-    if corners == 2 or line.is_ruling(suspects):
+    corners = 0 if line.is_inside(suspects) else line.corners(suspects)
+    is_boxed = corners and sum(other.corners(suspects) > 0 for other in suspects) >= _BOX_SIDES
+    if is_boxed or line.is_ruling(suspects):
         return False
     columns, reach = line.line.columns, line.line.thickness + 2
     digit_rows, digit_columns = np.nonzero(line.facing(digit))

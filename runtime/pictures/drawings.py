@@ -28,9 +28,9 @@ def read_drawing(picture: Image.Image) -> Levels:
         picture = _crop(picture, panel, grey.shape, margin=-1)
         grey = _working_copy(picture)
     page = Page(grey)
-    if page.marks and max(picture.size) > _LARGEST_SIDE and page.marks[0].size < _ENOUGH_DETAIL:
+    if max(picture.size) > _LARGEST_SIDE and (mark := page.small_mark(_ENOUGH_DETAIL)):
         page.refuse_other_things()  # A closer look would lose sight of them.
-        closer = _crop(picture, page.marks[0].box, grey.shape, margin=_ENOUGH_DETAIL)
+        closer = _crop(picture, mark, grey.shape, margin=_ENOUGH_DETAIL)
         page = Page(_working_copy(closer))
     page.refuse_other_things()
     digit = page.digit()

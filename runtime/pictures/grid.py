@@ -19,8 +19,8 @@ _STRAY_PIXELS = 20  # No MNIST digit has this many faint pixels away from its st
 _PURE_PAPER = 3  # Levels from black or white.
 _MOST_BORDER_INK = 0.4  # Of the border. With more, the border may not show the paper.
 _MOST_LIT = PIXELS // 2
-_EDGE_ROWS = [0, 1, 2, -3, -2, -1]
-_EDGE_LINE = SIDE - 2  # Pixels. No digit's stroke runs this far along the picture's edge.
+_EDGE_ROWS = np.r_[:4, -5:-1]  # With the next row of each, since a line may be tilted.
+_EDGE_LINE = 22  # Pixels. MNIST's digits are 20 across at most.
 _MASK_CONTRAST = 100  # Levels. Dots on noisy paper are a mask only if they are this strong.
 _ON_GRID = 0.95  # The share of an enlarged mask's variance that compression leaves on its grid.
 _BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_values=1))
@@ -98,7 +98,8 @@ def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
 def _has_ink_along_edges(strong: Array) -> Array:
     """Whether a box or a very tight crop is in the way of reading the border as paper."""
     on_border = strong.reshape(-1, PIXELS)[:, _BORDER].mean(axis=1)
-    edges = np.concatenate([strong[:, _EDGE_ROWS], strong.swapaxes(1, 2)[:, _EDGE_ROWS]], axis=1)
+    views = strong, strong.swapaxes(1, 2)
+    edges = np.hstack([view[:, _EDGE_ROWS] | view[:, _EDGE_ROWS + 1] for view in views])
     longest = edges.sum(axis=2, dtype=np.uint8).max(axis=1)
     return np.asarray((on_border > _MOST_BORDER_INK) | (longest >= _EDGE_LINE))
 

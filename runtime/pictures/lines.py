@@ -1,4 +1,4 @@
-"""Find long, thin, straight lines that run across a picture. Transpose it for those that run down."""
+"""Find long, thin, straight lines that run across a picture."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ _CLEAR = 0.35  # The share of its length where nothing else touches it, at least
 _FEWEST_VOTES = 0.5  # For each pixel of the shortest line.
 _WOBBLE = 1.6  # Pixels that its middle may stray from straight.
 _LONGEST_GAP = 0.04  # Of the picture's width: a line may be dashed or worn.
+_WORN = 0.75  # Of the same. With this much ink on a path, no gap breaks it.
 _MOST_LINES = 60
 
 
@@ -101,7 +102,8 @@ def _trace(
     on_ink[columns] = True
     filled = np.flatnonzero(on_ink)
     stretches = np.split(filled, np.flatnonzero(np.diff(filled) > _LONGEST_GAP * width + 1) + 1)
-    stretch = max(stretches, key=len)
+    is_one_line = len(filled) > _WORN * width
+    stretch = filled if is_one_line else max(stretches, key=len)
     along = np.arange(stretch[0], stretch[-1] + 1)
     clear = (columns >= along[0]) & (columns <= along[-1])
     if clear.sum() < _CLEAR * len(along):

@@ -11,9 +11,7 @@ from .shapes import Box, border_of, bounding_box, label, middle_of, outline_leng
 
 _MOST_MARKS = 60  # The weaker ones are grain.
 _MARGIN = 0.25  # Of each side.
-_ROUND = 0.1  # Of each side.
-_CUT_OFF = 0.17  # A mark with this much of its outline on the border lies mostly outside.
-_FRAME_CUT_OFF = 0.35  # The same for one that goes round the middle, as a cropped 0 does.
+_CUT_OFF = 0.33  # A mark with this much of its outline on the border lies mostly outside.
 _FARTHEST_PART = 0.3  # Of the digit's size.
 _SMALLEST_PART = 0.004  # Of the main mark's strength.
 _STROKE = 40  # A stroke's squared outline is at least this many times its area; a dot's, 13.
@@ -75,9 +73,7 @@ def find_marks(ink: Floats, inked: Array) -> list[Mark]:
         rows, columns = boxes[number - 1]
         shape, is_cut = labels[rows, columns] == number, bool(on_border[number])
         mark = Mark((rows, columns), shape, strengths[number], is_cut, bool(in_middle[number]))
-        cut_off = on_border[number] / mark.outline
-        is_ring = _CUT_OFF <= cut_off < _FRAME_CUT_OFF and _goes_round(mark, ink.shape)
-        if mark.is_central or cut_off < _CUT_OFF or is_ring:
+        if mark.is_central or on_border[number] < _CUT_OFF * mark.outline:
             marks.append(mark)
     marks = [mark for mark in marks if not _is_frame(mark, marks)]
     return sorted(marks, key=_prominence, reverse=True)
@@ -108,12 +104,6 @@ def paint(marks: list[Mark], shape: tuple[int, ...]) -> Array:
     for mark in marks:
         painted[mark.box] |= mark.inked
     return painted
-
-
-def _goes_round(mark: Mark, shape: tuple[int, ...]) -> bool:
-    """Whether its centre of mass is in the picture's middle."""
-    places = zip(np.nonzero(mark.inked), mark.box, shape, strict=True)
-    return all(abs((at.mean() + box.start) / side - 0.5) < _ROUND for at, box, side in places)
 
 
 def _reach(mark: Mark, digit_size: int, main: Mark) -> float:

@@ -9,14 +9,15 @@ from .boxes import find_printed_lines
 from .marks import find_marks, gather
 from .paper import find_ink
 from .refusals import refuse_scattered_dots, refuse_two_digits
-from .shapes import bounding_box, grow, quantile, stroke_width
+from .shapes import Box, bounding_box, grow, quantile, stroke_width
 
 _FAINTEST_MARK = 0.13  # Of the picture's strongest ink.
 _STROKE_EDGE, _STROKE_CORE = 0.25, 0.95  # Of the digit's own ink.
-_EDGE_IN_NOISE, _CLEAR_OF_NOISE = 0.7, 1.5  # Of the paper's noise.
+_FAINTEST_EDGE = 0.7  # Of the faintest mark.
+_CLEAR_OF_NOISE = 1.5  # Times the paper's noise.
 _FAINT = 0.25  # A fainter mark may be the paper's grain, or what is left of a shadow.
 _CLEAR_OF_GRAIN = 3  # Times the ink that nine tenths of the rest of the page stay under.
-_SOLID = 0.5  # Of its bounding box. A faint mark that fills more, and is round, is a stain.
+_SOLID = 0.65  # Of its bounding box. A faint mark that fills more, and is round, is a stain.
 _ROUND = 0.4  # The shorter side over the longer.
 _SMALLEST_DIGIT = 9  # Pixels.
 _SMALLEST_IN_BOX = 0.1  # Of the picture's shorter side.
@@ -26,30 +27,38 @@ _FLATTEST = 5  # Width over height. A flatter mark is a dash.
 
 
 class Page:
-    """The ink in a working copy. `marks` are those that may be a digit's, the likeliest first."""
+    """The ink in a picture's working copy, and the marks in it that may be a digit's."""
 
     def __init__(self, grey: Floats) -> None:
         ink, noise = find_ink(grey)
-        inked = ink > max(noise, _FAINTEST_MARK * ink.max())
+        faintest = max(noise, _FAINTEST_MARK * float(ink.max()))
+        inked = ink > faintest
         printed = find_printed_lines(ink, inked)
         self._has_lines = bool(printed.any())
         if self._has_lines:
             inked &= ~printed
             ink[grow(printed, 2) & ~inked] = 0
-        self._ink, self.marks = ink, find_marks(ink, inked)
-        if self.marks:  # Now that the digit is found, its own ink sets the threshold.
-            main = self.marks[0]
+        self._ink, self._marks = ink, find_marks(ink, inked)
+        if self._marks:  # Now that the digit is found, its own ink sets the threshold.
+            main = self._marks[0]
             self._darkness = quantile(ink[main.box][main.inked], 0.9)
-            self._edge = max(_STROKE_EDGE * self._darkness, _EDGE_IN_NOISE * noise)
+            self._edge = max(_STROKE_EDGE * self._darkness, _FAINTEST_EDGE * faintest)
             is_clear = self._darkness > _CLEAR_OF_NOISE * noise
-            self.marks = find_marks(ink, ink > self._edge) if is_clear else []
+            self._marks = find_marks(ink, ink > self._edge) if is_clear else []
+
+    def small_mark(self, size: int) -> Box | None:
+        """Where the likeliest mark is, if it is under this size and no scrap of a printed line."""
+        smallest = _SMALLEST_DIGIT if self._has_lines else 0
+        return (
+            self._marks[0].box if self._marks and smallest <= self._marks[0].size < size else None
+        )
 
     def refuse_other_things(self) -> None:
         """Raise `InputError` if the page shows a mask, or several digits."""
-        if self.marks and self._darkness > _FAINT and not self._has_lines:
-            refuse_scattered_dots(self.marks, self._ink.shape)
+        if self._marks and self._darkness > _FAINT and not self._has_lines:
+            refuse_scattered_dots(self._marks, self._ink.shape)
         if self._is_written:
-            refuse_two_digits(self.marks, len(self._shape[bounding_box(self._shape)]))
+            refuse_two_digits(self._marks, len(self._shape[bounding_box(self._shape)]))
 
     def digit(self) -> Floats | None:
         """The digit's ink alone, from 0 to 1. None if the page is blank."""
@@ -61,12 +70,12 @@ class Page:
 
     @cached_property
     def _shape(self) -> Array:
-        return gather(self.marks, self._ink.shape)
+        return gather(self._marks, self._ink.shape)
 
     @cached_property
     def _is_written(self) -> bool:
         """Whether the marks are more than a speck, a blot, a dash or a fault of the paper."""
-        if not self.marks or (self._darkness < _FAINT and self._is_grain_or_stain()):
+        if not self._marks or (self._darkness < _FAINT and self._is_grain_or_stain()):
             return False
         side = min(self._ink.shape)
         height, width = self._shape[bounding_box(self._shape)].shape
@@ -77,7 +86,7 @@ class Page:
         )
 
     def _is_grain_or_stain(self) -> bool:
-        main, rest = self.marks[0], self._ink[~grow(self._shape, 2)]
+        main, rest = self._marks[0], self._ink[~grow(self._shape, 2)]
         if not rest.size or self._darkness < _CLEAR_OF_GRAIN * quantile(rest, 0.9):
             return True
         is_stain = main.inked.mean() > _SOLID and min(main.inked.shape) > _ROUND * main.size

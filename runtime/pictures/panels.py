@@ -30,7 +30,7 @@ def find_panel(grey: Floats, scale: float) -> Box | None:
     if panel.sum() < _SMALLEST * grey.size or width < _NARROWEST * height:
         return None
     sheet = _between(panel) | _between(panel.T).T
-    plain = panel.sum() / sheet.sum()
+    plain = inner[box][sheet].sum() / sheet.sum()
     is_rectangle = sheet.mean() > _RECTANGULAR and plain > _MOSTLY_PLAIN
     if is_rectangle or (plain > _PLAIN and width * scale > _WIDE and _is_convex(panel, sheet)):
         return _box_within(sheet, box[0].start, box[1].start)

@@ -21,6 +21,7 @@ _SHARP = 4  # and its outline is this many times as long as it is blurred.
 _DECISIVE = 0.3  # One polarity wins outright if it leaves this share of the other's edges.
 _IN_DOUBT = 0.9  # Light ink must leave less than this share, since dark ink is the commoner.
 _NARROW = 2.5  # Height over width. Around a cropped 1, the paper is thinner than the stroke.
+_HALF_TONES = 0.4  # Of the border.
 _PLAIN_BORDER = 0.8  # A tone with this share of the border surrounds the digit.
 _MORE_JOINED = 0.05  # Of a tone's area.
 _DARKEST_PAPER = 140  # Ink is measured against its paper, but a darker one would amplify noise.
@@ -67,9 +68,15 @@ def _is_ink_dark(grey: Floats, if_dark: Floats, if_light: Floats, strokes: _Stro
         return _is_dark_tone_ink(grey)
     if min(edges) < _DECISIVE * max(edges):
         return is_dark
-    paper = if_dark if is_dark else if_light
-    is_bold = strokes.finds_one_in(paper) or strokes.finds_one_in(WHITE - paper)
+    papers = if_dark, if_light, WHITE - (if_dark if is_dark else if_light)
+    is_bold = _has_two_tones(grey) and any(map(strokes.finds_one_in, papers))
     return _is_dark_tone_ink(grey) if is_bold else is_dark
+
+
+def _has_two_tones(grey: Floats) -> bool:
+    """Whether the border is mostly the darkest or the lightest level, and not in half shadow."""
+    from_middle = np.abs(border_of(grey) - (grey.min() + grey.max()) / 2)
+    return bool(np.mean(from_middle < np.ptp(grey) / 4) < _HALF_TONES)
 
 
 def _is_dark_tone_ink(grey: Floats) -> bool:

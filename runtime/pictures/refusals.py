@@ -15,13 +15,14 @@ _APART = 0.2  # Of the height. The halves of a broken 0 or an open 4 are closer,
 _WIDE_PAIR = 1.05  # and together they are narrower than this.
 _DOT_STRENGTH = 0.05
 _FEWEST_DOTS = 3
-_STROKE_LENGTH = 6  # In widths.
+_STROKE_LENGTH, _SEGMENT_LENGTH = 8, 3  # In widths. A display's digit is all segments.
+_MAIN_SHARE = 0.75  # A mark with this share of the strength is a digit, however bold.
 _SPARSE = 0.2  # A digit in short pieces still fills this much of its bounding box,
 _UNBROKEN = 0.85  # and has ink in this share of its rows.
 
 
 def refuse_two_digits(marks: list[Mark], digit_height: int) -> None:
-    """Raise `InputError` if the main mark has one as tall beside it, which the picture shows whole."""
+    """Raise `InputError` if two whole marks of about the digit's height stand side by side."""
     main = marks[0]
     rivals = [
         mark
@@ -39,8 +40,11 @@ def refuse_scattered_dots(marks: list[Mark], shape: tuple[int, ...]) -> None:
     dots = [mark for mark in marks if mark.strength > _DOT_STRENGTH * marks[0].strength]
     if len(dots) < _FEWEST_DOTS or not any(dot.is_central for dot in dots):
         return
+    if marks[0].strength > _MAIN_SHARE * sum(dot.strength for dot in dots):
+        return
     inked = paint(dots, shape)
-    has_stroke = max(dot.size for dot in dots) > _STROKE_LENGTH * stroke_width(inked)
+    lengths = np.array([dot.size for dot in dots]) / stroke_width(inked)
+    has_stroke = lengths.max() > _STROKE_LENGTH or lengths.min() > _SEGMENT_LENGTH
     inked = inked[bounding_box(inked)]
     is_sparse = inked.mean() < _SPARSE or np.mean(inked.any(axis=1)) < _UNBROKEN
     if is_sparse and not has_stroke:
