@@ -88,9 +88,7 @@ def _answer(classifier: Classifier, pictures: Pictures) -> tuple[Array, Array, A
     if inked.any():
         prediction = classifier.classify(images[inked], strict=False)
         digits[inked], confidence[inked] = prediction.digits, prediction.confidence
-    is_blank = ~inked
-    is_blank[list(faults)] = False
-    return digits, confidence, is_blank
+    return digits, confidence, np.asarray(~inked & ~np.isin(range(len(images)), list(faults)))
 
 
 def _score(

@@ -108,7 +108,7 @@ def _print(
         pen.line(place(line).ravel().tolist(), 255, max(round(thickness * fine), _FINE))
     for x, y in place(dots):
         pen.ellipse((x - radius, y - radius, x + radius, y + radius), 255)
-    return np.asarray(page.reduce(_FINE)) / 255
+    return np.asarray(np.asarray(page.reduce(_FINE)) / 255)
 
 
 def _scan(ink: Array, rng: Generator) -> Image.Image:

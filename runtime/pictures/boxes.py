@@ -101,11 +101,11 @@ def find_printed_lines(ink: Floats, inked: Array) -> Array:
     while suspects:
         rest = _without(suspects, inked)
         digit = _large_central_pieces(rest)
-        if digit.any():
-            pen = 2 * float(ink[digit].sum()) / outline_length(digit)
-            printed = [line for line in suspects if not _is_stroke(line, suspects, digit, pen)]
-        else:
-            printed = [] if _is_lone_one(suspects) else suspects
+        if not digit.any():
+            printed = [line for line in suspects if not _is_lone_one(line, suspects)]
+            return np.asarray(inked & ~_without(printed, inked))
+        pen = 2 * float(ink[digit].sum()) / outline_length(digit)
+        printed = [line for line in suspects if not _is_stroke(line, suspects, digit, pen)]
         if len(printed) == len(suspects):
             return np.asarray(inked & ~rest)
         suspects = printed  # A line that was cleared may clear another.
@@ -118,9 +118,12 @@ def _is_suspect(line: _Placed, lines: list[_Placed]) -> bool:
     return not line.is_upright or is_at_side or line.corners(lines) == 2 or line.is_ruling(lines)
 
 
-def _is_lone_one(suspects: list[_Placed]) -> bool:
-    line, *others = suspects
-    return not others and line.is_upright and line.depth > _LONE_ONE and line.length < _SPANNING
+def _is_lone_one(line: _Placed, suspects: list[_Placed]) -> bool:
+    """Whether this line is a 1, in a picture that has nothing but lines."""
+    others = [other for other in suspects if other is not line]
+    if line.depth > _OUTER and line.corners(others) == 0:  # It may touch its box at both ends.
+        return line.is_upright and all(other.depth < _LONE_ONE for other in others)
+    return line.is_upright and not others and line.depth > _LONE_ONE and line.length < _SPANNING
 
 
 def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array, pen: float) -> bool:

@@ -102,7 +102,7 @@ def _trace(
     on_ink[columns] = True
     filled = np.flatnonzero(on_ink)
     stretches = np.split(filled, np.flatnonzero(np.diff(filled) > _LONGEST_GAP * width + 1) + 1)
-    is_one_line = len(filled) > _WORN * width
+    is_one_line = min(len(filled), np.ptp(columns)) > _WORN * width
     stretch = filled if is_one_line else max(stretches, key=len)
     along = np.arange(stretch[0], stretch[-1] + 1)
     clear = (columns >= along[0]) & (columns <= along[-1])

@@ -45,7 +45,7 @@ class Mark:
 
     @property
     def size(self) -> int:
-        return max(self.inked.shape)
+        return int(max(self.inked.shape))
 
     @property
     def is_intruder(self) -> bool:

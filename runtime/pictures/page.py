@@ -81,9 +81,8 @@ class Page:
         height, width = self._shape[bounding_box(self._shape)].shape
         blot = min(_SHORTEST_STROKE * stroke_width(self._shape), _LARGEST_BLOT * side)
         scrap = _SMALLEST_IN_BOX * side if self._has_lines else 0
-        return (
-            max(height, width) >= max(_SMALLEST_DIGIT, blot, scrap) and width < _FLATTEST * height
-        )
+        is_large = max(height, width) >= max(_SMALLEST_DIGIT, blot, scrap)
+        return bool(is_large and width < _FLATTEST * height)
 
     def _is_grain_or_stain(self) -> bool:
         main, rest = self._marks[0], self._ink[~grow(self._shape, 2)]

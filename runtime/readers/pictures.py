@@ -3,10 +3,9 @@
 import io
 import re
 import struct
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, needs_extra
 from .files import File
@@ -86,10 +85,9 @@ def load_picture(picture: "Image") -> "Image":
 
 
 @cache
-def _decoder(name: str) -> Callable[[io.BytesIO], "Image"]:
-    decoder: Callable[[io.BytesIO], Image]
-    decoder = getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
-    return decoder
+def _decoder(name: str) -> Any:
+    """Pillow's class for this format."""
+    return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
 
 
 def _check_size(picture: "Image") -> None:

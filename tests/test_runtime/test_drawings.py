@@ -123,6 +123,15 @@ def test_a_digit_may_touch_its_box():
     assert_recovered(lambda digit: with_lines(on_paper(digit, 198), SIDES.values(), 1), least=0.93)
 
 
+@pytest.mark.parametrize("gap", [0, 12])
+def test_a_straight_one_may_be_as_tall_as_its_box(gap):
+    paper = Image.new("L", (100, 100), 255)
+    ImageDraw.Draw(paper).rectangle((0, 0, 99, 99), None, 0, 3)
+    ImageDraw.Draw(paper).line((50, gap, 50, 99 - gap), 0, 3)
+    height, width = np.ptp(np.nonzero(digit_in(paper)), axis=1) + 1
+    assert (height, width <= 4) == (20, True)
+
+
 @pytest.mark.parametrize("squared", [False, True])
 def test_ruled_paper_is_removed(squared):
     lines = [(-9, place, 209, place) for place in range(15, 200, 34)]
