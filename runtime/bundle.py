@@ -14,8 +14,8 @@ from .errors import BundleError, InputError
 from .manifest import MANIFEST, ListedFile, Manifest
 
 # Each has a folder of its name under `artifacts/`. No other list of them is kept.
-SHIPPED = ("ensemble", "points", "digits")
-DEFAULT_MODEL = "ensemble"
+SHIPPED = ("auto", "digits", "ensemble", "points")
+DEFAULT_MODEL = "auto"
 
 NameOrPath = str | os.PathLike[str] | None
 
@@ -30,6 +30,7 @@ class Bundle:
         graphs: Each graph's bytes by file name, in running order.
         seen: The packed fingerprints of its training images; empty if it carries none.
         files: The paths that it was read from.
+        choices: The two models that it sends images to, if its graph is a switch.
     """
 
     name: str
@@ -37,11 +38,13 @@ class Bundle:
     graphs: Mapping[str, bytes] = field(repr=False)
     seen: bytes = field(default=b"", repr=False)
     files: tuple[str, ...] = field(default=(), repr=False)
+    choices: tuple["Bundle", ...] = field(default=(), repr=False)
 
     @property
     def fingerprint(self) -> str:
         """Twelve hex digits that change when any graph does."""
-        hashes = "".join(graph.sha256 for graph in self.manifest.graphs)
+        bundles = (self, *self.choices)
+        hashes = "".join(graph.sha256 for each in bundles for graph in each.manifest.graphs)
         return sha256(hashes.encode())[:12]
 
     def with_fields(self, **fields: Any) -> "Bundle":
@@ -69,7 +72,23 @@ def load_bundle(model: NameOrPath = None) -> Bundle:
     if not isinstance(model, str | os.PathLike | None):
         raise InputError(f"a model is a shipped name or a bundle's path, not {model!r}")
     name = DEFAULT_MODEL if model is None else os.fspath(model)
-    folder = _locate(name, model)
+    bundle = _read_bundle(_locate(name, model), name)
+    return bundle if bundle.manifest.first_up_to_pixels is None else _with_choices(bundle)
+
+
+def _with_choices(switch: Bundle) -> Bundle:
+    """A switch has learned from whatever its models have."""
+    choices = tuple(_read_bundle(_shipped(name), name) for name in switch.manifest.members)
+    learned_from = {
+        f"{choice.name}.{role}": source
+        for choice in choices
+        for role, source in choice.manifest["learned_from"].items()
+    }
+    paths = (*switch.files, *(file for choice in choices for file in choice.files))
+    return replace(switch.with_fields(learned_from=learned_from), files=paths, choices=choices)
+
+
+def _read_bundle(folder: Traversable, name: str) -> Bundle:
     while True:
         manifest = read_manifest(folder, name)
         try:
@@ -124,14 +143,18 @@ def _locate(name: str, model: NameOrPath) -> Traversable:
         if path.is_file():
             raise BundleError(f"{name} is a file: name the bundle's folder")
         return path
-    shipped = shipped_folder(files(__package__).joinpath("bundles"), name)
-    if not shipped.is_dir():
-        raise BundleError(
-            f"this copy of {__package__} has no bundles/{name}: copy it from an installed wheel"
-        )
     if model is not None and (path / MANIFEST).is_file():
         raise BundleError(
             f"{name} is ambiguous: it is both a shipped model and a bundle in the current folder. "
             f"Write ./{name} for the one here, or change folder for the shipped one"
         )
-    return shipped
+    return _shipped(name)
+
+
+def _shipped(name: str) -> Traversable:
+    folder = shipped_folder(files(__package__).joinpath("bundles"), name)
+    if name not in SHIPPED or not folder.is_dir():
+        raise BundleError(
+            f"this copy of {__package__} has no bundles/{name}: copy it from an installed wheel"
+        )
+    return folder

@@ -9,12 +9,13 @@ import numpy as np
 
 from .bundle import Bundle, NameOrPath, load_bundle
 from .contract import DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
-from .engine import Engine
-from .errors import InputError
+from .errors import ImageError, InputError
+from .inputs import as_pictures
 from .labels import as_labels, check_label_count
 from .prediction import Prediction
 from .preprocess import as_batch, check_scale, examine, prepare
 from .sessions import Provider, choose_providers
+from .switching import open_engine
 from .threads import check_threads, for_each
 
 # A block of images is checked at once, and run by one thread.
@@ -26,15 +27,18 @@ class Classifier:
     """Names digits with a shipped model, or with the bundle at a path.
 
     Every method takes one image or a batch. An image is 28×28, 784, 1×28×28 or 28×28×1, light on
-    zeros, from 0 to 1 or from 0 to 255, in an array, a list, a tensor or a DataFrame. Each raises
-    `InputError` for anything else, and `ImageError` for the first image that cannot be used.
+    zeros, from 0 to 1 or from 0 to 255, in an array, a list, a tensor or a DataFrame. With the
+    `cli` extra it may also be a picture of any size: a PIL image, bytes, a path or a binary file.
+    Each method raises `InputError` for anything else, and `ImageError` for the first image that
+    cannot be used.
 
     Args:
-        model: A shipped model's name or a bundle's folder. Default: the shipped ensemble.
+        model: A shipped model's name or a bundle's folder. Default: `auto`, which sends a mask
+            to `points` and strokes to `digits`.
         threads: How many threads share a large batch.
         providers: onnxruntime's execution providers, as names or `(name, options)`. Default: the
             CPU. They compute in float32 unless their options say otherwise.
-        scale: 1 or 255, to state the input's range in place of inferring it for each image.
+        scale: 1 or 255, to state an array's range in place of inferring it for each image.
 
     Raises:
         BundleError: The bundle is missing, changed, too new or does not give ten scores.
@@ -56,7 +60,7 @@ class Classifier:
         self.threads = threads
         self.scale = scale
         self._providers = choose_providers(providers)
-        self._engine = Engine(self.bundle, self._providers)
+        self._engine = open_engine(self.bundle, self._providers)
 
     @property
     def providers(self) -> list[str]:
@@ -145,7 +149,7 @@ class Classifier:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._engine = Engine(self.bundle, self._providers)
+        self._engine = open_engine(self.bundle, self._providers)
 
     def __repr__(self) -> str:
         return f"<Classifier {self.bundle}>"
@@ -160,29 +164,47 @@ class Classifier:
 
         Unusable images raise, unless there are `faults` to record them in.
         """
-        batch = as_batch(images)
+        pictures = None if type(images) is np.ndarray and images.ndim > 1 else as_pictures(images)
+        batch = as_batch(images) if pictures is None else self._read(pictures, faults)
+        scale = self.scale if pictures is None else None
         if 0 < len(batch) <= _WORTH_A_THREAD:
-            return self._run_block(batch, 0, names, faults)
+            return self._run_block(batch, scale, 0, names, faults)
         size = min(max(math.ceil(len(batch) / self.threads), _WORTH_A_THREAD), _LARGEST_BLOCK)
         results = [self._empty_result(name, len(batch)) for name in names]
 
         def fill(start: int) -> None:
             rows = slice(start, start + size)
-            parts = self._run_block(batch[rows], start, names, faults)
+            parts = self._run_block(batch[rows], scale, start, names, faults)
             for result, part in zip(results, parts, strict=True):
                 result[rows] = part
 
         for_each(fill, range(0, len(batch), size), self.threads)
         return results
 
+    def _read(self, pictures: list[Any], faults: dict[int, str] | None) -> Array:
+        from .pictures import read_given  # The one door from the core to a lower layer.
+
+        batch, causes = read_given(pictures, self.threads)
+        if faults is not None:
+            faults.update(causes)
+        elif causes:
+            raise ImageError(*min(causes.items()))
+        return batch
+
     def _run_block(
-        self, block: Array, first: int, names: Sequence[str], faults: dict[int, str] | None
+        self,
+        block: Array,
+        scale: int | None,
+        first: int,
+        names: Sequence[str],
+        faults: dict[int, str] | None,
     ) -> list[Array]:
         if faults is None:
-            images = prepare(block, self.scale, first)
+            images = prepare(block, scale, first)
         else:
-            images, causes = examine(block, self.scale)
-            faults.update({first + row: cause for row, cause in causes.items()})
+            images, causes = examine(block, scale)
+            for row, cause in causes.items():
+                faults.setdefault(first + row, cause)
         if names == (_ANSWERS,):
             return [self._engine.run(images, ("scores",))[0].argmax(axis=1)]
         return self._engine.run(images, names)

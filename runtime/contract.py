@@ -20,8 +20,11 @@ INPUT = "images"
 IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
 IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})  # As callers may.
 OUTPUTS = ("scores", "probabilities", "shares")
+SWITCH_OUTPUT = "choice"  # A switch's one output: 0 for the first of two models, 1 for the second.
 
 
 def output_shape(name: str, images: int, members: int) -> tuple[int, ...]:
-    """The shape of one of `OUTPUTS`, for so many images and a model of so many members."""
+    """The shape of an output, for so many images and a model of so many members."""
+    if name == SWITCH_OUTPUT:
+        return images, 1
     return (images, members, DIGITS) if name == "shares" else (images, DIGITS)

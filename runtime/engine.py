@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .bundle import Bundle
-from .contract import IMAGE_SHAPE, INPUT, OUTPUTS, Floats, output_shape
+from .contract import IMAGE_SHAPE, INPUT, OUTPUTS, SWITCH_OUTPUT, Floats, output_shape
 from .errors import BundleError
 from .sessions import CPU, Providers, import_onnxruntime, open_session
 
@@ -55,7 +55,7 @@ class Engine:
             tensors = self._run_steps(np.ones((_TRIAL_IMAGES, *IMAGE_SHAPE), np.float32))
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise BundleError(f"{bundle.name} does not run on N×1×28×28 images: {error}") from error
-        for name in OUTPUTS:
+        for name in (SWITCH_OUTPUT,) if bundle.choices else OUTPUTS:
             if name not in tensors:
                 raise BundleError(f"{bundle.name}: no graph gives {name}")
             actual = tensors[name]

@@ -55,6 +55,8 @@ class Manifest(Mapping[str, Any]):
         origins: The data sets that it learned from.
         seen: The fingerprints of the images that it learned from, if it carries them.
         seen_is_complete: Whether those cover everything that it learned from.
+        first_up_to_pixels: Only if its graph is a switch between two shipped models, its members:
+            an image with no more visible pixels than this goes to the first.
         text: The JSON itself.
     """
 
@@ -65,6 +67,7 @@ class Manifest(Mapping[str, Any]):
     origins: frozenset[Origin]
     seen: ListedFile | None
     seen_is_complete: bool
+    first_up_to_pixels: int | None
     text: str = field(repr=False)
 
     @classmethod
@@ -87,7 +90,7 @@ class Manifest(Mapping[str, Any]):
     def _of(cls, fields: Mapping[str, Any]) -> "Manifest":
         sources = fields.get("learned_from", {}).values()
         origins = {Origin(source.get("origin")) for source in sources}
-        seen = fields.get("seen")
+        seen, switch = fields.get("seen"), fields.get("switch")
         manifest = cls(
             kind=fields["kind"],
             members=tuple(fields["members"]),
@@ -96,12 +99,14 @@ class Manifest(Mapping[str, Any]):
             origins=frozenset(origins or {Origin.UNKNOWN}),
             seen=_listed(seen, ".bin") if seen else None,
             seen_is_complete=bool(seen and seen["complete"]),
+            first_up_to_pixels=int(switch["first_up_to_pixels"]) if switch else None,
             text=json.dumps(dict(fields), indent=2) + "\n",
         )
         can_run = (
             fields["format_version"] >= 1
             and all(isinstance(name, str) for name in (manifest.kind, *manifest.members))
             and len(manifest.members) == len(set(manifest.members)) > 0
+            and (not switch or len(manifest.members) == 2)
             and len(manifest.chunk_sizes) == len(manifest.graphs) > 0
             and all(isinstance(size, int) and size > 0 for size in manifest.chunk_sizes)
         )

@@ -21,6 +21,7 @@ _GREY_LEVEL = 1 / 255
 _LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _TOP_BYTE = np.float32(255)
 _MOST_LIT = PIXELS // 2
+_AS_A_PICTURE = "To have an image fitted as a picture is, pass PIL.Image.fromarray(image)"
 # For each range, the bits of the dimmest and the brightest peak that need no closer look.
 _SOUND_PEAKS = {
     top: np.array([top * _LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
@@ -35,9 +36,7 @@ def as_batch(images: Any) -> Array:
     """
     batch = images if type(images) is np.ndarray else _as_array(images)
     if batch.dtype.kind not in "buifO":
-        content = (
-            "text (runtime.readers.read opens files)" if batch.dtype.kind in "US" else batch.dtype
-        )
+        content = "text" if batch.dtype.kind in "US" else batch.dtype
         raise InputError(f"images must hold real numbers, not {content}")
     if batch.shape[1:] in IMAGE_SHAPES:
         return batch
@@ -47,7 +46,7 @@ def as_batch(images: Any) -> Array:
         return batch.reshape(0, PIXELS)
     raise InputError(
         f"images have the wrong shape, {batch.shape}: "
-        "each image must be 28×28, 784, 1×28×28 or 28×28×1"
+        f"each image must be 28×28, 784, 1×28×28 or 28×28×1. {_AS_A_PICTURE}"
     )
 
 
@@ -128,7 +127,7 @@ def _own_ranges(
     for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)).tolist():
         cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
         if not cause and not any_picture:
-            cause = _picture_fault(lit[row])
+            cause = _picture_fault(pixels[row])
         if cause:
             faults[row] = cause
     return ranges, faults
@@ -192,12 +191,21 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
     return None
 
 
-def _picture_fault(lit: int) -> str | None:
+def _picture_fault(image: Floats) -> str | None:
+    lit = np.count_nonzero(image)
     if lit == 0:
         return "is blank: it has no visible pixel"
-    if lit > _MOST_LIT:
-        return (
-            f"has a lit background ({lit} of {PIXELS} pixels are nonzero): "
-            "the digit must be light on a background of zeros, not dark on light"
-        )
-    return None
+    if lit <= _MOST_LIT:
+        return None
+    square = image.reshape(SIDE, SIDE)
+    paper = np.median([square[0], square[-1], square[:, 0], square[:, -1]])
+    if paper > image.max() / 2:
+        cause = "has a lit background, as if dark on light"
+    elif paper > 0:
+        cause = f"has a lit background: faint paper, at about {paper:.3g}"
+    else:
+        cause = "is mostly ink or noise"
+    return (
+        f"{cause} ({lit} of {PIXELS} pixels are nonzero), but the digit must be light on zeros. "
+        + _AS_A_PICTURE
+    )

@@ -34,15 +34,16 @@ def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Cl
         raise InputError(f"--out names a folder, in which the graph will be {SINGLE_GRAPH}")
     original = Classifier(model.bundle if isinstance(model, Classifier) else model, scale=1)
     source = original.bundle
-    sizes = source.manifest.chunk_sizes
+    sizes = [size for each in (source, *source.choices) for size in each.manifest.chunk_sizes]
     # The one graph now holds parts that want few images at once, and parts that want many.
     fields = {
         **source.manifest,
         "chunk_sizes": [min(2 * min(sizes), max(sizes))],
         "fused_from": source.fingerprint,
     }
+    fields.pop("switch", None)  # It is inside the graph now.
     check_destination(out, fields)
-    graph = finish(join_graphs(source.graphs), "fused")
+    graph = finish(join_graphs(source), "fused")
     bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields, Seen.of(source))
 
     probes = with_strokes(Dataset.read(defaults.default_folder() / defaults.VALIDATION).images)

@@ -35,6 +35,9 @@ class Seen:
     @classmethod
     def of(cls, bundle: Bundle) -> "Seen":
         """What a bundle carries: nothing, if it is older than fingerprints."""
+        if bundle.choices:
+            first, second = map(cls.of, bundle.choices)
+            return first | second
         return cls.unpack(bundle.seen, bundle.manifest.seen_is_complete)
 
     @classmethod
