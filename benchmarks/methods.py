@@ -14,7 +14,7 @@ from .method_timer import METHODS
 from .stock import StockEnsemble, default_plain
 from .workload import masks, models
 
-_SIZES = (1, 32, 2000, 200_000)
+_SIZES = (1, 32, 2000, 50_000)
 
 
 def run(scratch: Path) -> None:
@@ -33,6 +33,7 @@ def run(scratch: Path) -> None:
         np.save(scratch / f"{size} bytes", to_bytes(floats[:size]))
         sample = floats[: min(size, 2000)]
         stock_times[size] = race({"": partial(stock.predict, sample)})[""] / len(sample)
+    del bundles["digits"]  # These images are masks.
     for name, model in bundles.items():
         print(f"\n### {name}: each method, for an image\n")
         print(

@@ -1,26 +1,23 @@
 """`predict` on one thread beside its peers, each at its best batch size."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from export.convert.svm import convert_svm
 from export.convert.tracing import trace
 from runtime import Classifier
 from runtime.contract import Array
 
 from .measuring import Cost, heading, race, row
-from .stock import StockEnsemble, default_plain, open_session, stock_svc
-from .workload import masks, models
+from .stock import StockEnsemble, default_plain, open_session
+from .workload import masks, mnist, models
 
 STOCK = "stock torch.onnx + skl2onnx"
-_IMAGES, _LONE_IMAGES = 2048, 200
+_IMAGES, _LONE_IMAGES, _MANY = 1024, 200, 16_384
 _BATCH_SIZES = (16, 64, 256, _IMAGES)
 _DENSE_FLOPS = 8.4e6  # The ensemble's arithmetic for an image, done plainly.
 
@@ -30,37 +27,33 @@ Predict = Callable[[Array], object]
 def run(scratch: Path) -> None:
     torch.set_num_threads(1)
     plain = default_plain()
-    entrants: dict[str, Predict] = {
-        "plain torch + scikit-learn": plain.predict,
-        STOCK: StockEnsemble(plain).predict,
-        **{name: Classifier(model).predict for name, model in models(scratch).items()},
-    }
-    images, _ = masks("test", _IMAGES, seed=101)
+    stock = StockEnsemble(plain).predict
+    ours = {name: Classifier(model).predict for name, model in models(scratch).items()}
+    on_masks = {"plain torch + scikit-learn": plain.predict, STOCK: stock, **ours}
+    del on_masks["digits"]
+    on_digits = {STOCK: stock, "digits": ours["digits"], "auto": ours["auto"]}
+    sets = [
+        ("mask", on_masks, masks("test", _IMAGES, seed=101)[0]),
+        ("whole digit", on_digits, mnist("test").images[:_IMAGES]),
+    ]
     with threadpool_limits(1):
-        heading("An image in a batch, one thread")
-        _compare(entrants, images)
+        for noun, entrants, images in sets:
+            heading(f"A {noun} in a batch, one thread")
+            _compare(entrants, images)
+            heading(f"A lone {noun}, one thread")
+            _compare(entrants, images[:_LONE_IMAGES], size=1)
+        heading("The processor's limit")
         _dense_floor()
-        heading("A lone image, one thread")
-        _compare(entrants, images[:_LONE_IMAGES], size=1)
-        heading("The feature SVC alone, an image in a batch")
-        _compare(_svcs(), plain.look(images)[0])
+    _two_threads()
 
 
-def _svcs() -> dict[str, Predict]:
-    svc = default_plain().feature_svc
-    stock = stock_svc(svc)
-    ours = open_session(convert_svm(svc, svc.support_vectors_.astype(np.float32)))
-    entrants: dict[str, Predict] = {
-        "scikit-learn": svc.decision_function,
-        STOCK: lambda rows: stock.run(None, {"X": rows}),
-        "our converter": lambda rows: ours.run(None, {"X": rows}),
-    }
-    if find_spec("hummingbird"):
-        with warnings.catch_warnings(action="ignore"):
-            from hummingbird.ml import convert
-
-            entrants["Hummingbird on torch, labels only"] = convert(svc, "torch").predict
-    return entrants
+def _two_threads() -> None:
+    heading(f"An image in a batch of {_MANY:,}, two threads")
+    sparse, whole = masks("train", _MANY, seed=107)[0], mnist("train").images[:_MANY]
+    for name, images in [("points", sparse), ("ensemble", sparse), ("digits", whole)]:
+        calls = {n: partial(Classifier(name, threads=n).predict, images) for n in (1, 2)}
+        times = race(calls, rounds=2)
+        row(name, Cost(times[2] / _MANY), f"{times[1] / times[2]:.2f}x one thread")
 
 
 def _dense_floor() -> None:
@@ -81,14 +74,14 @@ def _in_batches(predict: Predict, images: Array, size: int) -> None:
 
 
 def _best_size(predict: Predict, images: Array) -> int:
-    times = race({size: partial(_in_batches, predict, images, size) for size in _BATCH_SIZES}, 2)
+    times = race({size: partial(_in_batches, predict, images, size) for size in _BATCH_SIZES}, 1)
     return min(times, key=times.__getitem__)
 
 
 def _compare(entrants: dict[str, Predict], images: Array, size: int | None = None) -> None:
     sizes = {name: size or _best_size(predict, images) for name, predict in entrants.items()}
     times = race(
-        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 15
+        {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 7
     )
     for name, seconds in times.items():
         batches = f", batches of {sizes[name]:,}" if sizes[name] > 1 else ""

@@ -7,6 +7,7 @@ import numpy as np
 
 from export.data.datasets import Dataset
 from export.data.masking import Masker
+from runtime.bundle import SHIPPED
 from runtime.contract import Digits, Floats
 from runtime.readers import find_mnist
 
@@ -31,4 +32,4 @@ def models(scratch: Path) -> dict[str, str]:
     """Arguments for `Classifier`, by the name that a table shows."""
     fused = str(scratch / "fused")
     run_python("-m", "export", "fuse", "ensemble", "--out", fused)
-    return {"ensemble": "ensemble", "fused ensemble": fused, "points": "points"}
+    return {**{name: name for name in SHIPPED}, "fused ensemble": fused}

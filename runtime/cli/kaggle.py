@@ -9,11 +9,8 @@ from .console import note
 _HONEST_ROUTE = """\
 The honest route learns from Kaggle's train.csv alone:
 
-    tenpixels train-cnn --train train.csv --out kaggle/mnist_classifier.pth
-    tenpixels mask train.csv --count 500 --out kaggle/train.npz
-    tenpixels build --checkpoint kaggle/mnist_classifier.pth --train kaggle/train.npz \\
-        --out kaggle/model
-    tenpixels predict test.csv --model kaggle/model --format kaggle --output submission.csv
+    tenpixels train-digits --train train.csv --out kaggle
+    tenpixels predict test.csv --model kaggle --format kaggle --output submission.csv
 """
 
 
