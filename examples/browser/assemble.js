@@ -1,21 +1,32 @@
-// Copy the page, onnxruntime-web and two bundles into a folder that any static host can serve.
-import { cpSync, rmSync } from "node:fs";
+// Copy the page, onnxruntime-web and the models into a folder that any static host can serve.
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const ENGINE = ["ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"];
+const ENGINE = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"];
+const MODELS = ["auto", "ensemble"];
 
-export function assemble(site, bundles = {}) {
+/** Write the whole site into the folder `site`. */
+export function assemble(site) {
   cpSync(here("page"), site, { recursive: true });
   cpSync(here("../../LICENSE"), join(site, "LICENSE"));
   cpSync(here("../../artifacts/README.md"), join(site, "models", "README.md"));
   for (const file of ENGINE) {
     cpSync(here(`node_modules/onnxruntime-web/dist/${file}`), join(site, "engine", file));
   }
-  for (const name of ["ensemble", "points"]) {
-    const bundle = bundles[name] ?? here(`../../artifacts/${name}`);
-    cpSync(bundle, join(site, "models", name), { recursive: true });
+  for (const name of MODELS) copyModel(site, name);
+}
+
+/** Copy what it takes to run a shipped model: its manifest, its graphs, and any that it switches between. */
+function copyModel(site, name) {
+  const bundle = here(`../../artifacts/${name}`);
+  const manifest = JSON.parse(readFileSync(join(bundle, "manifest.json")));
+  for (const file of ["manifest.json", ...manifest.graphs.map((graph) => graph.file)]) {
+    cpSync(join(bundle, file), join(site, "models", name, file));
+  }
+  if (manifest.switch) {
+    for (const member of manifest.members) copyModel(site, member);
   }
 }
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support import POINTS, python
+from support import ROOT, golden, python
 
 sys.modules["openvino_telemetry"] = None  # OpenVINO reports usage through it, and works without.
 
@@ -17,7 +17,10 @@ def fused(tmp_path_factory):
     return folder / "fused"
 
 
-@pytest.fixture(params=["ensemble", "points"])
+# `auto` has no one graph until it is fused.
+@pytest.fixture(params=[name for name in golden()[1] if name != "auto"])
 def model(request, fused):
     """A name in the golden file, and that model's one graph."""
-    return request.param, (POINTS if request.param == "points" else fused) / "model.onnx"
+    name = request.param
+    bundle = fused if name == "ensemble" else ROOT / "artifacts" / name
+    return name, bundle / "model.onnx"

@@ -1,102 +1,93 @@
 // Connect the controls to the mask, and the mask to the models.
-import { paintStrokes, toDigit } from "./drawing.js";
+import { addCursor } from "./cursor.js";
+import { fetchJson } from "./files.js";
 import { Mask, SIDE } from "./mask.js";
-import { fetchJson, loadModel } from "./models.js";
+import { loadModel } from "./models.js";
+import { Pad } from "./pad.js";
 import { showAnswer, showDigit, showMask } from "./views.js";
 
-const BLANK = new Uint8Array(SIDE * SIDE);
+const OPENING_PIXELS = 10;
+const OPENING_SAMPLE = 4; // About as far from MNIST's average 4 as the median 4 is.
 const byId = (id) => document.getElementById(id);
-const [pad, view, slider] = ["pad", "view", "count"].map(byId);
+const [view, slider] = [byId("view"), byId("count")];
 
-const models = new Map();
-let mask = new Mask(BLANK, 10);
-let strokes = [];
+const models = new Map(); // By their cards.
+const sampleButtons = new Map(); // By their digits.
+const problems = new Set(); // Both models meet the same one if the engine fails.
+const pad = new Pad(byId("pad"), takeDigit);
+let mask = new Mask(pad.digit, OPENING_PIXELS);
 let answering = Promise.resolve();
+
+function takeDigit() {
+  mask = new Mask(pad.digit, mask.wanted, pad.sample ? undefined : mask.luck);
+  for (const [digit, button] of sampleButtons) button.ariaPressed = digit === pad.sample;
+  byId("undo").disabled = !pad.canUndo;
+  update();
+}
 
 function update() {
   showMask(view, mask);
   Object.assign(slider, { max: mask.order.length, value: mask.count, disabled: !mask.count });
   byId("shown").value = `${mask.count} ${mask.count === 1 ? "pixel" : "pixels"}`;
-  answering = answering.then(answer); // The engine runs one call at a time.
+  answering = answering.then(answer).catch(console.error); // The engine runs one call at a time.
 }
 
 async function answer() {
-  for (const [name, model] of models) {
-    showAnswer(byId(name), mask.count ? (await model(mask.levels)).probabilities : undefined);
+  for (const card of document.querySelectorAll("article")) {
+    const model = models.get(card);
+    showAnswer(card, model && mask.count ? await model(mask.levels) : undefined);
   }
 }
 
-function setDigit(digit, sampleButton) {
-  mask = new Mask(digit, mask.wanted, sampleButton ? undefined : mask.luck);
-  for (const button of byId("samples").children) button.ariaPressed = button === sampleButton;
+addCursor(view, byId("cursor"), (pixel) => {
+  mask.reveal(pixel);
   update();
-}
-
-function pick(digit, sampleButton) {
-  strokes = [];
-  showDigit(pad, digit);
-  setDigit(digit, sampleButton);
-}
-
-function pointOf({ clientX, clientY, currentTarget }) {
-  const { left, top, width } = currentTarget.getBoundingClientRect();
-  return [clientX - left, clientY - top].map((offset) => (offset * SIDE) / width);
-}
-
-function extendStroke(event) {
-  if (!strokes.length) return;
-  strokes.at(-1).push(pointOf(event));
-  paintStrokes(pad, strokes);
-  setDigit(toDigit(strokes));
-}
-
-pad.onpointerdown = (event) => {
-  if (!event.isPrimary || event.button) return;
-  pad.setPointerCapture(event.pointerId);
-  const [x, y] = pointOf(event);
-  strokes.push([[x + 0.01, y]]); // A line of no length would leave no dot.
-  extendStroke(event);
-};
-pad.onpointermove = (event) => {
-  if (event.isPrimary && pad.hasPointerCapture(event.pointerId)) extendStroke(event);
-};
-view.onpointerdown = (event) => view.setPointerCapture(event.pointerId);
-// Not `click`, which a browser withholds from a tap that follows a quick stroke.
-view.onpointerup = (event) => {
-  if (event.button || !view.hasPointerCapture(event.pointerId)) return;
-  mask.revealNear(pointOf(event));
-  update();
-};
+});
 slider.oninput = () => {
-  mask.wanted = slider.valueAsNumber;
+  mask.count = slider.valueAsNumber;
   update();
 };
-byId("clear").onclick = () => pick(BLANK);
 byId("redraw").onclick = () => {
   mask = new Mask(mask.digit, mask.wanted);
   update();
 };
+byId("clear").onclick = () => pad.clear();
+byId("undo").onclick = () => pad.undo();
+document.onkeydown = (event) => {
+  if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  pad.undo();
+};
 
 async function addSamples() {
-  const { digits } = await fetchJson("samples.json");
-  digits.forEach((text, label) => {
-    const digit = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const decode = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const digits = await fetchJson("samples.json", (samples) => samples.digits.map(decode));
+  digits.forEach((digit, label) => {
     const button = byId("samples").appendChild(document.createElement("button"));
     const thumbnail = button.appendChild(document.createElement("canvas"));
-    thumbnail.width = thumbnail.height = 2 * SIDE;
+    thumbnail.width = thumbnail.height = 3 * SIDE;
     showDigit(thumbnail, digit);
     button.ariaLabel = `Sample ${label}`;
-    button.onclick = () => pick(digit, button);
+    button.onclick = () => pad.pick(digit);
+    sampleButtons.set(digit, button);
   });
+  pad.openOn(digits[OPENING_SAMPLE]);
 }
 
-try {
-  await addSamples();
-  byId("samples").children[3].click();
-  for (const { id } of document.querySelectorAll("article")) models.set(id, await loadModel(id));
+async function addModel(card) {
+  models.set(card, await loadModel(card.id));
   update();
   await answering;
-  byId("status").textContent = "";
-} catch (error) {
-  byId("status").textContent = `The models did not load: ${error.message}`;
 }
+
+function noteProblem(error) {
+  console.error(error);
+  problems.add(error.message);
+}
+
+// Whatever fails to load, the rest still works.
+update();
+await addSamples().catch(noteProblem);
+for (const card of document.querySelectorAll("article")) await addModel(card).catch(noteProblem);
+byId("status").textContent = [...problems].join("\n");
+byId("status").classList.toggle("failed", problems.size > 0);

@@ -1,27 +1,28 @@
-// Run a bundle on onnxruntime-web: its graphs in order, passing tensors by name.
+// Run a bundle: its graphs in order, passing tensors by name.
+import { openGraph, toTensor } from "./engine.js";
+import { fetchJson } from "./files.js";
 
-export async function fetchJson(path) {
-  const response = await fetch(path);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${path}`);
-  return response.json();
-}
-
-/** A function from one image's 784 grey levels to its ten scores and probabilities. */
+/**
+ * A function from one image's 784 grey levels to `{ answeredBy, scores, probabilities }`.
+ * `answeredBy` is `name`, or for a switch the name of the member that it chose.
+ */
 export async function loadModel(name) {
-  const ort = await import("./engine/ort.wasm.min.mjs");
-  ort.env.wasm.numThreads = 1;
-  const manifest = await fetchJson(`models/${name}/manifest.json`);
-  const sessions = [];
-  for (const { file } of manifest.graphs) {
-    sessions.push(await ort.InferenceSession.create(`models/${name}/${file}`));
-  }
+  const { files, choices } = await fetchJson(`models/${name}/manifest.json`, (manifest) => ({
+    files: manifest.graphs.map((graph) => graph.file),
+    choices: manifest.switch ? manifest.members : [],
+  }));
+  const graphs = [];
+  for (const file of files) graphs.push(await openGraph(`models/${name}/${file}`));
+  const members = [];
+  for (const choice of choices) members.push(await loadModel(choice));
+
   return async (levels) => {
-    const pixels = Float32Array.from(levels, (level) => level / 255);
-    const tensors = { images: new ort.Tensor(pixels, [1, 1, 28, 28]) };
-    for (const session of sessions) {
-      const inputs = Object.fromEntries(session.inputNames.map((input) => [input, tensors[input]]));
-      Object.assign(tensors, await session.run(inputs));
+    const tensors = { images: await toTensor(levels) };
+    for (const graph of graphs) Object.assign(tensors, await graph(tensors));
+    if (members.length) {
+      const [choice] = tensors.choice.data;
+      return members[choice](levels);
     }
-    return { scores: [...tensors.scores.data], probabilities: [...tensors.probabilities.data] };
+    return { answeredBy: name, scores: [...tensors.scores.data], probabilities: [...tensors.probabilities.data] };
   };
 }

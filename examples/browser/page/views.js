@@ -1,32 +1,44 @@
 // Draw images and answers.
-import { SIDE } from "./mask.js";
+import { cellOf, SIDE } from "./mask.js";
 
-const OUTLINE = 0.16;
+const OUTLINE_OPACITY = 0.2;
+const LEAST_LIT_OPACITY = 0.5; // At its own level, a stroke's fringe would look as if it were hidden.
+const MADE_FOR = { points: "masks", digits: "whole digits" };
 
-function paintPixels(canvas, levels, colour, opacity = 1, gap = 0) {
+/** Where a pointer is on the canvas that heard it, as [x, y] from 0 to 28. */
+export function pointOf({ clientX, clientY, currentTarget }) {
+  const { left, top, width } = currentTarget.getBoundingClientRect();
+  return [clientX - left, clientY - top].map((offset) => (offset * SIDE) / width);
+}
+
+/** Paint each inked pixel, with an opacity from `least` to `most` by its level. */
+function paintPixels(canvas, levels, { colour = "white", least = 0, most = 1, gap = 0 } = {}) {
   const context = canvas.getContext("2d");
   const size = canvas.width / SIDE;
   context.fillStyle = colour;
   levels.forEach((level, pixel) => {
-    context.globalAlpha = (opacity * level) / 255;
-    const [x, y] = [pixel % SIDE, Math.floor(pixel / SIDE)];
-    context.fillRect(x * size + gap, y * size + gap, size - 2 * gap, size - 2 * gap);
+    if (!level) return;
+    context.globalAlpha = least + ((most - least) * level) / 255;
+    const [column, row] = cellOf(pixel);
+    context.fillRect(column * size + gap, row * size + gap, size - 2 * gap, size - 2 * gap);
   });
 }
 
 export function showDigit(canvas, digit) {
   canvas.getContext("2d").reset();
-  paintPixels(canvas, digit, "white");
+  paintPixels(canvas, digit);
 }
 
 export function showMask(canvas, mask) {
   canvas.getContext("2d").reset();
-  paintPixels(canvas, mask.digit, "#9ab4ff", OUTLINE, 1);
-  paintPixels(canvas, mask.levels, "white", 1, 1);
+  paintPixels(canvas, mask.digit, { colour: "#9ab4ff", most: OUTLINE_OPACITY, gap: 1 });
+  paintPixels(canvas, mask.levels, { least: LEAST_LIT_OPACITY, gap: 1 });
 }
 
-/** Without probabilities, the card is left empty. */
-export function showAnswer(card, probabilities) {
+/** Fill a model's card with its answer. Without one, the card is left empty. */
+export function showAnswer(card, { answeredBy, probabilities } = {}) {
+  const note = card.querySelector(".answered-by");
+  if (note) note.textContent = answeredBy ? `Answered by ${answeredBy}, the model for ${MADE_FOR[answeredBy]}` : "";
   const bars = card.querySelector(".bars");
   const best = probabilities?.indexOf(Math.max(...probabilities));
   card.querySelector(".verdict").value = best ?? "";

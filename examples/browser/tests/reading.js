@@ -1,0 +1,41 @@
+// Read the page as a visitor sees it. These work in both browsers.
+const PLAIN_TO_SEE = 120; // The least opacity of a lit pixel, of 255. The outline stays under half of it.
+
+/** A canvas's opacity at the middle of each of its 784 cells. */
+const opacities = (page, selector) =>
+  page.$eval(selector, (canvas) => {
+    const copy = new OffscreenCanvas(28, 28).getContext("2d");
+    copy.imageSmoothingEnabled = false;
+    copy.drawImage(canvas, 0, 0, 28, 28);
+    return [...copy.getImageData(0, 0, 28, 28).data].filter((_, index) => index % 4 === 3);
+  });
+
+/** The pixels whose value is over `level`. */
+export const pixelsOver = (level, values) => [...values.keys()].filter((pixel) => values[pixel] > level);
+
+export const litPixels = async (page) => pixelsOver(PLAIN_TO_SEE, await opacities(page, "#view"));
+export const inkOnPad = async (page) => pixelsOver(0, await opacities(page, "#pad"));
+export const textOf = (page, selector) => page.$eval(selector, (element) => element.innerText);
+
+export const barsOf = (page, name) =>
+  page.$$eval(`#${name} li`, (bars) => bars.map((bar) => Number(bar.style.getPropertyValue("--probability"))));
+
+/** The place in the window of a point on a picture, which is given from 0 to 28. */
+export async function placeOn(page, selector, [x, y]) {
+  const box = await page.$eval(selector, (element) => element.getBoundingClientRect().toJSON());
+  return { x: box.x + (x * box.width) / 28, y: box.y + (y * box.height) / 28 };
+}
+
+export async function drawWithMouse(page, points) {
+  for (const [index, point] of points.entries()) {
+    const { x, y } = await placeOn(page, "#pad", point);
+    await page.mouse.move(x, y);
+    if (index === 0) await page.mouse.down();
+  }
+  await page.mouse.up();
+}
+
+export async function clickInView(page, point) {
+  const { x, y } = await placeOn(page, "#view", point);
+  await page.mouse.click(x, y);
+}
