@@ -7,7 +7,12 @@ import { serveSite } from "./site.js";
 
 export const browser = await chromium.launch({
   executablePath: which.sync(process.env.CHROMIUM ?? "chromium"),
-  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  args: [
+    "--disable-gpu",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--js-flags=--liftoff-only", // Optimising the engine would take longer than the tests.
+  ],
 });
 export const site = await serveSite();
 

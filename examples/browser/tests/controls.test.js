@@ -104,13 +104,13 @@ async function flick(page, points, resting = []) {
   const places = await Promise.all(points.map((point) => placeOn(page, "#pad", point)));
   const still = resting.map((place, index) => ({ ...place, id: index + 1 }));
   let timestamp = Date.now() / 1000;
-  const touch = (type, touchPoints, secondsLater = 0.008) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (timestamp += secondsLater) });
-  if (still.length) await touch("touchStart", still, -1);
+  const touch = (type, touchPoints, at = (timestamp += 0.008)) =>
+    screen.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: at });
+  if (still.length) await touch("touchStart", still, timestamp - 1);
   for (const [index, place] of places.entries()) {
     await touch(index ? "touchMove" : "touchStart", [...still, { ...place, id: 0 }]);
   }
-  await touch("touchEnd", [], still.length ? 1 : 0.008);
+  await touch("touchEnd", []);
 }
 
 test("a tap that follows a flick is not lost", () =>
@@ -118,13 +118,13 @@ test("a tap that follows a flick is not lost", () =>
     const clear = await page.locator("#clear").boundingBox();
     await flick(page, DOWNSTROKE);
     await page.touchscreen.tap(clear.x + clear.width / 2, clear.y + clear.height / 2);
-    await page.getByText(/^0 pixels/).waitFor({ timeout: 5000 });
+    await page.getByText(/^0 pixels/).waitFor();
     assert.deepEqual(await inkOnPad(page), []);
 
     const picture = await placeOn(page, "#view", [14, 14]);
     await flick(page, DOWNSTROKE);
     await page.touchscreen.tap(picture.x, picture.y);
-    await page.getByText("11 pixels").waitFor({ timeout: 5000 });
+    await page.getByText("11 pixels").waitFor();
   }, PHONE));
 
 test("a phone shows it all on one screen, and draws past a resting finger", () =>
