@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from runtime import Classifier, ImageError, InputError
+from runtime.readers import read
 from support import masks_of, whole_digits
 
 DIGITS, LABELS = whole_digits(300)
@@ -109,3 +110,12 @@ def test_an_array_that_needs_fitting_says_how(image, cause):
     with pytest.raises(InputError, match=rf"{cause}.*PIL\.Image\.fromarray"):
         AUTO.predict(image)
     assert AUTO.predict(Image.fromarray(image)) == LABELS[:1]
+
+
+def test_on_mnist_test_it_is_near_the_better_model_at_any_count(mnist_folder):
+    test = read(mnist_folder, "test")
+    points, digits = Classifier("points", threads=2), Classifier("digits", threads=2)
+    for pixels in (20, 40, 60, 90):
+        images = masks_of(test.images[:5000], pixels)
+        best = max(model.score(images, test.labels[:5000]) for model in (points, digits))
+        assert AUTO.score(images, test.labels[:5000]) >= best - 0.005

@@ -62,7 +62,7 @@ def test_graphs_out_of_order_are_refused(classifier, bundle):
 def test_what_is_not_a_bundle_is_refused(tmp_path):
     with pytest.raises(BundleError, match=r"no readable manifest\.json"):
         Classifier(tmp_path)
-    with pytest.raises(BundleError, match=r"nor a shipped model \(ensemble"):
+    with pytest.raises(BundleError, match=r"nor a shipped model \(.*ensemble"):
         Classifier("ensembel")
 
 

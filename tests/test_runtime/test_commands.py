@@ -11,10 +11,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from runtime import Classifier
 from support import ENSEMBLE, python, whole_digits, write_idx, write_kaggle
 
 DIGITS, LABELS = whole_digits(300)
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
+
+
+@pytest.fixture(scope="module")
+def classifier():
+    """The default, as commands have it."""
+    return Classifier()
 
 
 @pytest.fixture
@@ -127,7 +134,7 @@ def test_progress_shows_on_a_terminal_only(runtime, files, monkeypatch, terminal
 def test_a_model_that_saw_mnist_needs_allow_leak(runtime, files, classifier, masks):
     refusal = runtime("predict", "test.csv", "--format", "kaggle")
     refusal.assert_refused("learned from MNIST", "--allow-leak")
-    assert "train-cnn --train train.csv" in refusal.err
+    assert "train-digits --train train.csv" in refusal.err
     assert refusal.out == ""
     allowed = runtime("predict", "test.csv", "one.png", "--format", "kaggle", "--allow-leak")
     digits = classifier.predict(masks[[*range(5), 0]])
@@ -140,9 +147,10 @@ def test_a_submission_with_a_gap_is_not_written(runtime, files):
     assert not (files / "o.csv").exists()
 
 
-def test_evaluate_counts_what_the_classifier_answers(runtime, files, classifier, masks):
+def test_evaluate_counts_what_the_classifier_answers(runtime, files, masks):
+    classifier, model = Classifier("ensemble"), ("--model", "ensemble")
     np.savez("many.npz", images=np.tile(masks, (14, 1, 1)), labels=np.tile(LABELS, 14))
-    report = json.loads(runtime("evaluate", "many.npz", "--json").out)
+    report = json.loads(runtime("evaluate", "many.npz", *model, "--json").out)
     answers = classifier.predict(masks)
     hits = answers == LABELS
     assert report["model"] == str(classifier.bundle)
@@ -154,12 +162,12 @@ def test_evaluate_counts_what_the_classifier_answers(runtime, files, classifier,
     assert report["confusion"][4][9] == 14 * np.sum((LABELS == 4) & (answers == 9))
     for name, share in classifier.explain(masks).items():
         assert report["members"][name] == pytest.approx(np.mean(share.argmax(axis=1) == LABELS))
-    assert f"{hits.mean():.2%}" in runtime("evaluate", "many.npz").out
+    assert f"{hits.mean():.2%}" in runtime("evaluate", "many.npz", *model).out
 
 
 def test_whole_digits_earn_no_points_and_judge_only_the_cnn(runtime):
     np.savez("whole.npz", images=DIGITS[:20], labels=LABELS[:20])
-    report = json.loads(runtime("evaluate", "whole.npz", "--json").out)
+    report = json.loads(runtime("evaluate", "whole.npz", "--model", "ensemble", "--json").out)
     assert (report["olympiad_points"], report["members"]["density"]) == (None, None)
     assert report["members"]["cnn"] == report["accuracy"]
 
@@ -187,7 +195,7 @@ def test_unusable_arguments_get_one_line(runtime, files, arguments, cause):
 
 
 def test_info_and_version_name_the_model(runtime, classifier):
-    assert json.loads(runtime("info", "--json").out)["recipe"]["blur_svc_c"] == 10
+    assert json.loads(runtime("info", "ensemble", "--json").out)["recipe"]["blur_svc_c"] == 10
     assert str(classifier.bundle) in runtime("info").out
     assert str(classifier.bundle) in runtime("--version").out
 

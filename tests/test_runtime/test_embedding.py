@@ -15,7 +15,7 @@ import pytest
 import runtime
 from runtime import Classifier, ImageError
 from runtime.engine import Engine
-from support import ENSEMBLE, POINTS, golden, python
+from support import POINTS, ROOT, golden, python
 
 IMAGES, EXPECTED = golden()
 DIGITS = {model: outputs["scores"].argmax(axis=1).tolist() for model, outputs in EXPECTED.items()}
@@ -43,15 +43,14 @@ def test_a_copy_works_under_another_name(program, tmp_path, zipped):
     copy = shutil.copytree(Path(runtime.__file__).parent, home / "app" / "digits")
     (home / "app" / "__init__.py").touch()
     if not (copy / "bundles").exists():  # A checkout, where tox has the wheel.
-        for bundle in (ENSEMBLE, POINTS):
-            shutil.copytree(bundle, copy / "bundles" / bundle.name)
+        shutil.copytree(ROOT / "artifacts", copy / "bundles")
     place = shutil.make_archive(home, "zip", home) if zipped else str(home)
     source = f"""
 import pickle
 sys.path.insert(0, {place!r})
 sys.modules["runtime"] = None
 from app.digits import Classifier
-copies = {{name: pickle.loads(pickle.dumps(Classifier(name))) for name in ("ensemble", "points")}}
+copies = {{name: pickle.loads(pickle.dumps(Classifier(name))) for name in {list(DIGITS)}}}
 assert all(file.startswith(sys.path[0]) for copy in copies.values() for file in copy.bundle.files)
 print(json.dumps({{name: copy.predict(images).tolist() for name, copy in copies.items()}}))
 """
@@ -87,7 +86,7 @@ def test_pools_work_after_use_in_the_parent_and_exit(program, method):
     source = f"""
 import multiprocessing
 from runtime import Classifier
-classifier, many = Classifier(threads=2), np.tile(images, (15, 1, 1))
+classifier, many = Classifier("ensemble", threads=2), np.tile(images, (15, 1, 1))
 
 def inherited(batch):
     return classifier.predict(batch)
@@ -109,7 +108,7 @@ def test_threads_work_on_after_the_main_thread_has_ended(program):
     source = """
 import threading
 from runtime import Classifier
-classifier = Classifier(threads=2)
+classifier = Classifier("ensemble", threads=2)
 
 def serve():
     threading.main_thread().join()
@@ -150,7 +149,7 @@ def test_two_threads_work_at_once(monkeypatch):
     monkeypatch.setattr(Engine, "run", meet_then_run)
     rows = np.arange(1024) % 40
     assert (
-        Classifier(threads=2).predict(IMAGES[rows]).tolist()
+        Classifier("ensemble", threads=2).predict(IMAGES[rows]).tolist()
         == np.take(DIGITS["ensemble"], rows).tolist()
     )
 

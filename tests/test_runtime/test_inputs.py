@@ -109,7 +109,7 @@ def test_a_bad_image_is_named_with_its_cause(masks, spoil, cause, threads):
         (np.ones((2, 3, 28, 28)), "wrong shape"),
         (np.ones((784, 2)), "wrong shape"),
         (None, "wrong shape"),
-        ("digit.png", "real numbers"),
+        (np.full((2, 784), "ink"), "real numbers"),
         (np.ones(784, complex), "real numbers"),
         ([np.eye(28), np.eye(27)], r"image 1: has the wrong shape, \(27, 27\)"),
         ([[[0] * 28] * 27 + [[0] * 27], np.eye(28).tolist()], "image 0: has the wrong shape"),
@@ -142,7 +142,7 @@ def test_bad_options_are_refused(options):
 
 
 def test_threads_and_one_pass_give_the_same_results(classifier, masks):
-    prediction = Classifier(threads=2).classify(masks)
+    prediction = Classifier("ensemble", threads=2).classify(masks)
     np.testing.assert_array_equal(prediction.digits, classifier.predict(masks))
     np.testing.assert_array_equal(prediction.probabilities, classifier.predict_proba(masks))
     np.testing.assert_array_equal(prediction.shares["cnn"], classifier.explain(masks)["cnn"])
