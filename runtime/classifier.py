@@ -182,9 +182,9 @@ class Classifier:
         return results
 
     def _read(self, pictures: list[Any], faults: dict[int, str] | None) -> Array:
-        from .pictures import read_given  # The one door from the core to a lower layer.
+        from .pictures import read_digits  # The one door from the core to a lower layer.
 
-        batch, causes = read_given(pictures, self.threads)
+        batch, causes = read_digits(pictures, self.threads)
         if faults is not None:
             faults.update(causes)
         elif causes:

@@ -1,4 +1,7 @@
-"""The one rule for whether an image is a whole digit or a mask of one."""
+"""The one rule for whether data is of whole digits, as MNIST's are, or of masks.
+
+Which model reads an image the better is another question, which the switch of `auto` answers.
+"""
 
 import numpy as np
 

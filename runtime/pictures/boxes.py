@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contract import Array, Floats
 from .lines import Line, erase, find_lines
-from .shapes import bounding_box, grow, label, middle_of, outline_length
+from .shapes import border_of, bounding_box, grow, label, middle_of, outline_length
 
 # Shares of the picture's side.
 _SPANNING = 0.92
@@ -17,6 +17,8 @@ _LONG = 0.55
 _SMALLEST_DIGIT = 0.12
 _CORNER = 0.07  # How near two ends are when they meet.
 
+_WIDE_CANVAS = 1.4  # Its longer side over its shorter.
+_LIFTED_PEN = 0.15  # Of the digit's height: the gap between a top bar and the rest.
 _BOX_SIDES = 3  # A 7 or a 4 has two straight strokes that meet.
 _ALIKE = 1.35  # The ratio of the weights of lines that were printed together, at most.
 _OTHER_PEN = 1.7  # A line that is this much lighter or heavier than the digit is not part of it.
@@ -95,6 +97,27 @@ def find_printed_lines(ink: Floats, inked: Array) -> Array:
 
     A line is suspected for where it lies, and cleared if the rest of the ink needs it as a stroke.
     """
+    shifts = _towards_the_middle(inked)
+    if not any(shifts):
+        return _find_by_place(ink, inked)
+    printed = _find_by_place(np.roll(ink, shifts, (0, 1)), np.roll(inked, shifts, (0, 1)))
+    return np.roll(printed, np.negative(shifts), (0, 1))
+
+
+def _towards_the_middle(inked: Array) -> list[int]:
+    """How to move ink that is all in one place, as a digit on a canvas is and a form is not."""
+    if not inked.any() or border_of(inked).any():
+        return [0, 0]
+    shifts = []
+    for span, side in zip(bounding_box(inked), inked.shape, strict=True):
+        extent = (span.stop - span.start) / side
+        may_be_an_edge = extent < _SMALLEST_DIGIT and side < _WIDE_CANVAS * min(inked.shape)
+        is_compact = extent < _LONG and not may_be_an_edge
+        shifts.append(int(side - span.start - span.stop) // 2 if is_compact else 0)
+    return shifts
+
+
+def _find_by_place(ink: Floats, inked: Array) -> Array:
     lines = [_Placed(line, False, ink.shape) for line in find_lines(ink, inked)]
     lines += [_Placed(line, True, ink.shape) for line in find_lines(ink.T, inked.T)]
     suspects = [line for line in lines if _is_suspect(line, lines)]
@@ -148,6 +171,9 @@ def _is_stroke(line: _Placed, suspects: list[_Placed], digit: Array, pen: float)
     # A bar or a foot joins the digit at an end, or is about as wide as it. An underline runs past.
     if from_end < _END:
         return True
+    close = nearest[gaps <= reach + _LIFTED_PEN * np.ptp(digit_rows)] / len(columns)
+    if line.place < 0 and np.minimum(close, 1 - close).min(initial=1) < _VERY_END:
+        return line.length < _SPANNING
     if line.length >= _SPANNING or line.depth <= _VERY_EDGE:
         return False
     overhang = min(digit_columns.min() - columns[0], columns[-1] - digit_columns.max())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..contract import SIDE, Levels
 from ..errors import needs_extra
 from ..readers import DECODING_ERRORS, File, cause_of, decode_picture, load_picture
 from ..threads import for_each
+from .given import as_file_or_image, path_of
 from .grid import Grid, find_grid, read_grids
 
 if TYPE_CHECKING:
@@ -20,13 +21,11 @@ _WORTH_A_THREAD = 200 * 200  # Pixels. A smaller picture's time goes to Python, 
 _BATCH = 256
 
 
-def read_digits(
-    pictures: Sequence["File | Image"], threads: int = 1
-) -> tuple[Levels, dict[int, str]]:
+def read_digits(pictures: Sequence[Any], threads: int = 1) -> tuple[Levels, dict[int, str]]:
     """The digit in each picture. A clean picture of the 28×28 grid comes back exactly.
 
     Args:
-        pictures: Files, or Pillow's images, which are left as they are.
+        pictures: A list of PIL images, which are left as they are, bytes, paths or binary files.
         threads: How many threads may share the large pictures.
 
     Returns:
@@ -41,14 +40,15 @@ def read_digits(
         batch = _Batch(pictures[start : start + _BATCH])
         batch.read(threads)
         images[start : start + _BATCH] = batch.images
-        faults.update({start + index: batch.faults[index] for index in sorted(batch.faults)})
+        for index in sorted(batch.faults):
+            faults[start + index] = path_of(pictures[start + index]) + batch.faults[index]
     return images, faults
 
 
 class _Batch:
     """Drawings are read one by one. Grids wait, since they are far faster to read together."""
 
-    def __init__(self, pictures: Sequence["File | Image"]) -> None:
+    def __init__(self, pictures: Sequence[Any]) -> None:
         self.images = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
         self.faults: dict[int, str] = {}
         self._pictures = pictures
@@ -73,7 +73,7 @@ class _Batch:
 
     def _read_one(self, index: int) -> None:
         try:
-            picture, lossy = self._decode(self._pictures[index])
+            picture, lossy = self._decode(as_file_or_image(self._pictures[index]))
             if grid := find_grid(picture, lossy):
                 self._grids[index] = grid
             else:

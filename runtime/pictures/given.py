@@ -1,35 +1,39 @@
 """Pictures as a program holds them: PIL images, bytes, paths and open files."""
 
 import os
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..contract import Levels
 from ..errors import InputError
 from ..readers import File
-from .digits import read_digits
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
-def read_given(pictures: Sequence[Any], threads: int) -> tuple[Levels, dict[int, str]]:
-    """As `read_digits`. A cause starts with the picture's path, if it has one."""
-    files = list(map(_as_file, pictures))
-    images, causes = read_digits(files, threads)
-    for index, cause in causes.items():
-        if isinstance(pictures[index], str | os.PathLike):
-            causes[index] = f"{os.fspath(pictures[index])}: {cause}"
-    return images, causes
-
-
-def _as_file(picture: Any) -> Any:
+def as_file_or_image(picture: Any) -> "File | Image":
+    """Raises `InputError` for what is no picture, or is closed."""
+    if isinstance(picture, File):
+        return picture
+    if hasattr(picture, "getbands"):  # A PIL image.
+        if getattr(picture, "tile", None) and getattr(picture, "fp", None) is None:
+            raise InputError("is a PIL image whose file was closed before it was loaded")
+        image: Image = picture
+        return image
+    if isinstance(picture, str) and picture.startswith("data:"):
+        raise InputError("is a data URL: pass its bytes, from base64.b64decode")
     if isinstance(picture, str | os.PathLike):
         return File.at(os.fspath(picture), ("",))
-    if hasattr(picture, "getbands"):  # A PIL image, which is decoded already.
-        return picture
     if hasattr(picture, "read"):
-        try:
-            picture = picture.read()
-        except (OSError, ValueError) as error:
-            raise InputError(f"a picture's file must be open to read bytes: {error}") from error
-        if isinstance(picture, str):
-            raise InputError("a picture's file must be open to read bytes, not text")
+        if getattr(picture, "closed", False) or hasattr(picture, "encoding"):
+            raise InputError("is a file that is not open to read bytes")
+        if not (picture := picture.read()):
+            raise InputError("is a file that is empty, or at its end: call its seek(0)")
+    if not isinstance(picture, bytes | bytearray | memoryview):
+        raise InputError(f"is a {type(picture).__name__} among pictures")
     return File.holding(bytes(picture))
+
+
+def path_of(picture: Any) -> str:
+    """What a cause should start with, if the picture was given by its path."""
+    is_path = isinstance(picture, str | os.PathLike) and not str(picture).startswith("data:")
+    return f"{os.fspath(picture)}: " if is_path else ""

@@ -6,7 +6,7 @@ from ..contract import Array, Floats
 from .shapes import Box, border_of, bounding_box, dark_tone, largest_piece, middle_of
 
 _SMALLEST = 0.1  # Of the picture's area.
-_MOST_BORDER = 0.15  # Of the picture's. What holds more of it may be a shadow.
+_MOST_BORDER = 0.15  # Of the picture's. What holds more of it may be sunlight.
 _NARROWEST = 0.7  # Width over height. A narrower shape may be a bold 0 or 8.
 _RECTANGULAR = 0.94  # A panel that fills this much of its bounding box is no digit,
 _MOSTLY_PLAIN = 0.7  # if this much of it has one tone.
@@ -19,11 +19,16 @@ _FULLEST_ONE = 0.6  # Of its bounding box, for a slanted 1.
 def find_panel(grey: Floats, scale: float) -> Box | None:
     """The largest box within the panel, if any. `scale` is the picture's size over `grey`'s."""
     dark = dark_tone(grey)
-    inner = ~dark if border_of(dark).mean() > 0.5 else dark
+    is_dark = border_of(dark).mean() <= 0.5
+    inner = dark if is_dark else ~dark
     if inner.mean() < _SMALLEST:
         return None
     panel = largest_piece(inner)
-    if border_of(panel).mean() > _MOST_BORDER or not middle_of(panel, 0.25).any():
+    # What is dark and comes in from outside is a shadow.
+    if (
+        border_of(panel).mean() > (0 if is_dark else _MOST_BORDER)
+        or not middle_of(panel, 0.25).any()
+    ):
         return None
     panel = panel[box := bounding_box(panel)]
     height, width = panel.shape

@@ -10,7 +10,16 @@ import numpy as np
 
 from ..contract import Floats
 from .colours import WHITE
-from .shapes import border_of, dark_tone, largest_piece, middle_of, quantile, stroke_width
+from .shapes import (
+    border_of,
+    dark_tone,
+    grow,
+    holds_square,
+    largest_piece,
+    middle_of,
+    quantile,
+    stroke_width,
+)
 
 _WINDOWS = (1 / 7, 1 / 3.5, 1 / 2, 1)  # Of the picture's longer side.
 _WINDOW_IN_STROKES = 3.5
@@ -24,6 +33,10 @@ _NARROW = 2.5  # Height over width. Around a cropped 1, the paper is thinner tha
 _HALF_TONES = 0.4  # Of the border.
 _PLAIN_BORDER = 0.8  # A tone with this share of the border surrounds the digit.
 _MORE_JOINED = 0.05  # Of a tone's area.
+_WIDER_THAN_STROKES, _NARROWEST_SHADOW = 0.5, 0.2  # Of the picture's longer side.
+_MARK_IN_SHADOW, _FEWEST_MARKED = 0.08, 0.2  # Its ink, and its pixels for each row of the picture.
+_SMALLEST_PHOTO = 128  # Pixels. In a smaller picture, a blurred digit can pass for either.
+_MOST_WRITTEN = 0.05  # Of a sheet.
 _DARKEST_PAPER = 140  # Ink is measured against its paper, but a darker one would amplify noise.
 _NOISE_SPREADS = 4.5
 _QUIETEST, _LOUDEST = 0.012, 0.12  # The bounds of noise, where ink runs from 0 to 1.
@@ -70,7 +83,20 @@ def _is_ink_dark(grey: Floats, if_dark: Floats, if_light: Floats, strokes: _Stro
         return is_dark
     papers = if_dark, if_light, WHITE - (if_dark if is_dark else if_light)
     is_bold = _has_two_tones(grey) and any(map(strokes.finds_one_in, papers))
-    return _is_dark_tone_ink(grey) if is_bold else is_dark
+    if not is_bold:
+        return is_dark
+    is_on_a_sheet = (
+        _is_on_a_sheet(grey, if_dark) if is_dark else _is_on_a_sheet(WHITE - grey, if_light)
+    )
+    return is_dark if is_on_a_sheet else _is_dark_tone_ink(grey)
+
+
+def _is_on_a_sheet(grey: Floats, paper: Floats) -> bool:
+    """A sheet beside a desk has two tones too, but it is wider than any stroke, and mostly bare."""
+    sheet = ~dark_tone(paper)
+    if max(grey.shape) < _SMALLEST_PHOTO or not holds_square(sheet, _WIDER_THAN_STROKES):
+        return False
+    return bool(dark_tone(grey)[sheet].mean() < _MOST_WRITTEN)
 
 
 def _has_two_tones(grey: Floats) -> bool:
@@ -96,7 +122,7 @@ def _without_bold_strokes(grey: Floats, paper: Floats, strokes: _StrokeTest) -> 
     """The paper by a window that is wide enough for the strokes, but still follows shadows."""
     window = _WINDOWS[0]
     for wider in _WINDOWS[1:]:
-        if not strokes.finds_one_in(paper):
+        if not strokes.finds_one_in(paper) or _is_written_in_shadow(grey, paper):
             break
         window, paper = wider, _close(grey, wider)
     # Blots, and strokes along the border, need a wider window than the usual stroke does.
@@ -106,6 +132,15 @@ def _without_bold_strokes(grey: Floats, paper: Floats, strokes: _StrokeTest) -> 
         if wider > window:
             return _close(grey, wider)
     return paper
+
+
+def _is_written_in_shadow(grey: Floats, paper: Floats) -> bool:
+    """Whether the paper's dark part is wide and has darker marks in it, as no stroke has."""
+    if max(grey.shape) < _SMALLEST_PHOTO:
+        return False
+    shadow = ~grow(~dark_tone(paper), 2)
+    marks = shadow & (paper - grey > _MARK_IN_SHADOW * np.maximum(paper, _DARKEST_PAPER))
+    return marks.sum() > _FEWEST_MARKED * len(grey) and holds_square(shadow, _NARROWEST_SHADOW)
 
 
 def _fill_valleys(grey: Floats) -> Floats:

@@ -56,6 +56,12 @@ def grow(inked: Array, reach: int = 1) -> Array:
     return grown
 
 
+def holds_square(shape: Array, share: float) -> bool:
+    """Whether a square fits in the shape, whose side is this share of the picture's longer one."""
+    side = round(share * max(shape.shape))
+    return bool(ndimage.minimum_filter(shape, side, mode="constant").any())
+
+
 def outline_length(inked: Array) -> float:
     """In pixels. The steps of a curved outline are 4/π times as long as it is."""
     inner = np.count_nonzero(inked[1:] & inked[:-1]) + np.count_nonzero(

@@ -24,12 +24,15 @@ def are_strokes(images):
     around = ndimage.convolve(inked.astype(int), np.ones((1, 3, 3), int), mode="constant") - inked
     loose_ends = (inked * (2 - around).clip(min=0)).sum(axis=(1, 2))
     count = inked.sum(axis=(1, 2))
-    return (count > 10) & (loose_ends * 100 < 15 * count)
+    bulk = (inked * (around - 5).clip(min=0)).sum(axis=(1, 2))
+    return ((count > 10) & (loose_ends * 100 < 15 * count)) | (bulk > 60)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_each_image_gets_the_answer_of_the_model_that_the_rule_names(threads):
     sets = [masks_of(DIGITS[:100], pixels) for pixels in (3, 10, 11, 30, 50, 70)]
+    specks = np.random.default_rng(1).random((100, 28, 28)) < 0.03
+    sets.append(DIGITS[:100] | specks * np.uint8(255))
     images = np.random.default_rng(0).permutation(np.concatenate([*sets, DIGITS[:100] // 3]))
     strokes = are_strokes(images)
     assert 0.2 < strokes.mean() < 0.5
@@ -94,8 +97,38 @@ def test_an_unusable_picture_gets_its_cause(tmp_path):
     assert [cause[:8] for cause in prediction.causes[1:]] == ["is not a", "is blank", "absent.p"]
     with pytest.raises(ImageError, match="image 1: is not a PNG"):
         AUTO.predict(pictures)
-    with pytest.raises(InputError, match="image 1 is a ndarray among pictures"):
-        AUTO.predict([pictures[0], DIGITS[0]])
+
+
+def test_what_a_program_has_closed_or_left_out_fails_alone(tmp_path):
+    Image.fromarray(DIGITS[0]).save(path := tmp_path / "a.png")
+    with Image.open(path) as unloaded, path.open("rb") as closed:
+        pass
+    batch = [None, unloaded, closed, io.BytesIO(), "data:image/png;base64,AA", DIGITS[0], path]
+    prediction = AUTO.classify(batch, strict=False)
+    assert prediction.digits.tolist() == [-1] * 6 + [LABELS[0]]
+    words = "NoneType", "was closed", "not open", "seek(0)", "data URL", "ndarray"
+    assert all(word in cause for word, cause in zip(words, prediction.causes, strict=False))
+    assert AUTO.predict(tmp_path.glob("*.jpg")).shape == (0,)
+
+
+@pytest.mark.parametrize("scene", ["a desk", "a phone's shadow", "a wide canvas"])
+def test_what_is_around_a_digit_is_not_taken_for_it(scene):
+    rows, columns = np.mgrid[:400, :600]
+    light = {
+        "a desk": np.where((columns > 520) | (rows < 50), 0.3, 1),
+        "a phone's shadow": np.where((abs(columns - 310) < 150) & (rows > 190), 0.5, 1),
+        "a wide canvas": 1,
+    }[scene]
+    left = 20 if scene == "a wide canvas" else 220
+    for digit, path in {
+        7: [(0, 0), (170, 0), (70, 260)],
+        4: [(120, 260), (120, 0), (0, 170), (170, 170)],
+    }.items():
+        paper = Image.new("L", (600, 400), 225)
+        ImageDraw.Draw(paper).line([(left + x, 70 + y) for x, y in path], 40, 5)
+        assert AUTO.predict(Image.fromarray((np.asarray(paper) * light).astype(np.uint8))) == [
+            digit
+        ]
 
 
 @pytest.mark.parametrize(
