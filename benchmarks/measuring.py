@@ -4,13 +4,12 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 Key = TypeVar("Key")
-Command = Sequence[str | Path]
 
 # A child's peak starts at its parent's size, so a small process in between does the measuring.
 _LAUNCHER = """

@@ -21,7 +21,7 @@ _GREY_LEVEL = 1 / 255
 _LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _TOP_BYTE = np.float32(255)
 _MOST_LIT = PIXELS // 2
-_AS_A_PICTURE = "To have an image fitted as a picture is, pass PIL.Image.fromarray(image)"
+_AS_A_PICTURE = "To have it fitted as a picture, pass PIL.Image.fromarray of its bytes, 0 to 255"
 # For each range, the bits of the dimmest and the brightest peak that need no closer look.
 _SOUND_PEAKS = {
     top: np.array([top * _LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()

@@ -8,6 +8,7 @@ import textwrap
 import export
 import export.audit
 import runtime
+import runtime.pictures
 import runtime.readers
 from support import ROOT
 
@@ -15,6 +16,7 @@ PAGE = ROOT / "docs" / "reference.md"
 NAMES = {
     runtime: ["Classifier", "Prediction", *(name for name in runtime.__all__ if "Error" in name)],
     runtime.readers: ["read", "stream", "list_splits", "Examples"],
+    runtime.pictures: ["read_digits"],
     export: sorted(export.__all__, key=lambda name: (name[0].isupper(), name)),
     export.audit: export.audit.__all__,
 }

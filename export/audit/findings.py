@@ -24,7 +24,8 @@ class Audit:
     """What was found. The arrays have an entry for each query.
 
     Attributes:
-        queries, references: The images, with their labels and files.
+        queries: The query images, with their labels and files.
+        references: The reference images, likewise.
         kinds: Each query's `Kind` of match.
         rows: Its match in the joined references, or -1.
         changes: For an altered copy, the change in words.

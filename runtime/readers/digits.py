@@ -40,7 +40,7 @@ def stream(
         split: The split to read, of a source with several.
         labels: If false, labels are not read, so a missing or odd one does no harm.
         strict: If false, an unusable picture is left blank, with its cause in `Examples.faults`.
-        threads: How many threads decode pictures.
+        threads: How many threads may share pictures of over 200×200.
 
     Raises:
         InputError: With the file, the row and the cause.

@@ -113,7 +113,7 @@ def open_file(source: SourceName) -> Iterator[File]:
 
 
 def list_splits(source: SourceName) -> list[str]:
-    """The names of a source's splits; none for a single set. Raises as `open_source` does."""
+    """The names of a source's splits; none for a single set. Raises `InputError` if unreadable."""
     if _is_a_stream(os.fspath(source)):  # It can be read only once.
         return []
     with open_source(source) as opened:

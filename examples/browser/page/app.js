@@ -35,7 +35,11 @@ function update() {
 async function answer() {
   for (const card of document.querySelectorAll("article")) {
     const model = models.get(card);
-    showAnswer(card, model && mask.count ? await model(mask.levels) : undefined);
+    const failed = (cause) => {
+      noteProblem(new Error(`The model ${card.id} failed to answer. Reload to try again.`, { cause }));
+      showProblems();
+    };
+    showAnswer(card, model && mask.count ? await model(mask.levels).catch(failed) : undefined);
   }
 }
 
@@ -54,7 +58,7 @@ byId("redraw").onclick = () => {
 byId("clear").onclick = () => pad.clear();
 byId("undo").onclick = () => pad.undo();
 document.onkeydown = (event) => {
-  if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+  if (event.key.toLowerCase() !== "z" || event.shiftKey || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   pad.undo();
 };
@@ -85,9 +89,13 @@ function noteProblem(error) {
   problems.add(error.message);
 }
 
+function showProblems() {
+  byId("status").textContent = [...problems].join("\n");
+  byId("status").classList.toggle("failed", problems.size > 0);
+}
+
 // Whatever fails to load, the rest still works.
 update();
 await addSamples().catch(noteProblem);
 for (const card of document.querySelectorAll("article")) await addModel(card).catch(noteProblem);
-byId("status").textContent = [...problems].join("\n");
-byId("status").classList.toggle("failed", problems.size > 0);
+showProblems();

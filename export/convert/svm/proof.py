@@ -28,7 +28,6 @@ _PROBES, _PROBE_CELLS = 128, 2_000_000
 _NEAR, _FAR = (0.03, 0.3, 1.0), 5.0  # In strides from a support vector to a made-up row.
 _MOST_TIES = 0.005  # The share of rows whose answer float32's rounding may decide.
 _NUDGES = 32
-_FLOAT64_NOISE = 1e-12
 
 
 class Margins:
