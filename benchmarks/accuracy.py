@@ -22,6 +22,7 @@ _MASK_MODELS = "ensemble", "points"
 _MODELS = *_MASK_MODELS, "digits"
 _SEEDS = range(1, 11)
 _COUNTS = (1, 2, 3, 4, 6, 8, 10, 14, 20, 30, 45, 65, 100)
+_CHOSEN_COUNTS = (20, 30, 45, 65, 100)
 _MIN_INKS = {"pixels above 0.5": 0.5, "nonzero pixels": 0.0}
 _WHOLE_PLACE = 220  # Where whole digits go on the plot's axis of counts.
 
@@ -35,7 +36,8 @@ def score(classifier: Classifier, images: Array, labels: Digits) -> tuple[float,
 
 def run(options: Namespace) -> int:
     _print_table("Masks", _masked_rows(), _MASK_MODELS)
-    _print_table("Whole digits", _whole_rows(), _MODELS)
+    _print_table("Whole digits", _whole_rows(), (*_MODELS, "auto"))
+    _print_default()
 
     print("\n| Worst calibration error, 1 to 100 pixels | Grey | 0 and 1 |\n|---|--:|--:|")
     curves = {}
@@ -49,6 +51,17 @@ def run(options: Namespace) -> int:
             curves["digits", rule] = _sweep(_load("digits"), min_ink, as_binary=False)[:, 0]
         _plot(options.plot, curves)
     return cli.SUCCESS
+
+
+def _print_default() -> None:
+    """Where `auto` has a choice to make: up to ten pixels it is `points`."""
+    print("\n| Pixels |", *(f"{count} |" for count in _CHOSEN_COUNTS))
+    print("|---" + "|--:" * len(_CHOSEN_COUNTS) + "|")
+    for rule, min_ink in _MIN_INKS.items():
+        draws = [_draw(_SEEDS[0], count, min_ink) for count in _CHOSEN_COUNTS]
+        for name in ("points", "digits", "auto"):
+            cells = (f"{score(_load(name), *draw)[0]:.1f} |" for draw in draws)
+            print(f"| `{name}`, {rule} |", *cells, flush=True)
 
 
 @cache

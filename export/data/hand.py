@@ -34,13 +34,18 @@ class Hand:
     """
 
     def __init__(self, style: Style) -> None:
-        strokes = [
-            np.array([point.split(",") for point in stroke.split()], float)
-            for stroke in style.path.split("|")
-        ]
+        try:
+            strokes = [
+                np.array([point.split(",") for point in stroke.split()], float)
+                for stroke in style.path.split("|")
+            ]
+            self.curve = block_diag(*map(spline_weights, strokes))  # Dabs × points.
+        except ValueError as error:
+            raise ValueError(
+                f"{style.name}: each stroke must be distinct points, as x,y"
+            ) from error
         self.style, self.share = style, style.share
-        self.points = np.concatenate(strokes).T[:, :, None]
-        self.curve = block_diag(*map(spline_weights, strokes))
+        self.points = np.concatenate(strokes).T[:, :, None]  # 2 × points × 1.
         self.moves = point_moves(strokes) * min(1, len(self.curve) * DAB_SPACING / FULL_LENGTH)
         self.mean = np.zeros(MANNERS + self.moves.shape[1])
         self.spread = np.eye(len(self.mean))
@@ -55,7 +60,8 @@ class Hand:
         """How far inside the stroke each pixel lies, or outside if negative: 784×drawings."""
         means, deviations = np.transpose([STRETCH, SLANT, TILT, BOLDNESS])[:, :, None]
         stretch, slant, tilt, boldness = means + deviations * quirks[:MANNERS]
-        x, y = self.curve @ (self.points + np.stack(np.split(self.moves @ quirks[MANNERS:], 2)))
+        shifts = np.stack(np.split(self.moves @ quirks[MANNERS:], 2))  # 2 × points × drawings.
+        x, y = self.curve @ (self.points + shifts)  # Each is dabs × drawings.
         x = x * np.exp(stretch) - slant * y
         y = y + tilt * x
         pen = np.minimum(width * np.exp(boldness), WIDEST_PEN).astype(np.float32)
@@ -79,9 +85,9 @@ def point_moves(strokes: list[np.ndarray]) -> np.ndarray:
     jitter = JITTER * np.linalg.cholesky(np.exp(-gaps / 2) + 1e-6 * np.eye(len(points)))
     columns = [block_diag(bend, bend), block_diag(jitter, jitter)]
     for stroke in strokes:
-        for end, neighbour in (stroke[:2], stroke[:-3:-1]):
+        for end, neighbour in ((stroke[0], stroke[1]), (stroke[-1], stroke[-2])):
             is_end = (points == end).all(axis=1)
-            if is_end.sum() == 1:
+            if is_end.sum() == 1:  # A loose end: no other point is there.
                 outward = (end - neighbour) / np.linalg.norm(end - neighbour)
                 columns.append(OVERSHOOT * np.outer(outward, is_end).reshape(-1, 1))
     return np.hstack(columns)

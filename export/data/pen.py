@@ -9,9 +9,8 @@ from runtime.contract import PIXELS, SIDE, Array, Digits, Levels
 from .hand import DRAWN_AT_ONCE, PEN_WIDTH, Hand
 from .styles import Style
 
-ROUGHNESS = (
-    0.25  # How far a stroke's edge wanders, in pixels. A network must not expect clean ones.
-)
+# How far a stroke's edge wanders, in pixels. A network must not expect clean ones.
+ROUGHNESS = 0.25
 _GRAIN = 2  # Pixels between the bumps of an edge.
 
 

@@ -5,7 +5,7 @@ class Style:
     """One way to write a digit, upright and 10 high.
 
     `share` says how common it is among the styles of its digit. `path` lists the points that the
-    pen curves through, as x,y with y downward. A bar turns a corner or lifts the pen.
+    pen curves through, as x,y on one scale, y down. A bar turns a corner or lifts the pen.
     """
 
     def __init__(self, digit: int, name: str, share: float, path: str) -> None:
@@ -62,5 +62,7 @@ TABLE = """
 """
 STYLES = tuple(
     Style(int(digit), name, float(share), path)
-    for digit, name, share, path in (line.split(maxsplit=3) for line in TABLE.strip().splitlines())
+    for line in TABLE.splitlines()
+    if line.strip()
+    for digit, name, share, path in [line.split(maxsplit=3)]
 )

@@ -20,7 +20,10 @@ from .text import DELIMITERS, as_number, open_text, split_cells
 _MAX_BYTES = 2**28
 _LAYOUTS = "give one digit a line, or a CSV with a column named label"
 # A file may hold the truth too, so a column that is named as a guess comes first.
-_ANSWER_WORDS = ({"answer", "guess", "pred", "preds", "predicted", "prediction"}, set(LABEL_NAMES))
+_ANSWER_WORDS = (
+    {"answer", "guess", "pred", "preds", "predicted", "prediction", "solution"},
+    set(LABEL_NAMES),
+)
 _NUMBER_WORDS = {"id", "imageid", "row", "index"}
 
 
@@ -129,15 +132,29 @@ def _is_an_answer(cells: list[str]) -> bool:
 
 
 def _choose_answers(columns: list[_Column]) -> _Column:
-    for words in _ANSWER_WORDS:
-        named = [column for column in columns if words & set(words_of(column.name))]
-        if len(named) > 1:
-            raise InputError(f"has two columns of answers, {named[0].name} and {named[1].name}")
-        if named:
-            return named[0]
+    guesses, labels = (
+        [column for column in columns if words & set(words_of(column.name))]
+        for words in _ANSWER_WORDS
+    )
+    # Beside a column named label, other digits may be the answers, and that one the truth.
+    rivals = [column for column in columns if column not in labels and _may_be_answers(column)]
+    named = guesses or (labels + rivals if labels else [])
+    if len(named) > 1:
+        raise InputError(
+            f"has two columns of answers, {named[0].name} and {named[1].name}: "
+            "keep one, or name one prediction"
+        )
+    if named:
+        return named[0]
     if len(columns) > 2 or _NUMBER_WORDS & set(words_of(columns[-1].name)):
         raise InputError(f"has no column of answers: {_LAYOUTS}")
     return columns[-1]
+
+
+def _may_be_answers(column: _Column) -> bool:
+    are_digits = all(len(cell) == 1 and cell.isdecimal() for cell in column.cells)
+    repeats = len(set(column.cells)) < len(column.cells)
+    return are_digits and repeats and not _NUMBER_WORDS & set(words_of(column.name))
 
 
 def _are_pictures(column: _Column) -> bool:

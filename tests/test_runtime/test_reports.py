@@ -173,6 +173,8 @@ def test_numbered_answers_read_the_same_however_they_were_saved(
         ("guess,prediction\n1,1\n", "two columns of answers"),
         ("", "holds no answers"),
         ("ImageId\n1\n2\n", "no column of answers"),
+        ("label,mine\n1,0\n2,0\n", "two columns of answers"),
+        ("0\n" + "1\n" * 2000, "header=False"),
         ("[1, 2]", "is not a table"),
         ("label,source\n1,a\n2\n", "has 2 answers"),
     ],

@@ -19,6 +19,9 @@ _OPENING = '''\
 500 masks are too few to learn what digits look like, but we know how digits are written. So this
 draws digits with a model of a pen, fits that pen to the masks, and asks which drawings could have
 given each new mask. Paste it into a cell below the one that sets `train_imgs` and `train_labels`.
+
+Read from the end: `solution` asks a `PenSolver`, which calls `fit_hands` and keeps a `Gallery` of
+each digit's drawings. A `Hand` makes those from a `Style`.
 """
 '''
 _CLOSING = '''\

@@ -45,9 +45,10 @@ def update_hands(hands: list[Hand], quirks: list[np.ndarray], votes: list[np.nda
     scatter = PRIOR_SPREAD * np.eye(SHARED)
     for hand, columns, weights, total in zip(hands, quirks, votes, sums, strict=True):
         total[:SHARED] += PRIOR_STYLE_MEAN * digit_mean  # A rare style follows its digit's others.
+        # The mean quirks and the share follow the votes, held back by the starting values.
         hand.mean = total / (weights.sum() + PRIOR_STYLE_MEAN)
         hand.share = weights.sum() + PRIOR_SHARE * hand.style.share / all_shares
         offsets = columns[:SHARED] - hand.mean[:SHARED, None]
         scatter += (offsets * weights) @ offsets.T
-    for hand in hands:
+    for hand in hands:  # A digit's styles pool their scatter, for one covariance.
         hand.spread[:SHARED, :SHARED] = np.linalg.cholesky(scatter / (mask_count + PRIOR_SPREAD))

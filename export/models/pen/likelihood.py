@@ -11,7 +11,7 @@ CORE_LEVEL = 245  # From this grey level up, a pixel is somewhere in the stroke'
 BLUR = 0.45  # How far, in pixels, a real stroke lies from that of a drawing that matches it.
 STRAY = 0.002  # The weight of a pixel that is nowhere near the stroke.
 BLUR_AREA = 10  # The pixels that the blur adds to a drawing's ink.
-MOST_MISSED = 40  # Steps outside the stroke, over all the pixels, beyond the nearest drawing's.
+MOST_MISSED = 40  # A drawing that misses a mask by this much more than the best is passed over.
 
 
 def pixel_log_weights() -> np.ndarray:

@@ -22,6 +22,8 @@ class PenSolver:
 
     def answer(self, image: np.ndarray) -> int:
         """The digit in one image."""
+        if image.size != PIXELS:
+            raise ValueError(f"give one 28×28 image at a time, not the shape {image.shape}")
         [mask] = as_masks(image)
         return int(np.argmax([gallery.evidence(mask) for gallery in self.galleries]))
 

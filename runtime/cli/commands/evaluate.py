@@ -88,8 +88,8 @@ def _score_answers(options: Namespace) -> Report:
             confidence = None if answers.confidence is None else answers.confidence[rows]
             evaluation.add_answers(chunk.images, labels, answers.digits[rows], confidence)
     if images != len(answers.digits):
-        raise InputError(
-            f"{options.answers}: has {len(answers.digits):,} answers, "
-            f"but {chunk.source} has {images:,} images"
-        )
+        cause = f"has {len(answers.digits):,} answers, but {chunk.source} has {images:,} images"
+        if len(answers.digits) == images + 1 and answers.digits[0] == 0:
+            cause += ". Its first line, 0, may be pandas' header: write it with header=False"
+        raise InputError(f"{options.answers}: {cause}")
     return Report(evaluation, options.answers, chunk.source, unusable=0)
