@@ -57,6 +57,14 @@ def test_whole_digits_are_not_fitted_to():
         draw(10, fit=whole_digits(100))
 
 
+def test_one_whole_digit_among_masks_is_named():
+    images, labels = whole_digits(100)
+    mixed = masks_of(images).reshape(images.shape)
+    mixed[41] = images[41]
+    with pytest.raises(InputError, match="the first at row 41"):
+        draw(10, fit=(mixed, labels))
+
+
 def test_unusable_masks_and_arguments_are_refused(tenpixels):
     images, labels = whole_digits(200)
     masks = masks_of(images)

@@ -89,3 +89,11 @@ def test_it_will_not_replace_a_notebook(tenpixels):
     Path("entry.ipynb").write_text("{}")
     tenpixels("solution", "--out", "entry.ipynb").assert_refused("must end in .py")
     assert Path("entry.ipynb").read_text() == "{}"
+
+
+def test_it_will_not_replace_a_students_edits(tenpixels):
+    for _ in range(2):
+        assert tenpixels("solution", "--out", "entry.py").code == 0
+    Path("entry.py").write_text("# Mine")
+    tenpixels("solution", "--out", "entry.py").assert_refused("holds other code")
+    assert Path("entry.py").read_text() == "# Mine"

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from runtime import InputError
 from runtime.cli import SUCCESS, printable, replacing
 
 SUMMARY = "write a solution to paste into the olympiad's notebook"
@@ -23,6 +24,9 @@ def run(options: Namespace) -> int:
     from ...models.pen.assembling import assemble_solution
 
     text = assemble_solution()
+    # The file is there to be edited, and its name is a likely one for a student's own work.
+    if options.out.is_file() and options.out.read_bytes() not in (b"", text.encode()):
+        raise InputError(f"{options.out}: holds other code; delete it, or choose another name")
     with replacing(options.out) as file:
         file.write(text.encode())
     print(f"Wrote {len(text.splitlines())} lines to {printable(str(options.out))}")

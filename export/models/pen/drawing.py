@@ -11,7 +11,7 @@ from runtime.contract import IMAGE_SHAPE, PIXELS, Digits, Levels
 from runtime.manifest import Origin
 from runtime.preprocess import to_bytes
 from runtime.readers import CHUNK_ROWS
-from runtime.strokes import are_whole_digits
+from runtime.strokes import is_whole
 
 from ...data import pen
 from ...data.datasets import Dataset
@@ -76,10 +76,10 @@ def draw(
 def _read_masks(fit: Data, split: str | None, scale: int | None) -> Dataset:
     masks = Dataset.read(fit, split, scale, name="fit")
     # Whatever learns from drawings is taken to have seen no whole digit, so that must be true.
-    if are_whole_digits(masks.images):
+    if (whole := np.flatnonzero(is_whole(masks.images))).size:
         raise InputError(
-            f"{masks.source}: holds whole digits, but the pen is fitted to masks; "
-            "`tenpixels mask` makes them"
+            f"{masks.source}: holds whole digits, the first at row {whole[0]}, but the pen is "
+            "fitted to masks; `tenpixels mask` makes them"
         )
     masks.require_each_digit()
     return masks
