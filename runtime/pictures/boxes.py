@@ -109,10 +109,11 @@ def _towards_the_middle(inked: Array) -> list[int]:
     if not inked.any() or border_of(inked).any():
         return [0, 0]
     shifts = []
-    for span, side in zip(bounding_box(inked), inked.shape, strict=True):
+    for span, has_ink in zip(bounding_box(inked), (inked.any(1), inked.any(0)), strict=True):
+        side = len(has_ink)
         extent = (span.stop - span.start) / side
         may_be_an_edge = extent < _SMALLEST_DIGIT and side < _WIDE_CANVAS * min(inked.shape)
-        is_compact = extent < _LONG and not may_be_an_edge
+        is_compact = extent < _LONG and has_ink[span].all() and not may_be_an_edge
         shifts.append(int(side - span.start - span.stop) // 2 if is_compact else 0)
     return shifts
 
