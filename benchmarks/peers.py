@@ -1,6 +1,6 @@
 """`predict` on one thread beside its peers, each at its best batch size."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -78,7 +78,7 @@ def _best_size(predict: Predict, images: Array) -> int:
     return min(times, key=times.__getitem__)
 
 
-def _compare(entrants: dict[str, Predict], images: Array, size: int | None = None) -> None:
+def _compare(entrants: Mapping[str, Predict], images: Array, size: int | None = None) -> None:
     sizes = {name: size or _best_size(predict, images) for name, predict in entrants.items()}
     times = race(
         {name: partial(_in_batches, entrants[name], images, sizes[name]) for name in sizes}, 7

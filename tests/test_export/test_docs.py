@@ -24,7 +24,7 @@ def users_files(command, tmp_path, monkeypatch):
     for folder in ("artifacts/source", "official"):
         shutil.copytree(SOURCE, folder)
     monkeypatch.setenv("TENPIXELS_MNIST", str(write_mnist(tmp_path / "idx")))
-    np.savez("masks.npz", images=masks_of(images[:120]), labels=labels[:120])
+    np.savez("masks.npz", images=np.float16(masks_of(images[:120]) / 255), labels=labels[:120])
     write_kaggle("train.csv", images[:800], labels[:800])
     write_kaggle("test.csv", images[800:])
     Path("scans").mkdir()
