@@ -50,7 +50,7 @@ def printed_symbols() -> Array:
 
 def _render(font_name: str, characters: str, outline: int = 0) -> Array:
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", f"{font_name}.ttf")
-    font = ImageFont.truetype(path, _FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
+    font = ImageFont.truetype(str(path), _FONT_SIZE, layout_engine=ImageFont.Layout.BASIC)
     glyphs = []
     for character in characters:
         page = Image.new("L", (2 * _FONT_SIZE, 2 * _FONT_SIZE))
