@@ -109,8 +109,8 @@ def _towards_the_middle(inked: Array) -> list[int]:
     if not inked.any() or border_of(inked).any():
         return [0, 0]
     shifts = []
-    for span, has_ink in zip(bounding_box(inked), (inked.any(1), inked.any(0)), strict=True):
-        side = len(has_ink)
+    for axis, span in enumerate(bounding_box(inked)):
+        side, has_ink = inked.shape[axis], np.asarray(inked.any(axis=1 - axis))
         extent = (span.stop - span.start) / side
         may_be_an_edge = extent < _SMALLEST_DIGIT and side < _WIDE_CANVAS * min(inked.shape)
         is_compact = extent < _LONG and has_ink[span].all() and not may_be_an_edge
