@@ -16,6 +16,9 @@ DIGITS = 10
 NO_DIGIT = -1  # In place of an answer or a label.
 OLYMPIAD_PIXELS = 10
 
+ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
+LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
+
 INPUT = "images"
 IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
 IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})  # As callers may.

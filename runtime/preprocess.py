@@ -7,8 +7,10 @@ import numpy as np
 
 from .contract import (
     IMAGE_SHAPES,
+    LOWEST_BYTE_PEAK,
     OLYMPIAD_PIXELS,
     PIXELS,
+    ROUNDING,
     SIDE,
     Array,
     Floats,
@@ -16,15 +18,13 @@ from .contract import (
 )
 from .errors import ImageError, InputError
 
-_ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
 _GREY_LEVEL = 1 / 255
-_LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _TOP_BYTE = np.float32(255)
 _MOST_LIT = PIXELS // 2
 _AS_A_PICTURE = "To have it fitted as a picture, pass PIL.Image.fromarray of its bytes, 0 to 255"
 # For each range, the bits of the dimmest and the brightest peak that need no closer look.
 _SOUND_PEAKS = {
-    top: np.array([top * _LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
+    top: np.array([top * LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
     for top in (1, 255)
 }
 
@@ -119,10 +119,10 @@ def _own_ranges(
 ) -> tuple[Floats, dict[int, str]]:
     """Each image's own range, and the faults. Only an unusual image is looked at closely."""
     peaks, lit = pixels.max(axis=1), count_by_row(pixels != 0)
-    is_bytes = peaks > _ROUNDING if scale is None else np.full(len(pixels), scale == 255)
+    is_bytes = peaks > ROUNDING if scale is None else np.full(len(pixels), scale == 255)
     ranges = np.where(is_bytes, _TOP_BYTE, np.float32(1))
     brightness = peaks / ranges
-    ordinary = (brightness >= _LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= _MOST_LIT)
+    ordinary = (brightness >= LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= _MOST_LIT)
     faults = {}
     for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)).tolist():
         cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
@@ -171,9 +171,9 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
         return "holds infinity"
     if low < 0:
         return f"has negative values (down to {low:.3g}), so it looks already normalised"
-    if peak > top * _ROUNDING:
+    if peak > top * ROUNDING:
         return f"has values that are too large (up to {peak:.6g}) for the range 0 to {top}"
-    if not stated and _ROUNDING < peak < _LOWEST_BYTE_PEAK and not whole_numbers:
+    if not stated and ROUNDING < peak < LOWEST_BYTE_PEAK and not whole_numbers:
         return (
             f"peaks at {peak:.4g}, too large for 0 to 1 and too faint for 0 to 255: "
             "clip it, or state the scale"
@@ -181,7 +181,7 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
     # A small mask may show nothing but grey level 1. Only a stated scale tells that from a mistake.
     shown = image[image > 0] / top
     level_one = len(shown) <= OLYMPIAD_PIXELS and np.allclose(shown, _GREY_LEVEL, rtol=1e-3)
-    if 0 < peak / top <= _GREY_LEVEL * _ROUNDING and not (level_one and stated):
+    if 0 < peak / top <= _GREY_LEVEL * ROUNDING and not (level_one and stated):
         if top == 255:
             return f"peaks at {peak:.3g}, so with a scale of 255 it would be divided by 255 twice"
         cause = f"peaks at {peak:.3g}, so it looks divided by 255 twice"

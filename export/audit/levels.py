@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from runtime.contract import Array
+from runtime.contract import LOWEST_BYTE_PEAK, ROUNDING, Array
 from runtime.errors import ImageError, InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _MOST_CHANNELS = 4
-_ROUNDING = 1.001  # How far float arithmetic may carry a value past the top of its range.
-_LOWEST_BYTE_PEAK = 8  # Fractions that peak between 1 and this fit neither range.
 _MIDDLE_GREY = 128
 _SAMPLE = 100
 
@@ -88,7 +86,7 @@ def _as_bytes(images: Array, scale: int | None) -> Array:
         raise InputError(f"holds a value that is not a number ({error})") from error
     peaks = values.max(axis=(1, 2, 3))
     _check_range(values, peaks, scale)
-    is_unit = peaks <= _ROUNDING if scale is None else np.full(len(peaks), scale == 1)
+    is_unit = peaks <= ROUNDING if scale is None else np.full(len(peaks), scale == 1)
     values *= np.where(is_unit, np.float32(255), np.float32(1)).reshape(-1, 1, 1, 1)
     return np.asarray(np.rint(values, out=values).astype(np.uint8))
 
@@ -99,7 +97,7 @@ def _check_range(values: Array, peaks: Array, scale: int | None) -> None:
     faults = {
         "holds NaN or infinity": ~np.isfinite(peaks),
         "has negative values, so it looks already normalised": values.min(axis=(1, 2, 3)) < 0,
-        f"has values that are too large for the range 0 to {top}": peaks > top * _ROUNDING,
+        f"has values that are too large for the range 0 to {top}": peaks > top * ROUNDING,
     }
     for cause, is_faulty in faults.items():
         if is_faulty.any():
@@ -107,11 +105,11 @@ def _check_range(values: Array, peaks: Array, scale: int | None) -> None:
 
     # One image may be very dark. If all are, the range is not the one that it seems.
     peak, brightest = float(peaks.max()), int(peaks.argmax())
-    if scale == 1 or peak >= _LOWEST_BYTE_PEAK or np.array_equal(peaks, np.rint(peaks)):
+    if scale == 1 or peak >= LOWEST_BYTE_PEAK or np.array_equal(peaks, np.rint(peaks)):
         return
-    if peak <= (scale or 1) / 255 * _ROUNDING:
+    if peak <= (scale or 1) / 255 * ROUNDING:
         raise ImageError(brightest, f"peaks at {peak:.3g}, so it looks divided by 255 twice")
-    if scale is None and peak > _ROUNDING:
+    if scale is None and peak > ROUNDING:
         raise ImageError(
             brightest,
             f"peaks at {peak:.4g}, too large for 0 to 1 and too faint for 0 to 255: "
