@@ -9,6 +9,7 @@ from export.data.datasets import Dataset
 from export.data.masking import Masker
 from runtime.bundle import SHIPPED
 from runtime.contract import Digits, Floats
+from runtime.manifest import NUMBERS
 from runtime.readers import find_mnist
 
 from .measuring import run_python
@@ -32,4 +33,4 @@ def models(scratch: Path) -> dict[str, str]:
     """Arguments for `Classifier`, by the name that a table shows."""
     fused = str(scratch / "fused")
     run_python("-m", "export", "fuse", "ensemble", "--out", fused)
-    return {**{name: name for name in SHIPPED}, "fused ensemble": fused}
+    return {**{name: name for name in SHIPPED if name != NUMBERS}, "fused ensemble": fused}

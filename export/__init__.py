@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .models.ensemble.building import build as build
     from .models.ensemble.cnn.training import train_cnn as train_cnn
     from .models.ensemble.estimator import EnsembleClassifier as EnsembleClassifier
+    from .models.numbers.building import train_numbers as train_numbers
     from .models.pen.drawing import draw as draw
     from .models.points.building import train_points as train_points
     from .publishing.fused import fuse as fuse
@@ -27,6 +28,7 @@ _PUBLIC = {
     "mask": (".data.masks", "cli"),
     "train_cnn": (".models.ensemble.cnn.training", "export"),
     "train_digits": (".models.digits.building", "export"),
+    "train_numbers": (".models.numbers.building", "scenes"),
     "train_points": (".models.points.building", "export"),
 }
 __all__ = list(_PUBLIC)

@@ -1,4 +1,4 @@
-"""Name the digit in a sparse MNIST image, on numpy and onnxruntime alone."""
+"""Read digits in sparse MNIST images and numbers in pictures, on numpy and onnxruntime alone."""
 
 from .classifier import Classifier
 from .errors import (
@@ -10,7 +10,9 @@ from .errors import (
     ProviderError,
     TenpixelsError,
 )
+from .number_reader import NumberReader
 from .prediction import Prediction
+from .reading import Reading
 from .version import __version__
 
 __all__ = [
@@ -20,8 +22,10 @@ __all__ = [
     "ImageError",
     "InputError",
     "MissingExtraError",
+    "NumberReader",
     "Prediction",
     "ProviderError",
+    "Reading",
     "TenpixelsError",
     "__version__",
 ]

@@ -14,7 +14,7 @@ from .errors import BundleError, InputError
 from .manifest import MANIFEST, ListedFile, Manifest
 
 # Each has a folder of its name under `artifacts/`. No other list of them is kept.
-SHIPPED = ("auto", "digits", "ensemble", "points")
+SHIPPED = ("auto", "digits", "ensemble", "numbers", "points")
 DEFAULT_MODEL = "auto"
 
 NameOrPath = str | os.PathLike[str] | None
@@ -76,9 +76,14 @@ def load_bundle(model: NameOrPath = None) -> Bundle:
     return bundle if bundle.manifest.first_up_to_pixels is None else _with_choices(bundle)
 
 
+def load_shipped(name: str) -> Bundle:
+    """A shipped model that is no switch, whatever the current folder holds."""
+    return _read_bundle(_shipped(name), name)
+
+
 def _with_choices(switch: Bundle) -> Bundle:
     """A switch has learned from whatever its models have."""
-    choices = tuple(_read_bundle(_shipped(name), name) for name in switch.manifest.members)
+    choices = tuple(load_shipped(name) for name in switch.manifest.members)
     learned_from = {
         f"{choice.name}.{role}": source
         for choice in choices

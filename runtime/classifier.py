@@ -7,8 +7,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from .blending import NEEDS_NO_GRID, blend, blends
 from .bundle import Bundle, NameOrPath, load_bundle
-from .contract import DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
+from .contract import BLANK_CAUSE, DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
 from .errors import ImageError, InputError
 from .inputs import as_pictures
 from .labels import as_labels, check_label_count
@@ -27,8 +28,9 @@ class Classifier:
     """Names digits with a shipped model, or with the bundle at a path.
 
     Every method takes one image or a batch. An image is 28×28, 784, 1×28×28 or 28×28×1, light on
-    zeros, from 0 to 1 or from 0 to 255, in an array, a list, a tensor or a DataFrame. With the
-    `cli` extra it may also be a picture of any size: a PIL image, bytes, a path or a binary file.
+    zeros, from 0 to 1 or from 0 to 255, in an array, a list, a tensor or a DataFrame. It may also
+    be a picture of one digit, of any size: an H×W×3 or H×W×4 array, or with the `cli` extra a PIL
+    image, bytes, a path, a binary file or a data URL.
     Each method raises `InputError` for anything else, and `ImageError` for the first image that
     cannot be used.
 
@@ -74,35 +76,39 @@ class Classifier:
 
     def predict(self, images: Any) -> Digits:
         """The digits, (N,). A lone image is a batch of one."""
-        return self._collect(images, (_ANSWERS,))[0]
+        if (pictures := as_pictures(images)) is not None:
+            return self._classify_pictures(pictures).digits
+        return self._collect(images, self.scale, (_ANSWERS,))[0]
 
     def predict_proba(self, images: Any) -> Floats:
         """Calibrated probabilities, (N, 10)."""
-        return self._collect(images, ("probabilities",))[0]
+        if (pictures := as_pictures(images)) is not None:
+            return self._classify_pictures(pictures).probabilities
+        return self._collect(images, self.scale, ("probabilities",))[0]
 
     def decision_function(self, images: Any) -> Floats:
         """The scores whose largest entry is the digit, (N, 10)."""
-        return self._collect(images, ("scores",))[0]
+        if (pictures := as_pictures(images)) is not None:
+            return self._classify_pictures(pictures).scores
+        return self._collect(images, self.scale, ("scores",))[0]
 
     def explain(self, images: Any) -> dict[str, Floats]:
         """Each member's share of the scores, (N, 10), by name. The shares sum to the scores."""
-        return self._by_member(self._collect(images, ("shares",))[0])
+        return self.classify(images).shares
 
     def classify(self, images: Any, *, strict: bool = True) -> Prediction:
         """Digits, probabilities, scores and shares, for the price of one.
 
         Args:
             images: One image or a batch.
-            strict: If false, an unusable image gets the digit -1 and its cause, and the batch
-                goes on.
+            strict: If false, a blank or unusable image gets the digit -1, its status and its
+                cause, and the batch goes on.
         """
+        if (pictures := as_pictures(images)) is not None:
+            return self._classify_pictures(pictures, strict)
         faults: dict[int, str] = {}
-        scores, probabilities, shares = self._collect(images, OUTPUTS, None if strict else faults)
-        digits, causes = scores.argmax(axis=1), np.empty(len(scores), object)
-        for row, cause in faults.items():
-            digits[row], causes[row] = NO_DIGIT, cause
-            scores[row] = probabilities[row] = shares[row] = 0
-        return Prediction(digits, probabilities, scores, self._by_member(shares), causes)
+        outputs = self._collect(images, self.scale, OUTPUTS, None if strict else faults)
+        return self._as_prediction(outputs, faults)
 
     def score(self, images: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of images that get their label, from 0 to 1.
@@ -154,19 +160,45 @@ class Classifier:
     def __repr__(self) -> str:
         return f"<Classifier {self.bundle}>"
 
-    def _by_member(self, shares: Floats) -> dict[str, Floats]:
-        return dict(zip(self.bundle.manifest.members, shares.swapaxes(0, 1), strict=True))
+    def _classify_pictures(self, pictures: list[Any], strict: bool = True) -> Prediction:
+        from .pictures import find_digits  # A door from the core to a lower layer.
+
+        is_blended = blends(self.bundle)
+        found = find_digits(pictures, self.threads, NEEDS_NO_GRID if is_blended else math.inf)
+        faults = found.faults | found.refusals
+        if found.images.any():
+            outputs = self._collect(found.images, None, OUTPUTS, faults)
+        else:
+            outputs = [self._empty_result(name, len(pictures)) for name in OUTPUTS]
+            faults = dict.fromkeys(range(len(pictures)), BLANK_CAUSE) | faults
+        prediction = self._as_prediction(outputs, faults)
+        if is_blended:
+            blend(prediction, found.chances)
+        if strict and (unanswered := [row for row in faults if prediction.digits[row] < 0]):
+            raise ImageError(min(unanswered), faults[min(unanswered)])
+        return prediction
+
+    def _as_prediction(self, outputs: list[Array], faults: dict[int, str]) -> Prediction:
+        scores, probabilities, shares = outputs
+        digits, causes = scores.argmax(axis=1), np.empty(len(scores), object)
+        for row, cause in faults.items():
+            digits[row], causes[row] = NO_DIGIT, cause
+            scores[row] = probabilities[row] = shares[row] = 0
+        by_member = dict(zip(self.bundle.manifest.members, shares.swapaxes(0, 1), strict=True))
+        return Prediction(digits, probabilities, scores, by_member, causes)
 
     def _collect(
-        self, images: Any, names: Sequence[str], faults: dict[int, str] | None = None
+        self,
+        images: Any,
+        scale: int | None,
+        names: Sequence[str],
+        faults: dict[int, str] | None = None,
     ) -> list[Array]:
         """Run the batch a block at a time, so that only the named results grow with it.
 
         Unusable images raise, unless there are `faults` to record them in.
         """
-        pictures = None if type(images) is np.ndarray and images.ndim > 1 else as_pictures(images)
-        batch = as_batch(images) if pictures is None else self._read(pictures, faults)
-        scale = self.scale if pictures is None else None
+        batch = as_batch(images)
         if 0 < len(batch) <= _WORTH_A_THREAD:
             return self._run_block(batch, scale, 0, names, faults)
         size = min(max(math.ceil(len(batch) / self.threads), _WORTH_A_THREAD), _LARGEST_BLOCK)
@@ -180,16 +212,6 @@ class Classifier:
 
         for_each(fill, range(0, len(batch), size), self.threads)
         return results
-
-    def _read(self, pictures: list[Any], faults: dict[int, str] | None) -> Array:
-        from .pictures import read_digits  # The one door from the core to a lower layer.
-
-        batch, causes = read_digits(pictures, self.threads)
-        if faults is not None:
-            faults.update(causes)
-        elif causes:
-            raise ImageError(*min(causes.items()))
-        return batch
 
     def _run_block(
         self,

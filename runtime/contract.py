@@ -1,6 +1,7 @@
 """What every graph takes and gives: shapes, types and tensor names."""
 
-from typing import Any
+from enum import IntEnum
+from typing import Any, Final, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,27 @@ IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
 IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})  # As callers may.
 OUTPUTS = ("scores", "probabilities", "shares")
 SWITCH_OUTPUT = "choice"  # A switch's one output: 0 for the first of two models, 1 for the second.
+
+Status = Literal["ok", "blank", "unusable"]  # Of an image or a picture.
+OK: Final = "ok"
+BLANK: Final = "blank"
+UNUSABLE: Final = "unusable"
+BLANK_CAUSE = "is blank: it shows no writing, and no visible pixel"
+
+# The `numbers` model.
+CHARACTERS = "0123456789.,-"  # The reader's columns, after the first, which is CTC's blank.
+LONGEST_NUMBER = 20  # Characters.
+VIEW_SIDE, LINE_HEIGHT = 64, 32  # What the finder and the reader are given, in pixels.
+
+
+class Content(IntEnum):
+    """What a picture shows: the columns of the reader's output `content`."""
+
+    NUMBER = 0
+    BLANK = 1
+    TEXT = 2  # Letters or signs, with or without digits.
+    SEVERAL = 3  # More than one line, or numbers far apart.
+    DOTS = 4  # A mask that has lost its grid.
 
 
 def output_shape(name: str, images: int, members: int) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from .errors import BundleError
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 ENSEMBLE = "ensemble"  # The kind of bundle that keeps the olympiad's rules.
+NUMBERS = "numbers"  # The kind that reads pictures, for `NumberReader`.
 
 
 class Origin(StrEnum):

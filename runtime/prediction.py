@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from .contract import DIGITS, Array, Digits, Floats
+from .contract import BLANK, BLANK_CAUSE, DIGITS, OK, UNUSABLE, Array, Digits, Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,11 +17,11 @@ class Prediction:
     or an array of rows keeps the first axis.
 
     Attributes:
-        digits: (N,). An unusable image has -1, and zeros in all that follows.
+        digits: (N,). A blank or unusable image has -1, and zeros in all that follows.
         probabilities: (N, 10), calibrated.
         scores: (N, 10). The largest is the digit.
         shares: Each member's part of the scores, (N, 10), by name.
-        causes: (N,). Why each unusable image is so, and None for the others.
+        causes: (N,). Why each blank or unusable image is so, and None for the others.
     """
 
     digits: Digits
@@ -40,13 +40,20 @@ class Prediction:
         confidence: Floats = self.probabilities.max(axis=-1)
         return confidence
 
+    @property
+    def statuses(self) -> Array:
+        """`"ok"`, `"blank"` or `"unusable"` for each image, (N,), as a `Reading` has."""
+        unanswered = np.where(np.asarray(self.causes, object) == BLANK_CAUSE, BLANK, UNUSABLE)
+        return np.where(self.digits >= 0, OK, unanswered)[()]
+
     def to_dict(self) -> dict[str, Any]:
-        """Plain columns for JSON or a DataFrame: `digit`, `confidence`, `p0` to `p9`, `cause`."""
+        """For JSON or a DataFrame: `digit`, `confidence`, `p0` to `p9`, `status`, `cause`."""
         probabilities = self.probabilities.reshape(-1, DIGITS)
         return {
             "digit": np.ravel(self.digits).tolist(),
             "confidence": np.ravel(self.confidence).tolist(),
             **{f"p{digit}": probabilities[:, digit].tolist() for digit in range(DIGITS)},
+            "status": np.ravel(self.statuses).tolist(),
             "cause": np.ravel(self.causes).tolist(),
         }
 
@@ -72,9 +79,12 @@ class Prediction:
     def __repr__(self) -> str:
         most = 6
         answers = [
-            "unusable" if digit < 0 else f"{digit} ({confidence:.0%})"
-            for digit, confidence in zip(
-                self.digits.flat[:most], self.confidence.flat[:most], strict=True
+            status if digit < 0 else f"{digit} ({confidence:.0%})"
+            for digit, confidence, status in zip(
+                self.digits.flat[:most],
+                self.confidence.flat[:most],
+                np.ravel(self.statuses)[:most],
+                strict=True,
             )
         ]
         if len(self) > most:

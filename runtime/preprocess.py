@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .contract import (
+    BLANK_CAUSE,
     IMAGE_SHAPES,
     LOWEST_BYTE_PEAK,
     OLYMPIAD_PIXELS,
@@ -21,7 +22,9 @@ from .errors import ImageError, InputError
 _GREY_LEVEL = 1 / 255
 _TOP_BYTE = np.float32(255)
 _MOST_LIT = PIXELS // 2
-_AS_A_PICTURE = "To have it fitted as a picture, pass PIL.Image.fromarray of its bytes, 0 to 255"
+_AS_A_PICTURE = (
+    "To have it fitted as a picture, pass it as H×W×3, or pass PIL.Image.fromarray of its bytes"
+)
 # For each range, the bits of the dimmest and the brightest peak that need no closer look.
 _SOUND_PEAKS = {
     top: np.array([top * LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
@@ -34,7 +37,7 @@ def as_batch(images: Any) -> Array:
 
     An array is not copied.
     """
-    batch = images if type(images) is np.ndarray else _as_array(images)
+    batch = images if type(images) is np.ndarray else as_array(images)
     if batch.dtype.kind not in "buifO":
         content = "text" if batch.dtype.kind in "US" else batch.dtype
         raise InputError(f"images must hold real numbers, not {content}")
@@ -50,13 +53,14 @@ def as_batch(images: Any) -> Array:
     )
 
 
-def _as_array(images: Any) -> Array:
+def as_array(images: Any) -> Array:
+    """A list, a tensor or a masked array as a plain array. Raises `InputError` if it is ragged."""
     if isinstance(images, np.ma.MaskedArray):
         return np.asarray(images.filled(0))
     if hasattr(images, "detach"):  # A tensor. numpy has no bfloat16.
         images = images.detach().float() if "bfloat" in str(images.dtype) else images.detach()
     elif isinstance(images, list | tuple) and any(getattr(item, "ndim", 0) for item in images[:1]):
-        images = [_as_array(image) for image in images]
+        images = [as_array(image) for image in images]
     try:
         return np.asarray(images)
     except ValueError as error:
@@ -194,7 +198,7 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
 def _picture_fault(image: Floats) -> str | None:
     lit = np.count_nonzero(image)
     if lit == 0:
-        return "is blank: it has no visible pixel"
+        return BLANK_CAUSE
     if lit <= _MOST_LIT:
         return None
     square = image.reshape(SIDE, SIDE)

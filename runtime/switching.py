@@ -7,6 +7,8 @@ import numpy as np
 from .bundle import Bundle
 from .contract import PIXELS, SWITCH_OUTPUT, Floats, output_shape
 from .engine import Engine
+from .errors import BundleError
+from .manifest import NUMBERS
 from .preprocess import count_by_row
 from .sessions import Providers
 
@@ -62,5 +64,7 @@ class SwitchingEngine:
 
 
 def open_engine(bundle: Bundle, providers: Providers) -> Engine | SwitchingEngine:
-    """Whichever engine runs this bundle."""
+    """Whichever engine runs this bundle. Raises `BundleError` if it names no digit."""
+    if bundle.manifest.kind == NUMBERS:
+        raise BundleError(f"{bundle.name} reads whole numbers: give it to NumberReader or `read`")
     return SwitchingEngine(bundle, providers) if bundle.choices else Engine(bundle, providers)

@@ -7,6 +7,7 @@ from numbers import Integral
 from .errors import InputError
 
 _IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
+_LONGEST_RUN = 32
 
 
 def check_threads(threads: int) -> None:
@@ -29,3 +30,11 @@ def for_each(work: Callable[[int], None], numbers: range, threads: int) -> None:
                     numbers = numbers[len(wave) :]
     for number in numbers:
         work(number)
+
+
+def in_runs(work: Callable[[range], None], count: int, threads: int) -> None:
+    """Call `work` with short runs of the numbers below `count`, which the threads share."""
+    size = _LONGEST_RUN if threads == 1 else min(count // (4 * threads) + 1, _LONGEST_RUN)
+    for_each(
+        lambda start: work(range(start, min(start + size, count))), range(0, count, size), threads
+    )

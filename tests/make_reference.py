@@ -14,7 +14,13 @@ from support import ROOT
 
 PAGE = ROOT / "docs" / "reference.md"
 NAMES = {
-    runtime: ["Classifier", "Prediction", *(name for name in runtime.__all__ if "Error" in name)],
+    runtime: [
+        "Classifier",
+        "Prediction",
+        "NumberReader",
+        "Reading",
+        *(name for name in runtime.__all__ if "Error" in name),
+    ],
     runtime.readers: ["read", "stream", "list_splits", "Examples"],
     runtime.pictures: ["read_digits"],
     export: sorted(export.__all__, key=lambda name: (name[0].isupper(), name)),

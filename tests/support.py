@@ -1,5 +1,6 @@
 """Samples and helpers that need nothing but numpy."""
 
+import io
 import json
 import os
 import re
@@ -99,3 +100,20 @@ def write_kaggle(path, images, labels=None):
     rows = np.column_stack([*([] if labels is None else [labels]), images.reshape(-1, 784)])
     np.savetxt(path, rows, "%d", ",", header=",".join(names), comments="")
     return path
+
+
+def printed(text, size=40, margin=15):
+    """Black on white, in matplotlib's DejaVu Sans. This needs the `cli` extra."""
+    import matplotlib
+    from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size)
+    *_, width, height = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), text, font)
+    picture = Image.new("L", (width, height), 255)
+    ImageDraw.Draw(picture).text((0, 0), text, 0, font)
+    return ImageOps.expand(picture, margin, 255)
+
+
+def encoded(picture, form="PNG", **options):
+    picture.save(content := io.BytesIO(), form, **options)
+    return content.getvalue()

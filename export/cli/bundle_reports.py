@@ -18,20 +18,20 @@ def describe_verification(bundle: Bundle) -> str:
     return f"Built {printable(str(bundle))}\n{line}\n"
 
 
-def describe_held_out(bundle: Bundle) -> str:
+def describe_held_out(bundle: Bundle, subject: str = "held-out digits") -> str:
     """A trained network's accuracy under each rule that it was measured by."""
     measured = dict(bundle.manifest.get("measured", {}))
     if not measured.pop("held_out", None):
         return "Not scored: --hold-out N keeps digits back\n"
-    lines = [f"  {rule:<21}{describe_summary(summary)}" for rule, summary in measured.items()]
-    return "\n".join(["Accuracy on held-out digits", *lines, ""])
+    lines = [f"  {rule:<23}{describe_summary(summary)}" for rule, summary in measured.items()]
+    return "\n".join([f"Accuracy on {subject}", *lines, ""])
 
 
-def loading_advice(out: Path) -> str:
+def loading_advice(out: Path, loader: str = "Classifier", variable: str = "classifier") -> str:
     # A bare name could be taken for a shipped model's.
     location = out.as_posix() if len(out.parts) > 1 else f"./{out.as_posix()}"
     return (
         f"Wrote {printable(str(out))}. To load it:\n\n"
-        "    from runtime import Classifier\n"
-        f"    classifier = Classifier({json.dumps(location, ensure_ascii=False)})"
+        f"    from runtime import {loader}\n"
+        f"    {variable} = {loader}({json.dumps(location, ensure_ascii=False)})"
     )

@@ -6,6 +6,8 @@ from typing import Any
 
 from runtime.cli import add_reading_options, whole_number
 
+MNIST_HELP = "MNIST's IDX files (default: download)"
+
 
 def add_seed_option(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0), default=0, metavar="S", help="default: 0")
@@ -14,7 +16,7 @@ def add_seed_option(parser: ArgumentParser) -> None:
 def add_training_options(parser: ArgumentParser) -> None:
     """Add all that `training_options` reads."""
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--mnist", metavar="DIR", help="MNIST's IDX files (default: download)")
+    source.add_argument("--mnist", metavar="DIR", help=MNIST_HELP)
     source.add_argument("--train", metavar="F", help="whole, labelled digits of your own")
     add_seed_option(parser)
     add_reading_options(parser)

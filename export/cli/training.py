@@ -1,4 +1,4 @@
-"""The shell that `train-points` and `train-digits` share."""
+"""The shell that the commands which train a network share."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -11,13 +11,20 @@ from .bundle_reports import describe_held_out, describe_verification, loading_ad
 from .options import add_training_options, training_options
 
 
-def add_network_options(parser: ArgumentParser, epochs: int) -> None:
-    """Add all that `train_and_report` reads. `epochs` is the default."""
+def add_run_options(parser: ArgumentParser, epochs: int, meaning: str) -> None:
+    """Add `--out`, and `--epochs` with its default and what it counts."""
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the bundle's folder")
-    epochs_help = f"passes over the digits (default: {epochs})"
+    epochs_help = f"{meaning} (default: {epochs})"
     add("--epochs", type=whole_number(1), default=epochs, metavar="N", help=epochs_help)
-    add("--hold-out", type=whole_number(1), metavar="N", help="keep N digits back to score on")
+
+
+def add_network_options(parser: ArgumentParser, epochs: int) -> None:
+    """Add all that `train_and_report` reads. `epochs` is the default."""
+    add_run_options(parser, epochs, "passes over the digits")
+    parser.add_argument(
+        "--hold-out", type=whole_number(1), metavar="N", help="keep N digits back to score on"
+    )
     add_training_options(parser)
 
 

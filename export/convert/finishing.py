@@ -23,7 +23,8 @@ def finish(model: onnx.ModelProto, name: str) -> bytes:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     for tensor in (*graph.input, *graph.output):
-        tensor.type.tensor_type.shape.dim[0].dim_param = "batch"
+        if not (first_axis := tensor.type.tensor_type.shape.dim[0]).HasField("dim_value"):
+            first_axis.dim_param = "batch"
     model.ir_version = IR_VERSION
     del model.opset_import[:]
     model.opset_import.append(onnx.helper.make_opsetid("", OPSET))

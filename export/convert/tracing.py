@@ -16,9 +16,15 @@ with needs_extra("export"):
 
 
 def trace(
-    module: torch.nn.Module, inputs: Mapping[str, Sequence[int]], outputs: Sequence[str]
+    module: torch.nn.Module,
+    inputs: Mapping[str, Sequence[int]],
+    outputs: Sequence[str],
+    free_axes: Sequence[int] = (),
 ) -> onnx.ModelProto:
-    """`inputs` maps each input's name to its shape after the batch axis, which stays free."""
+    """`inputs` maps each input's name to its shape after the batch axis, which stays free.
+
+    So do the `free_axes`, counted with the batch axis as 0.
+    """
     examples = tuple(torch.zeros(2, *shape) for shape in inputs.values())
     batch = torch.export.Dim("batch")
     # The exporter talks of optional packages and of its own deprecations, which no user can act on.
@@ -29,7 +35,8 @@ def trace(
             examples,
             input_names=list(inputs),
             output_names=list(outputs),
-            dynamic_shapes=[{0: batch}] * len(inputs),
+            dynamic_shapes=[{0: batch} | dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC)]
+            * len(inputs),
             opset_version=OPSET,
             verbose=False,
         )

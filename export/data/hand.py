@@ -56,16 +56,20 @@ class Hand:
         noise[MANNERS:] *= rng.lognormal(0, SLOPPINESS, count)
         return np.asarray(self.mean[:, None] + self.spread @ noise)
 
+    def dabs(self, quirks: np.ndarray) -> np.ndarray:
+        """Where the pen goes, in the style's units: x and y, each dabs×drawings."""
+        means, deviations = np.transpose([STRETCH, SLANT, TILT])[:, :, None]
+        stretch, slant, tilt = means + deviations * quirks[: MANNERS - 1]
+        shifts = np.stack(np.split(self.moves @ quirks[MANNERS:], 2))  # 2 × points × drawings.
+        x, y = self.curve @ (self.points + shifts)
+        x = x * np.exp(stretch) - slant * y
+        return np.array([x, y + tilt * x], np.float32)
+
     def depths(self, quirks: np.ndarray, width: float = PEN_WIDTH) -> np.ndarray:
         """How far inside the stroke each pixel lies, or outside if negative: 784×drawings."""
-        means, deviations = np.transpose([STRETCH, SLANT, TILT, BOLDNESS])[:, :, None]
-        stretch, slant, tilt, boldness = means + deviations * quirks[:MANNERS]
-        shifts = np.stack(np.split(self.moves @ quirks[MANNERS:], 2))  # 2 × points × drawings.
-        x, y = self.curve @ (self.points + shifts)  # Each is dabs × drawings.
-        x = x * np.exp(stretch) - slant * y
-        y = y + tilt * x
+        boldness = BOLDNESS[0] + BOLDNESS[1] * quirks[MANNERS - 1]
         pen = np.minimum(width * np.exp(boldness), WIDEST_PEN).astype(np.float32)
-        return np.asarray(pen / 2 - distances_to(place_on_grid(np.array([x, y], np.float32), pen)))
+        return np.asarray(pen / 2 - distances_to(place_on_grid(self.dabs(quirks), pen)))
 
 
 def spline_weights(stroke: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import IO
 from ..classifier import Classifier
 from ..contract import Array
 from ..errors import InputError, MissingExtraError, TenpixelsError
+from ..prediction import Prediction
 from ..readers import Examples, open_source, stream_parts
 from ..scoring import Overlap
 from .classifying import classify_chunk
@@ -33,7 +34,7 @@ class AnswerWriter:
         self._progress = Progress()
         self._waiting: list[Examples] = []  # Lone pictures, which are much faster as a batch.
         self.rows = self.errors = 0
-        self.first_images: list[tuple[str, Array]] = []
+        self.first_images: list[tuple[str, Array, Prediction]] = []
 
     def write_all(self, sources: list[str], split: str | None) -> None:
         with self._progress:
@@ -83,8 +84,10 @@ class AnswerWriter:
                 spool.write(encode(FORMATS[self._format_name](results)))
                 rows += len(usable)
                 self._progress.advance(len(chunk))
-                for index in usable[: _KEPT_TO_PLOT - len(first_images)]:
-                    first_images.append((chunk.place(index), chunk.images[index]))
+                for row, index in enumerate(usable[: _KEPT_TO_PLOT - len(first_images)]):
+                    first_images.append(
+                        (chunk.place(index), chunk.images[index], classified.prediction[row])
+                    )
             self.rows, self.first_images = rows, first_images
             self._progress.clear()
             spool.seek(0)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..blending import blend, blends
 from ..classifier import Classifier
 from ..contract import Array
 from ..errors import InputError
@@ -13,18 +14,24 @@ from ..readers import Examples
 
 @dataclass(frozen=True)
 class Classified:
-    """`prediction` is for the images at the `usable` indices, and `errors` are of the others."""
+    """`prediction` is for the images at the `usable` indices, and `errors` are of the others.
+
+    Of those others, `missed` are the pictures that opened, but were refused or called blank.
+    """
 
     prediction: Prediction
     usable: Array
     errors: list[InputError]
+    missed: list[int]
 
 
 def classify_chunk(classifier: Classifier, examples: Examples) -> Classified:
     prediction = classifier.classify(examples.images, strict=False)
+    if examples.chances is not None and blends(classifier.bundle):
+        blend(prediction, examples.chances)
     unusable = np.flatnonzero(prediction.digits < 0).tolist()
     if not unusable:
-        return Classified(prediction, np.arange(len(examples)), [])
+        return Classified(prediction, np.arange(len(examples)), [], [])
     errors = [
         examples.error_at(index, examples.faults.get(index, prediction.causes[index]))
         for index in unusable
@@ -32,4 +39,5 @@ def classify_chunk(classifier: Classifier, examples: Examples) -> Classified:
     if not examples.files:  # The cause is then likely to be the whole file's, such as its scale.
         raise errors[0]
     usable = np.flatnonzero(prediction.digits >= 0)
-    return Classified(prediction[usable], usable, errors)
+    missed = [index for index in unusable if index not in examples.unread]
+    return Classified(prediction[usable], usable, errors, missed)

@@ -3,12 +3,16 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import IO
 
-from ..bundle import DEFAULT_MODEL, SHIPPED
+from ..bundle import DEFAULT_MODEL, SHIPPED, Bundle
 from ..classifier import Classifier
-from ..errors import needs_extra
+from ..errors import InputError, needs_extra
+from .console import note, printable
+from .files import replacing
 
 FILE_HELP = "NPZ, NPY, IDX, CSV, Parquet, a picture, a zip, a folder, mnist, or - for stdin"
 MODEL_HELP = f"{', '.join(SHIPPED)} or a bundle's folder (default: {DEFAULT_MODEL})"
@@ -70,15 +74,46 @@ def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
     parser.add_argument("--plot", type=plot_path, metavar="F.png", help=f"draw {subject}")
 
 
-def add_model_options(parser: argparse.ArgumentParser) -> None:
-    """Add all that `open_classifier` reads."""
-    parser.add_argument("--model", metavar="M", help=MODEL_HELP)
+def add_engine_options(parser: argparse.ArgumentParser, model_help: str) -> None:
+    """Add `--model`, `--provider` and `--threads`."""
+    parser.add_argument("--model", metavar="M", help=model_help)
     parser.add_argument("--provider", action="append", metavar="P", help="default: the CPU's")
     add_threads_option(parser)
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    """Add all that `open_classifier` reads."""
+    add_engine_options(parser, MODEL_HELP)
     add_reading_options(parser)
 
 
-def open_classifier(options: argparse.Namespace) -> Classifier:
+def open_classifier(options: argparse.Namespace, bundle: Bundle | None = None) -> Classifier:
+    model = bundle or options.model
     return Classifier(
-        options.model, threads=options.threads, providers=options.provider, scale=options.scale
+        model, threads=options.threads, providers=options.provider, scale=options.scale
     )
+
+
+def add_output_options(parser: argparse.ArgumentParser, formats: Collection[str]) -> None:
+    """Add all that `output_format` and `open_output` read."""
+    add = parser.add_argument
+    add("--format", choices=formats, type=str.lower, help="default: by --output, else table")
+    add("--output", type=Path, metavar="F", help="write here, not to standard output")
+
+
+def output_format(options: argparse.Namespace, model: str) -> str:
+    """The format's name. The model is named on stderr if the format has no place for it."""
+    suffix = options.output.suffix[1:].lower() if options.output else ""
+    name = options.format or (suffix if suffix in ("csv", "jsonl") else "table")
+    if name in ("csv", "kaggle"):
+        note(f"Model: {printable(model)}")
+    return name
+
+
+def open_output(options: argparse.Namespace) -> AbstractContextManager[IO[bytes]]:
+    """Standard output, or a file that appears only when it is whole."""
+    if options.output:
+        return replacing(options.output)
+    if sys.__stdout__ is None:
+        raise InputError("standard output is closed: name a file with --output")
+    return nullcontext(sys.stdout.buffer)

@@ -31,6 +31,7 @@ class Report:
             "model": self.model,
             "source": self.source,
             **evaluation.summary(),
+            "unanswered": int(evaluation.unanswered.sum()),
             "unusable": self.unusable,
             "held_out": evaluation.is_held_out,
             "seen": evaluation.seen,
@@ -53,6 +54,8 @@ class Report:
         lines["Images"] = f"{evaluation.accuracy.total:,} from {self.source}"
         if self.unusable:
             lines["Unusable"] = f"{self.unusable:,} more, named on stderr and not scored"
+        if evaluation.unanswered.any():
+            lines["Refused or blank"] = f"{evaluation.unanswered.sum():,}, counted as misses"
         lines["Visible pixels"] = _describe_counts(evaluation.visible_pixels)
         lines["Accuracy"] = describe_accuracy(evaluation.accuracy).strip()
         if evaluation.seen:

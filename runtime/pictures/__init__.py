@@ -1,5 +1,7 @@
-"""Any picture to one digit on a 28×28 grid."""
+"""From any picture to its pixels, and on to a number or to one digit on the 28×28 grid."""
 
-from .digits import read_digits
+from .digits import PictureDigits, find_digits, read_digits
+from .loading import load
+from .numbers import read_numbers
 
-__all__ = ["read_digits"]
+__all__ = ["PictureDigits", "find_digits", "load", "read_digits", "read_numbers"]

@@ -1,96 +1,106 @@
-"""Choose how each picture becomes a digit: by its grid if it has one, and else as a drawing."""
+"""The digit in each picture: by its grid if it has one, and else through the `numbers` model."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ..contract import SIDE, Levels
-from ..errors import needs_extra
-from ..readers import DECODING_ERRORS, File, cause_of, decode_picture, load_picture
-from ..threads import for_each
-from .given import as_file_or_image, path_of
-from .grid import Grid, find_grid, read_grids
+from ..contract import DIGITS, SIDE, UNUSABLE, Content, Floats, Levels
+from ..number_engine import shipped_engine
+from ..reading import digit_chances, interpret
+from ..threads import in_runs
+from .fitting import fit
+from .grid import find_grid, read_grids
+from .loading import Picture, load_in_groups, path_of
+from .numbers import observe
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+_TO_READ_NUMBERS = ". For more than one digit, use `tenpixels read` or NumberReader"
 
-_ENOUGH_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
-_WORTH_A_THREAD = 200 * 200  # Pixels. A smaller picture's time goes to Python, which threads share.
-_BATCH = 256
+
+@dataclass
+class PictureDigits:
+    """The digits of some pictures. A blank or unusable one has zeros.
+
+    Attributes:
+        images: N×28×28.
+        chances: N×10, the line reader's probabilities. Zeros for a picture of the grid.
+        faults: Why each picture that does not decode is so, by index.
+        refusals: The same for those that show something other than one digit.
+    """
+
+    images: Levels
+    chances: Floats
+    faults: dict[int, str] = field(default_factory=dict)
+    refusals: dict[int, str] = field(default_factory=dict)
 
 
 def read_digits(pictures: Sequence[Any], threads: int = 1) -> tuple[Levels, dict[int, str]]:
     """The digit in each picture. A clean picture of the 28×28 grid comes back exactly.
 
     Args:
-        pictures: A list of PIL images, which are left as they are, bytes, paths or binary files.
-        threads: How many threads may share the large pictures.
+        pictures: A list of pictures, in any form that `NumberReader.read` takes.
+        threads: How many threads may share them.
 
     Returns:
         Grey levels, N×28×28, and by index why each unusable picture was left as zeros. A blank
         picture is zeros too, with no cause.
 
     Raises:
-        MissingExtraError: Pillow or scipy is needed and is not installed.
+        MissingExtraError: Pillow is needed and is not installed.
     """
-    images, faults = np.zeros((len(pictures), SIDE, SIDE), np.uint8), {}
-    for start in range(0, len(pictures), _BATCH):
-        batch = _Batch(pictures[start : start + _BATCH])
-        batch.read(threads)
-        images[start : start + _BATCH] = batch.images
-        for index in sorted(batch.faults):
-            faults[start + index] = path_of(pictures[start + index]) + batch.faults[index]
-    return images, faults
+    found = find_digits(pictures, threads)
+    return found.images, dict(sorted((found.faults | found.refusals).items()))
 
 
-class _Batch:
-    """Drawings are read one by one. Grids wait, since they are far faster to read together."""
+def find_digits(pictures: Sequence[Any], threads: int = 1, sure: float = math.inf) -> PictureDigits:
+    """As `read_digits`, with all that the `numbers` model says of each picture.
 
-    def __init__(self, pictures: Sequence[Any]) -> None:
-        self.images = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
-        self.faults: dict[int, str] = {}
-        self._pictures = pictures
-        self._grids: dict[int, Grid] = {}
-        self._has_large_picture = False
-        self._loading = Lock()  # A caller may pass one lazy image twice.
+    No time is spent on the grid of a digit that has at least the probability `sure`.
+    """
+    count, lock = len(pictures), Lock()
+    found = PictureDigits(
+        np.zeros((count, SIDE, SIDE), np.uint8), np.zeros((count, DIGITS), np.float32)
+    )
 
-    def read(self, threads: int) -> None:
-        done, count = 0, len(self._pictures)
-        while done < count and not self._has_large_picture:
-            self._read_one(done)
-            done += 1
-        for_each(self._read_one, range(done, count), threads)
+    def read(indices: range) -> None:
+        for loaded in load_in_groups(pictures, indices, lock, found.faults):
+            _read_drawings(_take_grids(loaded, found), found, sure)
 
-        indices = list(self._grids)
-        self.images[indices], are_scans = read_grids(list(self._grids.values()))
-        for index in np.compress(are_scans, indices).tolist():
-            try:
-                self.images[index] = _read_drawing(self._grids[index].picture)
-            except DECODING_ERRORS as error:
-                self.images[index], self.faults[index] = 0, cause_of(error)
-
-    def _read_one(self, index: int) -> None:
-        try:
-            picture, lossy = self._decode(as_file_or_image(self._pictures[index]))
-            if grid := find_grid(picture, lossy):
-                self._grids[index] = grid
-            else:
-                self.images[index] = _read_drawing(picture)
-            if picture.width * picture.height > _WORTH_A_THREAD:
-                self._has_large_picture = True
-        except DECODING_ERRORS as error:
-            self.faults[index] = cause_of(error)
-
-    def _decode(self, picture: "File | Image") -> tuple["Image", bool]:
-        if isinstance(picture, File):
-            return decode_picture(picture, _ENOUGH_SIDE)
-        with self._loading:
-            return load_picture(picture), picture.format in ("JPEG", "MPO")
+    in_runs(read, count, threads)
+    for causes in (found.faults, found.refusals):
+        causes.update({index: path_of(pictures[index]) + cause for index, cause in causes.items()})
+    return found
 
 
-def _read_drawing(picture: "Image") -> Levels:
-    with needs_extra("cli"):  # Not sooner: scipy takes longer to import than a grid to answer.
-        from .drawings import read_drawing
-    return read_drawing(picture)
+def _take_grids(pictures: dict[int, Picture], found: PictureDigits) -> dict[int, Picture]:
+    """Read the pictures of the grid, and give the others."""
+    grids = {
+        index: grid
+        for index, picture in pictures.items()
+        if (grid := find_grid(picture.pixels, picture.lossy))
+    }
+    if grids:
+        images, are_scans = read_grids(list(grids.values()))
+        for index, image, is_scan in zip(grids, images, are_scans.tolist(), strict=True):
+            if not is_scan:
+                found.images[index] = image
+                del pictures[index]
+    return pictures
+
+
+def _read_drawings(pictures: dict[int, Picture], found: PictureDigits, sure: float) -> None:
+    if not pictures:  # A program that sees only grids never waits for the model to load.
+        return
+    engine = shipped_engine()
+    for index, picture, observation in observe(pictures, engine, found.faults):
+        reading = interpret(observation, length=1)
+        if reading.status == UNUSABLE:
+            is_longer = observation.contents[Content.NUMBER] > 0.5
+            found.refusals[index] = f"{reading.cause}{_TO_READ_NUMBERS * is_longer}"
+        elif reading.text and observation.box:
+            found.chances[index] = digit_chances(observation)
+            if found.chances[index].max() < sure:
+                found.images[index] = fit(picture.pixels, observation.box, engine.cropper)

@@ -1,17 +1,14 @@
 """Recover the 28×28 grid from pictures of it, a batch at a time. Nothing here moves a pixel."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..contract import PIXELS, SIDE, Array, Levels
 from ..preprocess import count_by_row
 from ..strokes import is_whole
-from .colours import WHITE, flatten
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from .pixels import WHITE
 
 _SPECKLE = 4  # Compression leaves nothing above the brightest ink over this.
 _LOUDEST_BLANK = 25  # Levels. A noisy picture with nothing stronger needs a closer look.
@@ -27,48 +24,46 @@ _BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_valu
 
 
 class Grid(NamedTuple):
-    """A 28×28 picture in mode L or RGB, and whether compression may have speckled it."""
+    """28×28 or 28×28×3 levels, and whether compression may have speckled them."""
 
-    picture: "Image"
+    pixels: Levels
     lossy: bool
 
 
-def find_grid(picture: "Image", lossy: bool) -> Grid | None:
+def find_grid(pixels: Levels, lossy: bool) -> Grid | None:
     """The picture at 28×28, if it is that or was enlarged from it by a whole factor."""
-    if picture.size == (SIDE, SIDE):
-        return Grid(flatten(picture), lossy)
-    if picture.width != picture.height or picture.width % SIDE:
+    height, width = pixels.shape[:2]
+    if height != width or width % SIDE:
         return None
-    from PIL.Image import Resampling
-
-    picture = flatten(picture)
-    small = picture.reduce(picture.width // SIDE)
-    sampled = picture.resize(small.size, Resampling.NEAREST)
-    if sampled.resize(picture.size, Resampling.NEAREST).tobytes() == picture.tobytes():
+    if (factor := width // SIDE) == 1:
+        return Grid(pixels, lossy)
+    sampled = pixels[::factor, ::factor]
+    bands = pixels.reshape(SIDE, factor, -1)
+    if (bands == sampled.repeat(factor, axis=1).reshape(SIDE, 1, -1)).all():
         return Grid(sampled, lossy)
     # Compression ripples the blocks. Only a mask needs them back: strokes can be fitted instead.
-    if _variance(small) > _ON_GRID * _variance(picture):
-        ink, _ = _find_ink([small])
-        if ink.max() > _MASK_CONTRAST and not is_whole(_strong(ink))[0]:
-            return Grid(small, lossy)
-    return None
+    means = bands.mean(axis=1, dtype=np.float32).reshape(SIDE, SIDE, factor, -1).mean(axis=2)
+    ink, _ = _find_ink([small := np.rint(means).astype(np.uint8).reshape(sampled.shape)])
+    is_mask = ink.max() > _MASK_CONTRAST and not is_whole(_strong(ink))[0]
+    return (
+        Grid(small, lossy) if is_mask and _variance(small) > _ON_GRID * _variance(pixels) else None
+    )
 
 
 def read_grids(grids: Sequence[Grid]) -> tuple[Levels, Array]:
-    """The ink of each grid, N×28×28, and which are scans, whose paper must be removed instead."""
+    """The ink of each grid, N×28×28, and which are scans, to be read as drawings instead."""
     images, are_scans = np.zeros((len(grids), SIDE, SIDE), np.uint8), np.zeros(len(grids), bool)
-    for mode in {grid.picture.mode for grid in grids}:
-        rows = [row for row, grid in enumerate(grids) if grid.picture.mode == mode]
-        ink, paper = _find_ink([grids[row].picture for row in rows])
+    for axes in {grid.pixels.ndim for grid in grids}:
+        rows = [row for row, grid in enumerate(grids) if grid.pixels.ndim == axes]
+        ink, paper = _find_ink([grids[row].pixels for row in rows])
         lossy = np.array([grids[row].lossy for row in rows])
         images[rows], are_scans[rows] = _clean(ink, paper, lossy)
     return images, are_scans
 
 
-def _find_ink(pictures: Sequence["Image"]) -> tuple[Levels, Levels]:
+def _find_ink(pictures: Sequence[Levels]) -> tuple[Levels, Levels]:
     """How far each pixel is from the border's colour, N×28×28, and that colour, N×channels."""
-    content = b"".join(picture.tobytes() for picture in pictures)
-    levels = np.frombuffer(content, np.uint8).reshape(len(pictures), PIXELS, -1)
+    levels = np.array(pictures).reshape(len(pictures), PIXELS, -1)
     levels = np.ascontiguousarray(levels.transpose(0, 2, 1))
     paper = np.sort(levels[..., _BORDER], kind="stable")[..., len(_BORDER) // 2, np.newaxis]
     ink = np.maximum(levels, paper) - np.minimum(levels, paper)
@@ -120,7 +115,5 @@ def _count(marked: Array) -> Array:
     return count_by_row(marked.reshape(-1, PIXELS))
 
 
-def _variance(picture: "Image") -> float:
-    from PIL import ImageStat
-
-    return float(sum(ImageStat.Stat(picture).var))
+def _variance(pixels: Levels) -> float:
+    return float(sum(channel.var(dtype=np.float32) for channel in np.atleast_3d(pixels).T))

@@ -4,12 +4,13 @@
 """
 
 from .answers import Answers, read_answers
+from .cells import stream_cells, stream_pictures
 from .digits import read, stream, stream_parts
 from .examples import Examples, join_if_all
 from .files import DECODING_ERRORS, File, blaming, cause_of
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
 from .parts import Part, Unread, some_of, words_of
-from .pictures import decode_picture, load_picture
+from .pictures import check_picture_size, decode_picture, load_picture, open_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
 from .stored import CHUNK_ROWS, Pictures, Pixels
 
@@ -29,17 +30,21 @@ __all__ = [
     "Unread",
     "blaming",
     "cause_of",
+    "check_picture_size",
     "decode_picture",
     "files_behind",
     "find_mnist",
     "join_if_all",
     "list_splits",
     "load_picture",
+    "open_picture",
     "open_source",
     "read",
     "read_answers",
     "some_of",
     "stream",
+    "stream_cells",
     "stream_parts",
+    "stream_pictures",
     "words_of",
 ]

@@ -40,7 +40,7 @@ def stream(
         split: The split to read, of a source with several.
         labels: If false, labels are not read, so a missing or odd one does no harm.
         strict: If false, an unusable picture is left blank, with its cause in `Examples.faults`.
-        threads: How many threads may share pictures of over 200×200.
+        threads: How many threads may share pictures.
 
     Raises:
         InputError: With the file, the row and the cause.
@@ -108,15 +108,22 @@ def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examp
 def _from_pictures(
     files: Sequence[File], labels: Digits | None, by_folder: bool, threads: int
 ) -> Examples:
-    from ..pictures import read_digits  # The one door from this layer to the next.
+    from ..pictures import find_digits  # The one door from this layer to the next.
 
-    images, faults = read_digits(files, threads)
+    found = find_digits(files, threads)
     if labels is None and by_folder:
         labels = np.array(list(map(_folder_digit, files)), np.int64)
         for index in np.flatnonzero(labels == NO_DIGIT).tolist():
-            faults[index] = "is in no digit-named subfolder, though other pictures are"
-            images[index] = 0
-    return Examples(images, labels, files=tuple(file.name for file in files), faults=faults)
+            found.faults[index] = "is in no digit-named subfolder, though other pictures are"
+            found.images[index] = 0
+    return Examples(
+        found.images,
+        labels,
+        files=tuple(file.name for file in files),
+        faults=found.refusals | found.faults,
+        unread=frozenset(found.faults),
+        chances=found.chances,
+    )
 
 
 def _folder_digit(file: File) -> int:

@@ -26,6 +26,8 @@ class Examples:
         files: For pictures, the name of each; empty for one in a table's cell.
         faults: For pictures read with `strict=False`: why each unusable one is so, by index.
             Its image is blank.
+        unread: Those of the `faults` that are the file's, and no refusal of what it shows.
+        chances: For pictures, N×10: the line reader's probabilities, or zeros if it gave none.
     """
 
     images: Array
@@ -36,14 +38,18 @@ class Examples:
     fingerprints: Array | None = None
     files: tuple[str, ...] = ()
     faults: Mapping[int, str] = field(default_factory=dict)
+    unread: frozenset[int] = frozenset()
+    chances: Floats | None = None
 
     @classmethod
     def join(cls, chunks: Sequence["Examples"]) -> "Examples":
         """Chunks end to end. What only some of them record is dropped."""
         files: list[str] = []
         faults: dict[int, str] = {}
+        unread: set[int] = set()
         for chunk in chunks if any(chunk.files for chunk in chunks) else ():
             faults |= {len(files) + index: cause for index, cause in chunk.faults.items()}
+            unread |= {len(files) + index for index in chunk.unread}
             files += chunk.files or [""] * len(chunk)
         origins = {chunk.origin for chunk in chunks}
         return replace(
@@ -54,6 +60,8 @@ class Examples:
             fingerprints=join_if_all([chunk.fingerprints for chunk in chunks]),
             files=tuple(files),
             faults=faults,
+            unread=frozenset(unread),
+            chances=join_if_all([chunk.chances for chunk in chunks]),
         )
 
     def __len__(self) -> int:

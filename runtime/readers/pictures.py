@@ -22,8 +22,17 @@ _DECODERS = re.compile(
     rb"|(?P<Ppm>P[1-6]\s+[#\d])|(?P<Tiff>II\*\0|MM\0\*)|(?P<WebP>RIFF....WEBP)",
     re.DOTALL,
 )
-DECODER_MODULES = ["PIL.ImageOps", *(f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex)]
+DECODER_MODULES = [f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex]
 _ORIENTATION = 0x0112  # EXIF's tag.
+_TURNS = {
+    2: "FLIP_LEFT_RIGHT",
+    3: "ROTATE_180",
+    4: "FLIP_TOP_BOTTOM",
+    5: "TRANSPOSE",
+    6: "ROTATE_270",
+    7: "TRANSVERSE",
+    8: "ROTATE_90",
+}
 _TOO_LARGE = f"is a picture of over {MAX_PIXELS:,} pixels, which is the limit"
 
 
@@ -35,13 +44,14 @@ def is_picture(start: bytes) -> bool:
     return _DECODERS.match(start) is not None
 
 
-def decode_picture(file: File, enough_side: int | None = None) -> tuple["Image", bool]:
-    """A picture, turned as its camera asks, and whether its format loses detail.
+def decode_picture(file: File) -> tuple["Image", bool]:
+    """As `open_picture`, with the pixels loaded and turned as the camera asks."""
+    picture, lossy = open_picture(file)
+    return load_picture(picture), lossy
 
-    Args:
-        file: The picture's file.
-        enough_side: If given, a large JPEG is decoded at a half, a quarter or an eighth of its
-            size, which is several times as fast, as long as both sides keep this many pixels.
+
+def open_picture(file: File) -> tuple["Image", bool]:
+    """A picture that is not yet decoded, and whether its format loses detail.
 
     Raises:
         InputError: It is no picture, or too large. Damage may raise any of `DECODING_ERRORS`.
@@ -56,15 +66,12 @@ def decode_picture(file: File, enough_side: int | None = None) -> tuple["Image",
         import PIL  # noqa: F401
     try:
         picture = _decoder(name)(io.BytesIO(content))
-        _check_size(picture)
+        check_picture_size(*picture.size)
         if name != "Jpeg" and getattr(picture, "is_animated", False):
             raise InputError("holds several pages or frames: save each as its own picture")
     except _pillows_errors() as error:
         raise _restated(error) from error
-    if name == "Jpeg" and enough_side and min(picture.size) >= 2 * enough_side:
-        picture.draft(None, (enough_side, enough_side))
-    lossy = name == "Jpeg" or (name == "WebP" and b"VP8L" not in content[:4096])
-    return load_picture(picture), lossy
+    return picture, name == "Jpeg" or (name == "WebP" and b"VP8L" not in content[:4096])
 
 
 def load_picture(picture: "Image") -> "Image":
@@ -73,12 +80,13 @@ def load_picture(picture: "Image") -> "Image":
     Raises:
         InputError: It is empty or too large. Damage may raise any of `DECODING_ERRORS`.
     """
-    _check_size(picture)
+    check_picture_size(*picture.size)
     try:
         picture.load()
         # Asking for EXIF that is not there would cost a tenth of a small picture's time.
-        if picture.info and picture.getexif().get(_ORIENTATION, 1) != 1:
-            picture = import_module("PIL.ImageOps").exif_transpose(picture)
+        orientation = picture.getexif().get(_ORIENTATION) if picture.info else None
+        if orientation in _TURNS:  # Pillow's exif_transpose raises for any tag that is badly typed.
+            picture = picture.transpose(import_module("PIL.Image").Transpose[_TURNS[orientation]])
     except _pillows_errors() as error:
         raise _restated(error) from error
     return picture
@@ -90,8 +98,8 @@ def _decoder(name: str) -> Any:
     return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
 
 
-def _check_size(picture: "Image") -> None:
-    width, height = picture.size
+def check_picture_size(width: int, height: int) -> None:
+    """Raise `InputError` for a picture that is empty or too large."""
     if not 0 < width * height <= MAX_PIXELS:
         raise InputError(_TOO_LARGE if width * height else "is a picture with no pixels")
 

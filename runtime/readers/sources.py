@@ -44,7 +44,7 @@ class Source:
         Raises:
             InputError: There is no such split, or there are several and none is named.
         """
-        left = [f"{each.name} {each.cause}" for each in self.unread]
+        left = []
         if split is not None:
             with blaming(self.name):
                 name = choose_split(self.splits, split)
@@ -61,13 +61,18 @@ class Source:
                     f"{self.name}: has several splits ({some_of(self.splits)}): "
                     f"name one, as with --split {self.splits[0]}"
                 )
+        self.log_unread(left)
+        if len(chosen) > 1:
+            log.info("Read as one set: %s", some_of([part.name for part in chosen]))
+        return chosen
+
+    def log_unread(self, also: Sequence[str]) -> None:
+        """Name what no part reads, and then these."""
+        left = [*(f"{each.name} {each.cause}" for each in self.unread), *also]
         for line in left[:_MOST_LINES]:
             log.warning("Not read: %s", line)
         if len(left) > _MOST_LINES:
             log.warning("Not read: %s more in %s", f"{len(left) - _MOST_LINES:,}", self.name)
-        if len(chosen) > 1:
-            log.info("Read as one set: %s", some_of([part.name for part in chosen]))
-        return chosen
 
 
 @contextmanager

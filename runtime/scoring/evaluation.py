@@ -32,6 +32,7 @@ class Evaluation:
 
     Attributes:
         confusion: Counts, with true digits down and answers across.
+        unanswered: For each true digit, how many pictures were refused or called blank.
         reliability: Empty for answers without confidences.
         members: Each member's accuracy alone, on the images where it has a share.
         unseen: The accuracy on images that the model is not known to have learned from.
@@ -42,6 +43,7 @@ class Evaluation:
     def __init__(self, bundle: Bundle | None = None) -> None:
         self.bundle = bundle
         self.confusion = np.zeros((DIGITS, DIGITS), np.int64)
+        self.unanswered = np.zeros(DIGITS, np.int64)
         self.reliability = Reliability()
         self.members = dict.fromkeys(bundle.manifest.members if bundle else (), Accuracy(0, 0))
         self.unseen = Accuracy(0, 0)
@@ -64,7 +66,13 @@ class Evaluation:
         )
         for name, share in prediction.shares.items():
             has_a_share = share.any(axis=1)
-            self.members[name] += Accuracy.of((share.argmax(axis=1) == labels)[has_a_share])
+            hits = Accuracy.of((share.argmax(axis=1) == labels)[has_a_share])
+            self.members[name] = self.members.get(name, Accuracy(0, 0)) + hits
+
+    def add_unanswered(self, labels: Digits) -> None:
+        """Count pictures that got no answer, as misses."""
+        np.add.at(self.unanswered, labels, 1)
+        self.unseen += Accuracy(0, len(labels))
 
     def add_answers(
         self,
@@ -109,7 +117,9 @@ class Evaluation:
     @property
     def accuracy(self) -> Accuracy:
         """On all the images."""
-        return Accuracy(int(self.confusion.trace()), int(self.confusion.sum()))
+        return Accuracy(
+            int(self.confusion.trace()), int(self.confusion.sum() + self.unanswered.sum())
+        )
 
     @property
     def seen(self) -> int:
@@ -125,7 +135,8 @@ class Evaluation:
     def digits(self) -> list[Accuracy]:
         """Accuracy for each true digit."""
         return [
-            Accuracy(int(row[digit]), int(row.sum())) for digit, row in enumerate(self.confusion)
+            Accuracy(int(row[digit]), int(row.sum() + self.unanswered[digit]))
+            for digit, row in enumerate(self.confusion)
         ]
 
     @property
@@ -138,7 +149,7 @@ class Evaluation:
     def olympiad_points(self) -> int | None:
         """Only for what keeps the olympiad's rules, on new masks of ten pixels and no more."""
         counts = self.visible_pixels
-        most, commonest = max(counts), max(counts, key=counts.__getitem__)
+        most, commonest = max(counts, default=0), max(counts, key=counts.__getitem__, default=0)
         if most != OLYMPIAD_PIXELS or commonest != OLYMPIAD_PIXELS:
             return None
         if self.seen or self.novelty > Novelty.UNCHECKED:

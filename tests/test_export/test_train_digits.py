@@ -5,9 +5,9 @@ from scipy import ndimage
 
 from export import train_digits
 from export.data.pen import draw
+from export.data.world_styles import WORLD_STYLES
 from export.models.digits import degrading, fonts, recipe
 from export.models.digits.sampling import epochs_of_examples
-from export.models.digits.world_styles import WORLD_STYLES
 from export.models.learning import trainer
 from runtime import Classifier, InputError
 from support import SOURCE, contents, whole_digits, write_kaggle

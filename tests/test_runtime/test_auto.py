@@ -103,10 +103,10 @@ def test_what_a_program_has_closed_or_left_out_fails_alone(tmp_path):
     Image.fromarray(DIGITS[0]).save(path := tmp_path / "a.png")
     with Image.open(path) as unloaded, path.open("rb") as closed:
         pass
-    batch = [None, unloaded, closed, io.BytesIO(), "data:image/png;base64,AA", DIGITS[0], path]
+    batch = [None, unloaded, closed, io.BytesIO(), "data:image/png;base64,A", DIGITS[0, 0], path]
     prediction = AUTO.classify(batch, strict=False)
     assert prediction.digits.tolist() == [-1] * 6 + [LABELS[0]]
-    words = "NoneType", "was closed", "not open", "seek(0)", "data URL", "ndarray"
+    words = "NoneType", "was closed", "not open", "seek(0)", "data URL", "wrong shape"
     assert all(word in cause for word, cause in zip(words, prediction.causes, strict=False))
     assert AUTO.predict(tmp_path.glob("*.jpg")).shape == (0,)
 

@@ -1,7 +1,5 @@
 """Pictures that are not of the 28×28 grid: drawings, scans, forms and photographs."""
 
-import contextlib
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,12 +7,12 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 
-from runtime import InputError
+from runtime import Classifier
 from runtime.pictures import read_digits
-from runtime.pictures.drawings import read_drawing
 from support import masks_of, whole_digits
 
 DIGITS, LABELS = whole_digits(25)
+AUTO = Classifier()
 BLANK = np.zeros((28, 28), np.uint8)
 SIDES = {
     "top": (30, 30, 170, 30),
@@ -38,10 +36,16 @@ def likeness(first, second):
     return best / max(np.linalg.norm(first) * np.linalg.norm(second), 1e-9)
 
 
-def assert_recovered(scene, digits=DIGITS[:10], least=0.95):
-    """MNIST's digits are fitted already, so each should come back much as it was."""
-    found = [likeness(digit_in(scene(digit)), digit) for digit in digits]
-    assert min(found) > least, found
+def assert_read(scene, count=10):
+    """By the default, and by `digits` from the grid alone."""
+    pictures = [scene(digit) for digit in DIGITS[:count]]
+    assert AUTO.predict(pictures).tolist() == LABELS[:count].tolist()
+    assert Classifier("digits").score(pictures, LABELS[:count]) >= 0.9
+
+
+def assert_blank(picture):
+    assert AUTO.classify(picture, strict=False).statuses.tolist() == ["blank"]
+    assert not digit_in(picture).any()
 
 
 def on_paper(digit, size=112):
@@ -77,7 +81,7 @@ def test_a_drawing_is_fitted_and_centred():
         paper = Image.new("RGB", (400, 300), "white")
         paper.paste(Image.fromarray(255 - digit).resize((150, 150)), (20, 130))
         image = digit_in(paper)
-        assert max(np.ptp(np.nonzero(image), axis=1)) + 1 == 20
+        assert 18 <= max(np.ptp(np.nonzero(image > 127), axis=1)) + 1 <= 22
         centre = [np.average(range(28), weights=image.sum(axis=axis)) for axis in (0, 1)]
         assert centre == pytest.approx([14, 14], abs=0.55)
         assert likeness(image, digit) > 0.95
@@ -104,23 +108,23 @@ SCENES = {
 
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_digit_is_found(scene):
-    assert_recovered(SCENES[scene])
+    assert_read(SCENES[scene])
 
 
 @pytest.mark.parametrize("tilt", [0, 0.5, -3])
 @pytest.mark.parametrize(
     "sides", ["top right bottom left", "left top", "left right", "bottom", "right"]
 )
-def test_a_box_is_removed_and_an_empty_one_is_blank(sides, tilt):
+def test_a_box_is_ignored_and_an_empty_one_is_blank(sides, tilt):
     def scene(digit):
         return with_lines(on_paper(digit), [SIDES[side] for side in sides.split()], tilt)
 
-    assert_recovered(scene, DIGITS[:5])  # The fourth is a 1.
-    assert not digit_in(scene(BLANK)).any()
+    assert_read(scene, 5)  # The fourth is a 1.
+    assert_blank(scene(BLANK))
 
 
 def test_a_digit_may_touch_its_box():
-    assert_recovered(lambda digit: with_lines(on_paper(digit, 198), SIDES.values(), 1), least=0.93)
+    assert_read(lambda digit: with_lines(on_paper(digit, 198), SIDES.values(), 1))
 
 
 @pytest.mark.parametrize("gap", [0, 12])
@@ -128,20 +132,19 @@ def test_a_straight_one_may_be_as_tall_as_its_box(gap):
     paper = Image.new("L", (100, 100), 255)
     ImageDraw.Draw(paper).rectangle((0, 0, 99, 99), None, 0, 3)
     ImageDraw.Draw(paper).line((50, gap, 50, 99 - gap), 0, 3)
-    height, width = np.ptp(np.nonzero(digit_in(paper)), axis=1) + 1
-    assert (height, width <= 4) == (20, True)
+    assert AUTO.predict(paper) == [1]
 
 
 @pytest.mark.parametrize("squared", [False, True])
-def test_ruled_paper_is_removed(squared):
+def test_ruled_paper_is_ignored(squared):
     lines = [(-9, place, 209, place) for place in range(15, 200, 34)]
     lines += [(top, left, bottom, right) for left, top, right, bottom in lines if squared]
 
     def scene(digit):
         return photographed(with_lines(on_paper(digit), lines, 2, level=130, width=2))
 
-    assert_recovered(scene, least=0.93)
-    assert not digit_in(scene(BLANK)).any()
+    assert_read(scene)
+    assert_blank(scene(BLANK))
 
 
 @pytest.mark.parametrize(
@@ -160,46 +163,42 @@ def test_stray_marks_are_no_part_of_the_digit(shapes):
             getattr(ImageDraw.Draw(paper), name)(*arguments)
         return paper
 
-    assert_recovered(scene, DIGITS[:5])
-    assert not digit_in(scene(BLANK)).any()
+    assert_read(scene, 5)
+    assert_blank(scene(BLANK))
 
 
-def test_a_ring_round_the_digit_is_removed():
+def test_a_ring_round_the_digit_is_ignored():
     def scene(digit):
         ImageDraw.Draw(paper := on_paper(digit)).ellipse((20, 15, 180, 185), None, 0, 4)
         return paper
 
-    assert_recovered(scene, DIGITS[:5])
+    assert_read(scene, 5)
 
 
 @pytest.mark.parametrize("size", [(28, 28), (40, 60), (500, 400)])
 @pytest.mark.parametrize(("level", "noise"), [(255, 0), (255, 3), (230, 8), (128, 1), (20, 4)])
 def test_empty_paper_is_blank(size, level, noise):
     levels = np.random.default_rng(0).normal(level, noise, size).clip(0, 255)
-    assert not digit_in(Image.fromarray(levels.astype(np.uint8))).any()
+    assert_blank(Image.fromarray(levels.astype(np.uint8)))
 
 
 @pytest.mark.parametrize(("side", "pen"), [(280, 2), (280, 22), (2000, 5), (90, 1)])
 @pytest.mark.parametrize(
-    "path",
+    ("digit", "path"),
     [
-        [(2, 2), (7, 2), (4, 9)],
-        [(7.7, 1), (7.7, 8)],
-        [(4, 1), (1, 6), (8, 6), (6, 6), (6, 2), (6, 9)],
-        [(2, 3), (4, 1), (7, 3), (2, 8), (8, 8)],
-        [(3, 3), (5, 1), (5, 8), (2, 8), (8, 8)],
+        (7, [(2, 2), (7, 2), (4, 9)]),
+        (1, [(7.7, 1), (7.7, 8)]),
+        (4, [(4, 1), (1, 6), (8, 6), (6, 6), (6, 2), (6, 9)]),
+        (2, [(2, 3), (4, 1), (7, 3), (2, 8), (8, 8)]),
+        (1, [(3, 3), (5, 1), (5, 8), (2, 8), (8, 8)]),
+        (9, [(7, 5), (3, 5), (3, 1), (7, 1), (7, 9), (3, 9)]),
     ],
-    ids=["7", "1", "4", "2", "footed 1"],
+    ids=["7", "1", "4", "2", "footed 1", "square 9"],
 )
-def test_straight_strokes_are_not_taken_for_printed_lines(side, pen, path):
+def test_straight_strokes_are_not_taken_for_printed_lines(side, pen, digit, path):
     canvas = Image.new("RGBA", (side, side))
     ImageDraw.Draw(canvas).line((np.ravel(path) * side / 10).tolist(), "navy", pen, joint="curve")
-    points = np.array(path) - np.min(path, axis=0)
-    plain = Image.new("L", (280, 280))
-    ImageDraw.Draw(plain).line((points.ravel() * 180 / points.max() + 50).tolist(), 255, 20)
-    expected = np.asarray(plain.reduce(10))
-    shift = np.rint(14 - np.array(ndimage.center_of_mass(expected))).astype(int)
-    assert likeness(digit_in(canvas), np.roll(expected, shift, (0, 1))) > 0.93
+    assert AUTO.predict(canvas) == [digit]
 
 
 @pytest.mark.parametrize("polarity", [lambda picture: picture, ImageOps.invert])
@@ -211,7 +210,8 @@ def test_a_bold_digit_may_have_more_ink_than_paper(polarity):
         )
         tight = picture.crop(picture.getbbox())
         assert np.mean(tight) > 128
-        assert likeness(digit_in(polarity(tight)), digit_in(picture)) > 0.97
+        assert AUTO.predict(polarity(tight)) == [int(character)]
+        assert Classifier("digits").predict(polarity(tight)) == [int(character)]
 
 
 def test_a_broken_stroke_keeps_its_parts():
@@ -219,7 +219,7 @@ def test_a_broken_stroke_keeps_its_parts():
         ImageDraw.Draw(paper := on_paper(digit)).line((0, 90, 200, 110), 255, 5)
         return paper
 
-    assert_recovered(scene)
+    assert_read(scene)
 
 
 def test_eight_by_eight_digits_are_read(classifier):
@@ -234,7 +234,9 @@ def test_two_digits_are_refused():
         Image.fromarray(np.hstack(DIGITS[row : row + 2])).resize((224, 112)) for row in range(10)
     ]
     images, faults = read_digits(pairs)
-    assert ["more than one digit" in cause for cause in faults.values()] == [True] * 10
+    assert ["more than one digit, use `tenpixels read`" in cause for cause in faults.values()] == [
+        True
+    ] * 10
     assert not images.any()
 
 
@@ -262,8 +264,9 @@ def test_any_picture_gives_a_grid_or_a_plain_refusal(size, mode, seed):
             rng.integers(0, 256, 4),
         )
         ImageDraw.Draw(picture).line(ends, tuple(colour.tolist()), int(rng.integers(1, 12)))
-    with contextlib.suppress(InputError), np.errstate(all="raise", under="ignore"):
-        image = read_drawing(picture.convert(mode))
-        assert (image.shape, image.dtype) == ((28, 28), np.uint8)
-        assert image.max() in (0, 255)
-        assert not image.any() or max(np.ptp(np.nonzero(image), axis=1)) < 20
+    with np.errstate(all="raise", under="ignore"):
+        [image], faults = read_digits([picture.convert(mode)])
+    assert (image.shape, image.dtype) == ((28, 28), np.uint8)
+    assert not (faults and image.any())
+    assert all(cause.startswith("shows ") for cause in faults.values())
+    assert np.count_nonzero(image) <= 784 // 2  # Or the models would refuse it.

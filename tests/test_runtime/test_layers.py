@@ -12,7 +12,10 @@ LAYERS = {
     "runtime": ["core", "readers", "pictures", "scoring", "cli", "_pyinstaller"],
     "export": ["data", "audit", "convert", "publishing", "models", "core", "cli"],
 }
-DOORS = {("runtime.readers.digits", "runtime.pictures"), ("runtime.classifier", "runtime.pictures")}
+DOORS = {
+    (f"runtime.{module}", "runtime.pictures")
+    for module in ("readers.digits", "classifier", "number_reader")
+}
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in LAYERS

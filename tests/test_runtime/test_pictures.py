@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from runtime import InputError
-from runtime.pictures import read_digits
+from runtime.pictures import load, read_digits
 from runtime.readers import File, decode_picture, list_splits, read
 from support import masks_of, python, whole_digits
 
@@ -119,13 +119,14 @@ def test_a_callers_image_is_turned_upright_and_left_as_it_was():
     assert picture.getexif()[0x0112] == 6
 
 
-def test_a_large_jpeg_is_decoded_small_only_on_request(tmp_path):
+def test_a_large_jpeg_is_decoded_small_unless_all_is_asked_for(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.new("RGB", (1600, 1200)).save(tmp_path / "large.jpg", exif=exif)
     file = File.holding((tmp_path / "large.jpg").read_bytes())
     assert decode_picture(file)[0].size == (1200, 1600)
-    assert decode_picture(file, enough_side=300)[0].size == (300, 400)
+    assert (load(file).pixels.shape, load(file).reduction) == ((800, 600, 3), 2)
+    assert load(file, whole=True).pixels.shape == (1600, 1200, 3)
 
 
 def test_a_grid_is_read_without_scipy(tmp_path):

@@ -110,8 +110,9 @@ def test_unusable_pictures_are_named_and_counted_and_the_rest_scored(runtime, cl
     Image.fromarray(DIGITS[0]).save("set/stray.png")
     outcome = runtime("evaluate", "set", *ENSEMBLE, "--json")
     report = json.loads(outcome.out)
-    assert (outcome.code, report["images"], report["unusable"]) == (1, 12, 3)
-    assert report["accuracy"] == classifier.score(DIGITS[:12], LABELS[:12])
+    assert (outcome.code, report["images"], report["unusable"]) == (1, 13, 2)
+    assert report["unanswered"] == 1  # The blank one is a miss.
+    assert report["accuracy"] == pytest.approx(classifier.score(DIGITS[:12], LABELS[:12]) * 12 / 13)
     for cause in ("cut.png: is a damaged", "blank.png: is blank", "stray.png: is in no digit"):
         assert cause in outcome.err
 

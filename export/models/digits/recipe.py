@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from runtime.contract import Array, Digits
 
-from ..learning.recipe import Epoch, Recipe
+from ..learning.recipe import Epoch, GridRecipe
 from .network import DigitsNetwork
 from .sampling import epochs_of_examples
 
 
 @dataclass(frozen=True)
-class DigitsRecipe(Recipe):
+class DigitsRecipe(GridRecipe):
     """Chosen on the last 10,000 digits of MNIST train, held out. Speed bounds the size."""
 
     kind = "digits"

@@ -12,12 +12,12 @@ from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
 
 from ...data.pen import draw
 from ...data.styles import STYLES
+from ...data.world_styles import WORLD_STYLES
 from ..learning.recipe import Epoch
 from . import degrading, non_digits
 from .fonts import printed_digits, printed_symbols
 from .network import brighten
 from .warping import warp
-from .world_styles import WORLD_STYLES
 
 Stage = Mapping[Callable[[Tensor, Generator], Tensor], float]
 

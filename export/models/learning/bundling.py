@@ -22,7 +22,7 @@ from ...convert.tracing import trace
 from ...data.datasets import Dataset
 from ...data.masking import RULES, Masker
 from ...publishing import SINGLE_GRAPH, Folder, Outputs, make_bundle, publish, require_agreement
-from .recipe import Recipe
+from .recipe import GridRecipe
 from .trainer import train_network
 
 _LIBRARIES = ("numpy", "onnx", "onnxscript", "torch")
@@ -43,7 +43,7 @@ class _Graph(nn.Module):
 
 
 def train_bundle(
-    recipe: Recipe, train: Dataset, test: Dataset | None, out: Folder | None
+    recipe: GridRecipe, train: Dataset, test: Dataset | None, out: Folder | None
 ) -> Bundle:
     """Train, verify, score on `test` and write to `out`, beside which the progress is kept."""
     fields = {
@@ -53,7 +53,7 @@ def train_bundle(
         "recipe": asdict(recipe),
         "learned_from": {"train": train.describe()},
     }
-    progress_file = None if out is None else _progress_file(Path(out), fields)
+    progress_file = None if out is None else progress_file_of(Path(out), fields)
     advice = ". If stopped, the same command carries on" if progress_file else ""
     log.info(f"Training on {len(train.labels):,} digits{advice}")
     network = train_network(recipe, to_bytes(train.images), train.labels, progress_file)
@@ -74,7 +74,7 @@ def train_bundle(
     return bundle
 
 
-def _progress_file(out: Path, fields: dict[str, Any]) -> Path:
+def progress_file_of(out: Path, fields: dict[str, Any]) -> Path:
     """Named for the recipe and the data, so that no other run resumes from it or replaces it."""
     out, key = out.resolve(), sha256(json.dumps([__version__, fields]).encode())[:_KEY_LENGTH]
     ours = out.with_name(f"{out.name}-{key}.progress")
@@ -84,7 +84,7 @@ def _progress_file(out: Path, fields: dict[str, Any]) -> Path:
     return ours
 
 
-def _masks(digits: Dataset, recipe: Recipe) -> dict[str, Dataset]:
+def _masks(digits: Dataset, recipe: GridRecipe) -> dict[str, Dataset]:
     """Under each of the recipe's rules, a mask of every digit that has a pixel to show."""
     rng, drawn = np.random.default_rng(0), {}
     for rule in recipe.rules:

@@ -24,8 +24,6 @@ class Recipe(ABC):
     """A network and how it learns. With the training digits, the fields settle every weight."""
 
     kind: ClassVar[str]
-    chunk_size: ClassVar[int]  # The most images that its graph should get at once.
-    rules: ClassVar[tuple[str, ...]]  # Those of `masking.RULES` that it is scored under.
 
     epochs: int
     seed: int
@@ -40,7 +38,15 @@ class Recipe(ABC):
 
     @abstractmethod
     def network(self) -> nn.Module:
-        """An untrained network, from images of 0 to 1 to logits."""
+        """An untrained network."""
+
+
+@dataclass(frozen=True)
+class GridRecipe(Recipe):
+    """The recipe of a network from 28×28 images, of 0 to 1, to ten logits."""
+
+    chunk_size: ClassVar[int]  # The most images that its graph should get at once.
+    rules: ClassVar[tuple[str, ...]]  # Those of `masking.RULES` that it is scored under.
 
     @abstractmethod
     def make_epochs(self, digits: Array, labels: Digits, epochs: range) -> Iterator[Epoch]:

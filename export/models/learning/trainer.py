@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -19,15 +20,17 @@ from runtime.contract import DIGITS, SIDE, Array, Digits
 from runtime.errors import InputError, log
 
 from .muon import Muon
-from .recipe import Epoch, Recipe
+from .recipe import Epoch, GridRecipe, Recipe
 
 _SECONDS_BETWEEN_SAVES = 10
 _WARM_UP = 0.02  # Of the run. The rate then falls in a line to zero.
 _SETTLING_BATCHES = 200
 _LOG_LINES = 20  # In a whole run, where there is no terminal to show a bar.
 
+Examples = TypeVar("Examples")
 
-class _Trainer:
+
+class Trainer:
     """A network and its optimisers, after some number of epochs."""
 
     def __init__(self, recipe: Recipe) -> None:
@@ -44,20 +47,46 @@ class _Trainer:
             torch.optim.AdamW(others, betas=(0.9, 0.99), fused=True, **settings),
         ]
 
-    def run_epoch(self, examples: Epoch) -> float:
-        """Learn from each example once, and give the mean loss."""
-        steps, total = math.ceil(len(examples.images) / self.recipe.batch), 0.0
-        for step, (images, targets) in enumerate(_batches(self.recipe, self.epoch, examples)):
-            done = (self.epoch + (step + 0.5) / steps) / self.recipe.epochs
-            loss = cross_entropy(self.network(images), targets)
-            self.network.zero_grad()
-            loss.backward()
-            for optimiser in self.optimisers:
-                optimiser.param_groups[0]["lr"] = self.recipe.rate * min(done / _WARM_UP, 1 - done)
-                optimiser.step()
-            total += loss.item()
-        self.epoch += 1
-        return total / steps
+    def learn(self, loss: Tensor, epoch_share: float) -> None:
+        """Take one step down a loss, when this share of the current epoch is done."""
+        done = (self.epoch + epoch_share) / self.recipe.epochs
+        self.network.zero_grad()
+        loss.backward()
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = self.recipe.rate * min(done / _WARM_UP, 1 - done)
+            optimiser.step()
+
+    def run(
+        self,
+        make_epochs: Callable[[range], Iterator[Examples]],
+        run_epoch: Callable[[Examples], float],
+        progress_file: Path | None,
+    ) -> None:
+        """Run the epochs that are left after those in `progress_file`, and keep that current.
+
+        Args:
+            make_epochs: Gives the examples of each of these epochs.
+            run_epoch: Learns from one epoch's examples, and gives the mean loss.
+        """
+        total = self.recipe.epochs
+        if progress_file and progress_file.exists():
+            self.restore(progress_file)
+            log.info(f"Resuming after epoch {self.epoch:,} of {total:,}")
+        if progress_file:
+            self.save(progress_file)  # An unwritable place should fail now, not in an hour.
+        saved, epochs = time.monotonic(), make_epochs(range(self.epoch, total))
+        with tqdm(epochs, "Training", total, initial=self.epoch, unit="epoch", disable=None) as bar:
+            for examples in bar:
+                with torch.enable_grad():  # Even if the caller has turned it off.
+                    loss = run_epoch(examples)
+                self.epoch += 1
+                bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+                if bar.disable and self.epoch % math.ceil(total / _LOG_LINES) == 0:
+                    log.info(f"Epoch {self.epoch:,} of {total:,}: loss {loss:.3f}")
+                is_due = time.monotonic() - saved >= _SECONDS_BETWEEN_SAVES
+                if progress_file and (is_due or self.epoch == total):
+                    self.save(progress_file)
+                    saved = time.monotonic()
 
     def save(self, path: Path) -> None:
         states = [part.state_dict() for part in self._parts()]
@@ -89,37 +118,29 @@ def _batches(recipe: Recipe, epoch: int, examples: Epoch) -> Iterator[tuple[Tens
         yield levels.float().div_(255), torch.from_numpy(examples.targets[rows])
 
 
-def _last_batches(recipe: Recipe, digits: Array, labels: Digits) -> Iterator[tuple[Tensor, Tensor]]:
+def _last_batches(
+    recipe: GridRecipe, digits: Array, labels: Digits
+) -> Iterator[tuple[Tensor, Tensor]]:
     last = recipe.epochs - 1
     [examples] = recipe.make_epochs(digits, labels, range(last, recipe.epochs))
     yield from islice(_batches(recipe, last, examples), _SETTLING_BATCHES)
 
 
 def train_network(
-    recipe: Recipe, digits: Array, labels: Digits, progress_file: Path | None = None
+    recipe: GridRecipe, digits: Array, labels: Digits, progress_file: Path | None = None
 ) -> nn.Module:
     """The trained network. Carries on from `progress_file` if it is there, and keeps it current."""
-    trainer = _Trainer(recipe)
-    if progress_file and progress_file.exists():
-        trainer.restore(progress_file)
-        log.info(f"Resuming after epoch {trainer.epoch:,} of {recipe.epochs:,}")
-    if progress_file:
-        trainer.save(progress_file)  # An unwritable place should fail now, not in an hour.
-    saved = time.monotonic()
-    epochs = recipe.make_epochs(digits, labels, range(trainer.epoch, recipe.epochs))
-    with tqdm(
-        epochs, "Training", recipe.epochs, initial=trainer.epoch, unit="epoch", disable=None
-    ) as bar:
-        for examples in bar:
-            with torch.enable_grad():  # Even if the caller has turned it off.
-                loss = trainer.run_epoch(examples)
-            bar.set_postfix_str(f"loss {loss:.3f}", refresh=False)
-            if bar.disable and trainer.epoch % math.ceil(recipe.epochs / _LOG_LINES) == 0:
-                log.info(f"Epoch {trainer.epoch:,} of {recipe.epochs:,}: loss {loss:.3f}")
-            is_due = time.monotonic() - saved >= _SECONDS_BETWEEN_SAVES
-            if progress_file and (is_due or trainer.epoch == recipe.epochs):
-                trainer.save(progress_file)
-                saved = time.monotonic()
+    trainer = Trainer(recipe)
+
+    def run_epoch(examples: Epoch) -> float:
+        steps, total = math.ceil(len(examples.images) / recipe.batch), 0.0
+        for step, (images, targets) in enumerate(_batches(recipe, trainer.epoch, examples)):
+            loss = cross_entropy(trainer.network(images), targets)
+            trainer.learn(loss, (step + 0.5) / steps)
+            total += loss.item()
+        return total / steps
+
+    trainer.run(partial(recipe.make_epochs, digits, labels), run_epoch, progress_file)
     # Batch norm's running averages trail the weights, and far behind them after a short run.
     update_bn(_last_batches(recipe, digits, labels), trainer.network)
     return trainer.network.eval().requires_grad_(False)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from runtime.contract import Array, Digits
 
 from ...data.masking import RULES
-from ..learning.recipe import Epoch, Recipe
+from ..learning.recipe import Epoch, GridRecipe
 from .network import PointsNetwork
 from .sampling import epochs_of_masks
 
 
 @dataclass(frozen=True)
-class PointsRecipe(Recipe):
+class PointsRecipe(GridRecipe):
     """Chosen on the last 10,000 digits of MNIST train, held out. Speed bounds the size."""
 
     kind = "points"

@@ -6,8 +6,11 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
+from ...bundle import Bundle, load_bundle
 from ...errors import InputError
-from ...readers import blaming, read_answers, stream
+from ...manifest import NUMBERS
+from ...number_reader import NumberReader
+from ...readers import blaming, read_answers, stream, stream_cells
 from ...scoring import Evaluation, Overlap
 from ..classifying import classify_chunk
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
@@ -27,7 +30,11 @@ EXTRA = "cli"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help=f"{FILE_HELP}. For numbers: subfolders named by value, or a CSV of file and value",
+    )
     parser.add_argument("--answers", metavar="F.csv", help="score these in place of a model's")
     add_json_option(parser)
     add_plot_option(parser, "the confusion matrix, reliability and the surest mistakes")
@@ -35,7 +42,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    report = _score_answers(options) if options.answers else _score_model(options)
+    bundle = None if options.answers else load_bundle(options.model)
+    if bundle and bundle.manifest.kind == NUMBERS:
+        return _run_on_numbers(bundle, options)
+    report = _score_model(bundle, options) if bundle else _score_answers(options)
     print(json.dumps(report.as_json()) if options.json else report.as_text())
     if options.plot:
         from ..plots.evaluation import plot_evaluation
@@ -44,9 +54,34 @@ def run(options: Namespace) -> int:
     return FINDING if report.unusable else SUCCESS
 
 
-def _score_model(options: Namespace) -> Report:
-    classifier = open_classifier(options)
-    bundle = classifier.bundle
+def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
+    from ..number_report import NumberReport
+
+    reader = NumberReader(bundle, threads=options.threads, providers=options.provider)
+    report = NumberReport(str(bundle), options.file, keeps_thumbnails=bool(options.plot))
+    with Progress() as progress:
+        for files, values in stream_cells(options.file, options.split):
+            check_outputs([options.plot], [*bundle.files, *(file.path for file in files)])
+            for file, reading, value in zip(files, reader.read(files), values, strict=True):
+                if reading.was_seen:
+                    report.add(file, reading, value)
+                else:
+                    progress.clear()
+                    report_error(InputError(f"{file.name}: {reading.cause}"))
+                    report.unusable += 1
+            progress.advance(len(files))
+    if not report.evaluation.accuracy.total:
+        sys.exit(UNUSABLE)  # Each cause is reported already.
+    print(json.dumps(report.as_json()) if options.json else report.as_text())
+    if options.plot:
+        from ..plots.readings import plot_readings
+
+        plot_readings(options.plot, f"The surest mistakes of {bundle}", report.panels())
+    return FINDING if report.unusable else SUCCESS
+
+
+def _score_model(bundle: Bundle, options: Namespace) -> Report:
+    classifier = open_classifier(options, bundle)
     check_outputs([options.plot], [options.file, *bundle.files])
     evaluation, overlap, unusable = Evaluation(bundle), Overlap(bundle, options.scale), 0
     with Progress() as progress:
@@ -55,7 +90,8 @@ def _score_model(options: Namespace) -> Report:
             for error in classified.errors:
                 progress.clear()
                 report_error(error)
-            unusable += len(classified.errors)
+            unusable += len(classified.errors) - len(classified.missed)
+            evaluation.add_unanswered(labels[classified.missed])
             usable = classified.usable
             evaluation.add(
                 chunk.images[usable],
@@ -78,7 +114,9 @@ def _score_answers(options: Namespace) -> Report:
         raise InputError("--answers are scored as they are, with no --model or --provider")
     check_outputs([options.plot], [options.file, options.answers])
     answers, evaluation, images = read_answers(options.answers), Evaluation(), 0
-    for chunk in stream(options.file, options.split, threads=options.threads):
+    for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
+        if chunk.unread:  # What the model makes of a picture has no bearing on these answers.
+            raise chunk.error_at(first := min(chunk.unread), chunk.faults[first])
         labels, rows = chunk.require_labels(), images + np.arange(len(chunk))
         images += len(chunk)
         if answers.pictures and any(chunk.files):

@@ -3,21 +3,26 @@
 import io
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
-from pathlib import Path
 from typing import IO
 
 from ...classifier import Classifier
 from ...contract import Array
-from ...errors import InputError
+from ...prediction import Prediction
 from ...scoring import Overlap
 from ..answering import AnswerWriter
-from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe, note, printable
-from ..files import replacing
+from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
 from ..formats import FORMATS
 from ..guarding import check_outputs
 from ..kaggle import refuse_tainted
-from ..options import FILE_HELP, add_model_options, add_plot_option, open_classifier
+from ..options import (
+    FILE_HELP,
+    add_model_options,
+    add_output_options,
+    add_plot_option,
+    open_classifier,
+    open_output,
+    output_format,
+)
 
 SUMMARY = "name the digit in each image"
 EXTRA = "cli"
@@ -26,25 +31,17 @@ EXTRA = "cli"
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=FILE_HELP)
-    add("--format", choices=FORMATS, type=str.lower, help="default: by --output, else table")
-    add("--output", type=Path, metavar="F", help="write here, not to standard output")
+    add_output_options(parser, FORMATS)
     add("--allow-leak", action="store_true", help="write kaggle for rows that the model has seen")
     add_plot_option(parser, "the first images, their probabilities and the members' shares")
     add_model_options(parser)
 
 
 def run(options: Namespace) -> int:
-    if sys.__stdout__ is None and not options.output:
-        raise InputError("standard output is closed: name a file with --output")
     classifier = open_classifier(options)
     check_outputs([options.output, options.plot], [*options.files, *classifier.bundle.files])
-    suffix = options.output.suffix[1:].lower() if options.output else ""
-    format_name = options.format or (suffix if suffix in ("csv", "jsonl") else "table")
-    if format_name in ("csv", "kaggle"):  # These have no place for it.
-        note(f"Model: {printable(str(classifier.bundle))}")
-
-    destination = replacing(options.output) if options.output else nullcontext(sys.stdout.buffer)
-    with destination as out:
+    format_name = output_format(options, str(classifier.bundle))
+    with open_output(options) as out:
         writer = _write(options, classifier, format_name, out)
         if not writer.rows:
             sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
@@ -72,8 +69,10 @@ def _write(
     return writer
 
 
-def _plot(options: Namespace, classifier: Classifier, images: list[tuple[str, Array]]) -> None:
+def _plot(
+    options: Namespace, classifier: Classifier, images: list[tuple[str, Array, Prediction]]
+) -> None:
     if options.plot and images:
         from ..plots.predictions import plot_predictions
 
-        plot_predictions(options.plot, classifier, images)
+        plot_predictions(options.plot, str(classifier.bundle), images)

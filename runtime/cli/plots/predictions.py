@@ -6,28 +6,28 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...classifier import Classifier
 from ...contract import DIGITS, Array
+from ...prediction import Prediction
 from .canvas import BLUE, GREY, saved_figure, shorten, show_image
 
 
 def plot_predictions(
-    path: Path, classifier: Classifier, images: Sequence[tuple[str, Array]]
+    path: Path, model: str, images: Sequence[tuple[str, Array, Prediction]]
 ) -> None:
     """One column for each named image."""
-    title = f"Model: {shorten(str(classifier.bundle), 40)}"
+    title = f"Model: {shorten(model, 40)}"
     with saved_figure(path, title, max(1.9 * len(images), 4.6), 5.4) as figure:
         grid = figure.subplots(3, len(images), squeeze=False, height_ratios=(1.25, 0.8, 1))
-        for (name, image), (top, middle, bottom) in zip(images, grid.T, strict=True):
-            prediction = classifier.classify(image)
+        for (name, image, prediction), (top, middle, bottom) in zip(images, grid.T, strict=True):
             show_image(top, image, shorten(name, 24))
-            _draw_probabilities(middle, prediction.probabilities[0])
-            _draw_shares(bottom, {member: share[0] for member, share in prediction.shares.items()})
+            _draw_probabilities(middle, prediction.probabilities)
+            _draw_shares(bottom, prediction.shares)
             for axes in (middle, bottom):
                 axes.set_xticks(range(DIGITS))
         grid[1, 0].set_ylabel("probability")
         grid[2, 0].set_ylabel("share of the score")
-        figure.legend(*grid[2, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+        fullest = max(grid[2], key=lambda axes: len(axes.containers))
+        figure.legend(*fullest.get_legend_handles_labels(), loc="outside lower center", ncols=4)
 
 
 def _draw_probabilities(axes: Axes, probabilities: Array) -> None:

@@ -1,6 +1,6 @@
 """Ways to write that MNIST's writers seldom used, from general knowledge of handwriting."""
 
-from ...data.styles import Style
+from .styles import Style
 
 _PATHS = {
     0: {

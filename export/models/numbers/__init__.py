@@ -1,0 +1,1 @@
+"""The numbers model: a finder and a line reader, trained on generated scenes."""

@@ -1,0 +1,97 @@
+"""What `evaluate` prints for a model that reads numbers."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..readers import File
+from ..reading import Reading
+from ..scoring import KEPT_MISTAKES, SURE, NumberEvaluation
+from .console import printable
+from .text import describe_accuracy
+from .thumbnails import Thumbnail
+
+
+class _Mistake(NamedTuple):
+    source: str
+    value: str
+    reading: Reading
+    thumbnail: Thumbnail | None
+
+
+@dataclass
+class NumberReport:
+    """An evaluation, with its most confident mistakes and a count of the files that do not open."""
+
+    model: str
+    source: str
+    keeps_thumbnails: bool
+    evaluation: NumberEvaluation = field(default_factory=NumberEvaluation)
+    mistakes: list[_Mistake] = field(default_factory=list)
+    unusable: int = 0
+
+    def add(self, file: File, reading: Reading, value: str) -> None:
+        if self.evaluation.add(reading, value):
+            return
+        place = sum(kept.reading.confidence >= reading.confidence for kept in self.mistakes)
+        if place < KEPT_MISTAKES:
+            thumbnail = Thumbnail.of(file) if self.keeps_thumbnails else None
+            self.mistakes.insert(place, _Mistake(file.name, value, reading, thumbnail))
+            del self.mistakes[KEPT_MISTAKES:]
+
+    def panels(self) -> list[tuple[str, Thumbnail, Reading]]:
+        """The mistakes, as `plot_readings` takes them."""
+        return [
+            (f"{source} is {value or 'blank'}", thumbnail, reading)
+            for source, value, reading, thumbnail in self.mistakes
+            if thumbnail
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        evaluation = self.evaluation
+        accuracy, sure = evaluation.accuracy, evaluation.sure
+        return {
+            "model": self.model,
+            "source": self.source,
+            "images": accuracy.total,
+            "accuracy": accuracy.value,
+            "interval": [round(bound, 6) for bound in accuracy.interval],
+            "exact_accuracy": evaluation.exact.value,
+            "kinds": {
+                kind: {"images": each.total, "accuracy": each.value}
+                for kind, each in evaluation.kinds.items()
+                if each.total
+            },
+            "sure": sure.total / accuracy.total,
+            "sure_accuracy": sure.value if sure.total else None,
+            "calibration_error": round(evaluation.reliability.error, 4),
+            "unanswered": evaluation.unanswered,
+            "unusable": self.unusable,
+            "mistakes": [
+                {"source": source, "value": value, **vars(reading)}
+                for source, value, reading, _ in self.mistakes
+            ],
+        }
+
+    def as_text(self) -> str:
+        evaluation = self.evaluation
+        total, sure = evaluation.accuracy.total, evaluation.sure
+        facts = {"Model": self.model, "Pictures": f"{total:,} from {self.source}"}
+        if self.unusable:
+            facts["Unusable"] = f"{self.unusable:,} more, named on stderr and not scored"
+        facts["Accuracy"] = describe_accuracy(evaluation.accuracy).strip()
+        facts["Mark for mark"] = describe_accuracy(evaluation.exact).strip()
+        facts["Refused or blank"] = f"{evaluation.unanswered:,} numbers, counted as misses"
+        right = f", of which {sure.value:.1%} are right" if sure.total else ""
+        facts[f"Over {SURE:.0%} sure"] = f"{sure.total / total:.1%}{right}"
+        facts["Calibration error"] = f"{evaluation.reliability.error:.3f}"
+        lines = [f"{name:<19}{printable(fact)}" for name, fact in facts.items()]
+        lines.append("\nBy kind")
+        for kind, each in evaluation.kinds.items():
+            lines += [f"  {kind:<24}{describe_accuracy(each)}  of {each.total:,}"] * bool(
+                each.total
+            )
+        lines += ["\nThe most confident mistakes"] * bool(self.mistakes)
+        for source, value, reading, _ in self.mistakes:
+            told = f"{value or 'blank'} read as {reading.text or reading.status}"
+            lines.append(f"  {told:<24}{reading.confidence:7.1%}  {printable(source)}")
+        return "\n".join(lines)

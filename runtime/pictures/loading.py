@@ -1,0 +1,124 @@
+"""Pictures as a program holds them: arrays, PIL images, bytes, paths, open files and data URLs."""
+
+import binascii
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote
+
+from ..contract import SIDE, Levels
+from ..errors import InputError
+from ..preprocess import as_array
+from ..readers import DECODING_ERRORS, File, cause_of, load_picture, open_picture
+from .pixels import pixels_of_array, pixels_of_image
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_ENOUGH_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
+_GROUP_BYTES = 2**20
+_LONGEST_PATH = 400  # A longer text is more likely a picture in base64, and is not echoed whole.
+
+
+class Picture(NamedTuple):
+    """A picture's pixels, upright.
+
+    Attributes:
+        pixels: Bytes, H×W or H×W×3.
+        lossy: Whether its format loses detail.
+        reduction: How many times smaller than the picture the pixels are, on each side.
+        file: If they are smaller, the file that has the rest.
+    """
+
+    pixels: Levels
+    lossy: bool = False
+    reduction: float = 1
+    file: File | None = None
+
+
+def load(
+    picture: Any, lock: AbstractContextManager[Any] | None = None, *, whole: bool = False
+) -> Picture:
+    """Decode a picture. A large JPEG comes reduced, which is several times as fast.
+
+    Args:
+        picture: In any form that `NumberReader.read` takes.
+        lock: Held while a PIL image loads, since two threads may be given the same one.
+        whole: If true, nothing is reduced.
+
+    Raises:
+        InputError: It is no picture, or too large. Damage may raise any of `DECODING_ERRORS`.
+    """
+    if hasattr(picture, "getbands"):
+        with lock or nullcontext():
+            return _of_image(picture)
+    if hasattr(picture, "ndim") and not isinstance(picture, memoryview):
+        return Picture(pixels_of_array(as_array(picture)))
+    image, lossy = open_picture(file := _as_file(picture))
+    width, height = image.size
+    may_be_a_grid = width == height and width % SIDE == 0
+    if min(width, height) >= 2 * _ENOUGH_SIDE and not (whole or may_be_a_grid):
+        image.draft(None, (_ENOUGH_SIDE, _ENOUGH_SIDE))
+    reduction = width / image.width
+    return Picture(
+        pixels_of_image(load_picture(image)), lossy, reduction, file if reduction > 1 else None
+    )
+
+
+def load_in_groups(
+    pictures: Sequence[Any],
+    indices: range,
+    lock: AbstractContextManager[Any],
+    faults: dict[int, str],
+) -> Iterator[dict[int, Picture]]:
+    """Some of the pictures by index, as many at once as are small. `faults` gets the rest."""
+    group, size = {}, 0
+    for index in indices:
+        try:
+            group[index] = load(pictures[index], lock)
+        except DECODING_ERRORS as error:
+            faults[index] = cause_of(error)
+        else:
+            size += group[index].pixels.size
+        if size > _GROUP_BYTES or index == indices[-1]:
+            yield group
+            group, size = {}, 0
+
+
+def _of_image(image: "Image") -> Picture:
+    if getattr(image, "tile", None) and getattr(image, "fp", None) is None:
+        raise InputError("is a PIL image whose file was closed before it was loaded")
+    return Picture(pixels_of_image(load_picture(image)), image.format in ("JPEG", "MPO"))
+
+
+def _as_file(picture: Any) -> File:
+    if isinstance(picture, File):
+        return picture
+    if _is_data_url(picture):
+        try:
+            return File.holding(binascii.a2b_base64(unquote(picture.partition(";base64,")[2])))
+        except ValueError as error:
+            raise InputError("is a data URL whose base64 is damaged") from error
+    if isinstance(picture, str | os.PathLike):
+        return File.at(os.fspath(picture), ("",))
+    if hasattr(picture, "read"):
+        if getattr(picture, "closed", False) or hasattr(picture, "encoding"):
+            raise InputError("is a file that is not open to read bytes")
+        if not (picture := picture.read()):
+            raise InputError("is a file that is empty, or at its end: call its seek(0)")
+    if not isinstance(picture, bytes | bytearray | memoryview):
+        raise InputError(f"is a {type(picture).__name__} among pictures")
+    return File.holding(bytes(picture))
+
+
+def path_of(picture: Any) -> str:
+    """What a cause should start with, if the picture was given by its path."""
+    if not isinstance(picture, str | os.PathLike) or _is_data_url(picture):
+        return ""
+    path = str(picture)
+    return f"{path if len(path) <= _LONGEST_PATH else path[:40] + '…'}: "
+
+
+def _is_data_url(picture: Any) -> bool:
+    return isinstance(picture, str) and picture.startswith("data:")
