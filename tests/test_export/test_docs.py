@@ -10,7 +10,16 @@ import pytest
 from PIL import Image
 
 import make_reference
-from support import ROOT, SOURCE, code_blocks, masks_of, whole_digits, write_kaggle, write_mnist
+from support import (
+    ROOT,
+    SOURCE,
+    code_blocks,
+    masks_of,
+    printed,
+    whole_digits,
+    write_kaggle,
+    write_mnist,
+)
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("artifacts/**/README.md")]
 SMALLER = {"2000": "100", "300000": "300"}  # Counts that the stand-ins lack, or that take long.
@@ -30,6 +39,9 @@ def users_files(command, tmp_path, monkeypatch):
     Path("scans").mkdir()
     for path in ("digit.png", "scans/a.png"):
         Image.fromarray(images[0]).save(path)
+    Path("cells/20.48").mkdir(parents=True)
+    for path in ("meter.png", "cells/20.48/a.png"):
+        printed("20.48").save(path)
 
 
 @each_page
