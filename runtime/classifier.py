@@ -11,7 +11,8 @@ from .blending import NEEDS_NO_GRID, blend, blends
 from .bundle import Bundle, NameOrPath, load_bundle
 from .contract import BLANK_CAUSE, DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
 from .errors import ImageError, InputError
-from .inputs import as_pictures
+from .forking import no_fork
+from .inputs import as_items, is_picture
 from .labels import as_labels, check_label_count
 from .prediction import Prediction
 from .preprocess import as_batch, check_scale, examine, prepare
@@ -76,20 +77,20 @@ class Classifier:
 
     def predict(self, images: Any) -> Digits:
         """The digits, (N,). A lone image is a batch of one."""
-        if (pictures := as_pictures(images)) is not None:
-            return self._classify_pictures(pictures).digits
+        if (items := as_items(images)) is not None:
+            return self._classify_items(items).digits
         return self._collect(images, self.scale, (_ANSWERS,))[0]
 
     def predict_proba(self, images: Any) -> Floats:
         """Calibrated probabilities, (N, 10)."""
-        if (pictures := as_pictures(images)) is not None:
-            return self._classify_pictures(pictures).probabilities
+        if (items := as_items(images)) is not None:
+            return self._classify_items(items).probabilities
         return self._collect(images, self.scale, ("probabilities",))[0]
 
     def decision_function(self, images: Any) -> Floats:
         """The scores whose largest entry is the digit, (N, 10)."""
-        if (pictures := as_pictures(images)) is not None:
-            return self._classify_pictures(pictures).scores
+        if (items := as_items(images)) is not None:
+            return self._classify_items(items).scores
         return self._collect(images, self.scale, ("scores",))[0]
 
     def explain(self, images: Any) -> dict[str, Floats]:
@@ -104,8 +105,8 @@ class Classifier:
             strict: If false, a blank or unusable image gets the digit -1, its status and its
                 cause, and the batch goes on.
         """
-        if (pictures := as_pictures(images)) is not None:
-            return self._classify_pictures(pictures, strict)
+        if (items := as_items(images, strict)) is not None:
+            return self._classify_items(items, strict)
         faults: dict[int, str] = {}
         outputs = self._collect(images, self.scale, OUTPUTS, None if strict else faults)
         return self._as_prediction(outputs, faults)
@@ -160,17 +161,30 @@ class Classifier:
     def __repr__(self) -> str:
         return f"<Classifier {self.bundle}>"
 
-    def _classify_pictures(self, pictures: list[Any], strict: bool = True) -> Prediction:
-        from .pictures import find_digits  # A door from the core to a lower layer.
+    def _classify_items(self, items: list[Any], strict: bool = True) -> Prediction:
+        """Pictures, and any arrays among them, each judged as it would be alone."""
+        with no_fork:
+            from .pictures import find_digits  # A door from the core to a lower layer.
 
         is_blended = blends(self.bundle)
+        arrays = {row: item for row, item in enumerate(items) if not is_picture(item)}
+        pictures = [None if row in arrays else item for row, item in enumerate(items)]
         found = find_digits(pictures, self.threads, NEEDS_NO_GRID if is_blended else math.inf)
         faults = found.faults | found.refusals
-        if found.images.any():
+        if arrays:
+            images, causes = examine(found.images, None)
+            faults = {row: cause for row, cause in (causes | faults).items() if row not in arrays}
+            for row, array in arrays.items():
+                try:
+                    images[row] = prepare(_as_one_image(array), self.scale)[0]
+                except InputError as error:
+                    faults[row] = getattr(error, "cause", str(error))
+            outputs = self._collect(images, 1, OUTPUTS, faults)
+        elif found.images.any():
             outputs = self._collect(found.images, None, OUTPUTS, faults)
         else:
-            outputs = [self._empty_result(name, len(pictures)) for name in OUTPUTS]
-            faults = dict.fromkeys(range(len(pictures)), BLANK_CAUSE) | faults
+            outputs = [self._empty_result(name, len(items)) for name in OUTPUTS]
+            faults = dict.fromkeys(range(len(items)), BLANK_CAUSE) | faults
         prediction = self._as_prediction(outputs, faults)
         if is_blended:
             blend(prediction, found.chances)
@@ -235,3 +249,11 @@ class Classifier:
         if name == _ANSWERS:
             return np.empty(count, np.int64)
         return np.empty(output_shape(name, count, len(self.bundle.manifest.members)), np.float32)
+
+
+def _as_one_image(item: Any) -> Array:
+    if not hasattr(item, "__len__"):
+        raise InputError(f"is a {type(item).__name__} among images")
+    if len(batch := as_batch(item)) != 1:
+        raise InputError(f"has the wrong shape, {batch.shape}: it is a batch among images")
+    return batch

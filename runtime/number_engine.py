@@ -11,6 +11,7 @@ from .contract import LINE_HEIGHT, VIEW_SIDE, Content, Floats, Levels
 from .cropping import Cropper
 from .ctc import likely_texts
 from .errors import BundleError
+from .forking import no_fork
 from .geometry import Box, line_width, line_window, view_width
 from .manifest import NUMBERS
 from .sessions import CPU, Providers, open_session
@@ -157,4 +158,5 @@ def _run_alike(
 @cache
 def shipped_engine() -> NumberEngine:
     """The one that finds digits in pictures for every other model. It loads on first use."""
-    return NumberEngine(load_shipped(NUMBERS), {CPU: {}})
+    with no_fork:
+        return NumberEngine(load_shipped(NUMBERS), {CPU: {}})

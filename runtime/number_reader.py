@@ -8,6 +8,7 @@ from typing import Any
 from .bundle import Bundle, NameOrPath, load_bundle, load_shipped
 from .contract import LONGEST_NUMBER
 from .errors import InputError
+from .forking import no_fork
 from .inputs import list_pictures
 from .manifest import NUMBERS
 from .number_engine import NumberEngine
@@ -63,7 +64,8 @@ class NumberReader:
             InputError: `length` is not a whole number from 1 to 20.
             MissingExtraError: A picture is encoded, and Pillow is not installed.
         """
-        from .pictures import read_numbers  # A door from the core to a lower layer.
+        with no_fork:
+            from .pictures import read_numbers  # A door from the core to a lower layer.
 
         if length is not None and not (
             isinstance(length, Integral) and 0 < length <= LONGEST_NUMBER

@@ -55,7 +55,7 @@ def as_batch(images: Any) -> Array:
 
 def as_array(images: Any) -> Array:
     """A list, a tensor or a masked array as a plain array. Raises `InputError` if it is ragged."""
-    if isinstance(images, np.ma.MaskedArray):
+    if hasattr(images, "filled"):  # A masked array. Naming its class would import its module.
         return np.asarray(images.filled(0))
     if hasattr(images, "detach"):  # A tensor. numpy has no bfloat16.
         images = images.detach().float() if "bfloat" in str(images.dtype) else images.detach()

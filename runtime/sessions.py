@@ -5,30 +5,24 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .errors import BundleError, ProviderError
+from .forking import no_fork
 
 Provider = str | tuple[str, Mapping[str, Any]]
 Providers = dict[str, dict[str, Any]]  # Options by name, in order of preference.
 CPU = "CPUExecutionProvider"
 
-# Left to themselves these compute in fewer bits, which moves probabilities by tenths.
-_FLOAT32_OPTIONS = {
-    "CUDAExecutionProvider": {"use_tf32": "0"},
-    "CoreMLExecutionProvider": {"ModelFormat": "MLProgram"},
-    "OpenVINOExecutionProvider": {"precision": "FP32"},
-    "QNNExecutionProvider": {"enable_htp_fp16_precision": "0"},
-}
-
 
 def import_onnxruntime() -> Any:
     """Import onnxruntime with its telemetry off, unless the host has made its own choice."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Read once, when the library loads.
-    import onnxruntime
+    with no_fork:
+        import onnxruntime
 
     return onnxruntime
 
 
 def choose_providers(wanted: Sequence[Provider] | None) -> Providers:
-    """Each provider with its options: the user's, over those that keep it to float32.
+    """Each provider with its options: the user's, over those that ask it for float32.
 
     Raises `ProviderError` for an entry of the wrong form.
     """
@@ -38,12 +32,26 @@ def choose_providers(wanted: Sequence[Provider] | None) -> Providers:
             case str(name), Mapping() as options if all(isinstance(key, str) for key in options):
                 if name == CPU and options:  # onnxruntime would pass over them in silence.
                     raise ProviderError(f"{CPU} takes no options, but was given {dict(options)}")
-                chosen[name] = {**_FLOAT32_OPTIONS.get(name, {}), **options}
+                chosen[name] = {**_float32_options(name, options), **options}
             case _:
                 raise ProviderError(
                     f"a provider is a name, or a name and a dict of its options, not {entry!r}"
                 )
     return chosen or {CPU: {}}
+
+
+def _float32_options(name: str, options: Mapping[str, Any]) -> dict[str, str]:
+    """Left to themselves these compute in fewer bits, which moves probabilities by tenths."""
+    if name == "CUDAExecutionProvider":
+        return {"use_tf32": "0"}
+    if name == "CoreMLExecutionProvider":
+        version = tuple(map(int, import_onnxruntime().__version__.split(".")[:2]))
+        return {"ModelFormat": "MLProgram"} if version >= (1, 21) else {}
+    if name == "OpenVINOExecutionProvider":
+        # An NPU has no float32, and an older name such as GPU_FP16 states its own precision.
+        device = str(options.get("device_type", ""))
+        return {} if "NPU" in device or "_" in device else {"precision": "FP32"}
+    return {}
 
 
 def open_session(label: str, graph: bytes, providers: Providers) -> Any:
@@ -53,7 +61,8 @@ def open_session(label: str, graph: bytes, providers: Providers) -> Any:
     """
     _require(providers, import_onnxruntime().get_available_providers())
     try:
-        session = _start(graph, providers)
+        with no_fork:
+            session = _start(graph, providers)
     except Exception as error:  # onnxruntime's errors share no narrower base.
         if list(providers) == [CPU]:
             raise BundleError(f"{label} does not load: {error}") from error

@@ -5,6 +5,7 @@ from contextlib import suppress
 from numbers import Integral
 
 from .errors import InputError
+from .forking import no_fork
 
 _IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
 _LONGEST_RUN = 32
@@ -21,7 +22,8 @@ def for_each(work: Callable[[int], None], numbers: range, threads: int) -> None:
     # Python refuses a pool once the main thread has ended. This thread then does what is left.
     with suppress(RuntimeError):
         if threads > 1 and len(numbers) > 1:
-            from concurrent.futures import ThreadPoolExecutor
+            with no_fork:
+                from concurrent.futures import ThreadPoolExecutor
 
             # No pool outlives the call, so that nothing idles, or is inherited by a fork.
             with ThreadPoolExecutor(threads) as pool:

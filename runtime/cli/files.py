@@ -60,7 +60,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def _put_in_place(content: IO[bytes], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     _sweep(path.parent)
-    partial = path.with_name(partial_name(os.urandom(6).hex() + _PARTIAL_SUFFIX))
+    partial = _new_partial(path.parent)
     try:
         with partial.open("xb") as file:
             if path.exists():
@@ -99,8 +99,23 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is read-only, and is left as it is")
     folder = _nearest_folder(real)
     is_device = real.exists() and not real.is_file()
-    if not is_device and not (folder.is_dir() and os.access(folder, os.W_OK)):
+    if not is_device and not _takes_files(folder):
         raise InputError(f"{path} cannot be written: {folder} is not a writable folder")
+
+
+def _takes_files(folder: Path) -> bool:
+    """By trying. On Windows `os.access` ignores ACLs, and `tempfile` then retries for hours."""
+    trial = _new_partial(folder)
+    try:
+        trial.touch(exist_ok=False)
+    except OSError:
+        return False
+    trial.unlink(missing_ok=True)
+    return True
+
+
+def _new_partial(folder: Path) -> Path:
+    return folder / partial_name(os.urandom(6).hex() + _PARTIAL_SUFFIX)
 
 
 def _open_descriptor(path: Path) -> int | None:

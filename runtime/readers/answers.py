@@ -1,5 +1,6 @@
 """Anyone's answers for a file of images: `predict`'s CSV, Kaggle's layout or one digit a line."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +25,7 @@ _ANSWER_WORDS = (
     {"answer", "guess", "pred", "preds", "predicted", "prediction", "solution"},
     set(LABEL_NAMES),
 )
+_PANDAS_INDEX = re.compile(r"(unnamed: \d+(\.\d+)*)?", re.IGNORECASE)
 _NUMBER_WORDS = {"id", "imageid", "row", "index"}
 
 
@@ -34,11 +36,21 @@ class Answers:
     Attributes:
         confidence: The probability given to each, if the file has them.
         pictures: The picture that each is for, if the file names them.
+        may_have_a_header: Whether the first answer might be the header that pandas writes.
     """
 
     digits: Digits
     confidence: Array | None
     pictures: Sequence[str] = ()
+    may_have_a_header: bool = False
+
+    def is_better_with_a_header(self, labels: Digits) -> bool:
+        """Whether it would score more if its first line were a header, and one answer missing."""
+        if not self.may_have_a_header:
+            return False
+        as_they_stand = (self.digits == labels).astype(int)
+        moved_up = self.digits[1:] == labels[:-1]  # As those before the missing one would be.
+        return bool((np.cumsum(moved_up - as_they_stand[1:]) > as_they_stand[0]).any())
 
     def rows_for(self, pictures: Sequence[str]) -> Array:
         """The row that answers for each of these files. Raises `InputError` if one has none."""
@@ -84,7 +96,7 @@ def read_answers(source: SourceName) -> Answers:
     """
     with open_file(source) as file, blaming(file.name):
         with open_text(File.holding(file.read(_MAX_BYTES))) as text:
-            columns = _read_columns(text.read())
+            columns, may_have_a_header = _read_columns(text.read())
         answers = _choose_answers(columns)
         digits = answers.numbers
         answers.require(np.isin(digits, range(DIGITS)), "is not a digit from 0 to 9")
@@ -99,36 +111,80 @@ def read_answers(source: SourceName) -> Answers:
     if confidence is not None and not ((confidence >= 0) & (confidence <= 1)).all():
         confidence = None  # Not a probability, so it has no calibration.
     in_order = [pictures[row] for row in order] if pictures else ()
-    return Answers(digits[order].astype(np.int64), confidence, in_order)
+    return Answers(digits[order].astype(np.int64), confidence, in_order, may_have_a_header)
 
 
-def _read_columns(text: str) -> list[_Column]:
-    """The table under any title, without its empty rows."""
+def _read_columns(text: str) -> tuple[list[_Column], bool]:
+    """The table under any title, without its empty rows, and whether its first row is in doubt."""
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise InputError(f"is not a table of text: {_LAYOUTS}")
-    lines = {
-        number: line
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(DELIMITERS + '"') and not line.startswith("# ")
-    }
-    last = next(reversed(lines.values()), "").strip()
-    delimiter = next((mark for mark in DELIMITERS if mark in last), ",")
-    rows = {number: split_cells(line, delimiter) for number, line in lines.items()}
+    rows = _split_rows(text)
     first = next((number for number, cells in rows.items() if _is_an_answer(cells)), None)
     if first is None:
         raise InputError(f"holds no answers: {_LAYOUTS}")
     above = [cells for number, cells in rows.items() if number < first]
     header = above[-1] if above and len(above[-1]) >= len(rows[first]) else []
     body = {number: cells for number, cells in rows.items() if number >= first and cells != header}
+
+    is_in_doubt = not header and _numbers_its_columns(body[first])
+    if is_in_doubt and _cannot_be_a_row(body[first], list(body.values())[1:]):
+        header, is_in_doubt = body.pop(first), False
     width = max(map(len, [header, *body.values()]))
-    padded = [cells + [""] * (width - len(cells)) for cells in (header, *body.values())]
-    return [_Column(name.lower(), cells, list(body)) for name, *cells in zip(*padded, strict=True)]
+    if width == 1 and (gap := re.search(r'^""\s*$', text, re.MULTILINE)):  # As pandas writes NaN.
+        line = text.count("\n", 0, gap.start()) + 1
+        raise InputError(f"line {line}: an answer is missing, or NaN")
+    names = ["" if _PANDAS_INDEX.fullmatch(name) else name.lower() for name in header]
+    padded = [cells + [""] * (width - len(cells)) for cells in (names, *body.values())]
+    columns = [_Column(name, cells, list(body)) for name, *cells in zip(*padded, strict=True)]
+    while len(columns) > 2 and header and not columns[0].name and columns[1].name in ("", "0"):
+        del columns[0]  # Each time that pandas saves a table, it adds an index.
+    return columns, is_in_doubt
+
+
+def _split_rows(text: str) -> dict[int, list[str]]:
+    """The cells of each line that has any, by its number."""
+    lines = {
+        number: line.strip("\r")
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip(DELIMITERS + '"') and not line.startswith("# ")
+    }
+    last = next(reversed(lines.values()), "").strip()
+    delimiter = next((mark for mark in DELIMITERS if mark in last), ",")
+    if delimiter == "," and _has_decimal_commas(list(lines.values())):
+        delimiter = ";"
+    return {number: split_cells(line, delimiter) for number, line in lines.items()}
+
+
+def _has_decimal_commas(lines: list[str]) -> bool:
+    """Whether lines such as 4,0 are one number: their header says so, or they count no rows."""
+    pairs = [line.strip().split(",") for line in lines if "," in line]
+    if not pairs or not all(len(pair) == 2 and "".join(pair).isdecimal() for pair in pairs):
+        return False
+    if any(line.strip().lower() in set().union(*_ANSWER_WORDS) for line in lines):
+        return True
+    are_whole_digits = all(len(whole) == 1 and not int(fraction or 0) for whole, fraction in pairs)
+    firsts = sorted(int(whole or 0) for whole, _ in pairs)
+    return are_whole_digits and firsts not in ([*range(len(pairs))], [*range(1, len(pairs) + 1)])
+
+
+def _numbers_its_columns(cells: list[str]) -> bool:
+    """As pandas heads columns that have no names."""
+    return bool(cells) and cells == list(map(str, range(len(cells))))
+
+
+def _cannot_be_a_row(first: list[str], others: list[list[str]]) -> bool:
+    """The others are written as floats, or one of them is the row numbered 0."""
+    are_floats = bool(others) and not any(cells[-1].isdecimal() for cells in others)
+    return are_floats or (len(first) > 1 and any(cells[0] == "0" for cells in others))
 
 
 def _is_an_answer(cells: list[str]) -> bool:
-    """Not a title or a header. pandas heads an unnamed column beside its index with a 0."""
+    """Not a title or a header, such as the `,0` that pandas puts over an index and a column."""
+    named = [cell for cell in cells if not _PANDAS_INDEX.fullmatch(cell)]
+    if len(named) < len(cells) and _numbers_its_columns(named):
+        return False
     numbers = [cell for cell in cells if as_number(cell) is not None]
-    return cells != ["", "0"] and len(numbers) >= max(len(list(filter(None, cells))) - 1, 1)
+    return len(numbers) >= max(len(list(filter(None, cells))) - 1, 1)
 
 
 def _choose_answers(columns: list[_Column]) -> _Column:

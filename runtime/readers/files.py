@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ DECODING_ERRORS = (
     ValueError,
     zipfile.BadZipFile,
     zlib.error,
+    getattr(sys.modules.get("lzma"), "LZMAError", EOFError),  # zipfile loads it, if Python has it.
 )
 
 
@@ -132,6 +134,11 @@ def cause_of(error: Exception) -> str:
             return "no such file"
         case EOFError():
             return "is truncated: it ends in the middle of its data"
+        case NotImplementedError():
+            return (
+                "is packed by a method that is not read, such as the Deflate64 of Windows' "
+                "large zips: unpack it first"
+            )
         case MemoryError():
             return "does not fit in memory"
     return getattr(error, "strerror", None) or f"is damaged or truncated ({error})"

@@ -3,7 +3,7 @@
 from ..errors import InputError
 
 MAX_BYTES = 2**32  # In one file, once unpacked.
-MAX_PIXELS = 64_000_000  # In one image.
+MAX_PIXELS = 65_000_000  # In one image. A phone's "64 megapixels" are a little over 64 million.
 MAX_PICTURE_BYTES = 8 * MAX_PIXELS + 2**20  # Four channels of 16 bits, and a header.
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..contract import IMAGE_SHAPES, SIDE, Array
 from ..errors import log
-from .files import File
+from .files import DECODING_ERRORS, File
 from .parts import Part
-from .stored import Pixels, Stored
+from .pictures import decode_picture
+from .stored import Pictures, Pixels, Stored
 
 _SAMPLE, _FEWEST_TO_TELL = 256, 8
 # Pooled, the ink of upright digits has a variance of about 33 down and 19 across.
@@ -31,6 +32,8 @@ def upright(part: Part, file: File) -> Part:
 def _turned(chunks: Iterator[Stored], if_in_doubt: bool, name: str) -> Iterator[Stored]:
     turn = None
     for chunk in chunks:
+        if isinstance(chunk, Pictures):
+            chunk = _decoded(chunk)
         if isinstance(chunk, Pixels) and chunk.images.shape[1:] in IMAGE_SHAPES:
             images = chunk.images.reshape(-1, SIDE, SIDE)
             turned = images.swapaxes(1, 2)
@@ -40,6 +43,17 @@ def _turned(chunks: Iterator[Stored], if_in_doubt: bool, name: str) -> Iterator[
                     log.info("%s is EMNIST's, so its images are transposed to stand upright", name)
             chunk = replace(chunk, images=turned if turn else images)
         yield chunk
+
+
+def _decoded(chunk: Pictures) -> Stored:
+    """A table's pictures as pixels, which can be turned, if all are plain grey and 28×28."""
+    try:
+        pictures = [decode_picture(file)[0] for file in chunk.files]
+    except DECODING_ERRORS:  # Reading them as pictures will name the one at fault.
+        return chunk
+    if any((picture.mode, picture.size) != ("L", (SIDE, SIDE)) for picture in pictures):
+        return chunk
+    return Pixels(np.array([np.asarray(picture) for picture in pictures]), chunk.labels)
 
 
 def lie_on_their_side(images: Array) -> bool:

@@ -8,20 +8,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, needs_extra
+from ..forking import no_fork
 from .files import File
 from .limits import MAX_PICTURE_BYTES, MAX_PIXELS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# The last two are not decoded, but a folder's user should hear that.
-_SUFFIXES = re.compile(r"\.(png|jpe?g|jpe|jfif|bmp|gif|tiff?|webp|p[bgnp]m|avif|heic)\Z")
+_SUFFIXES = re.compile(
+    r"\.(png|jpe?g|jpe|jfif|bmp|gif|tiff?|webp|p[bgnp]m|avif|hei[cf]|jp2|j2k|jxl|qoi|tga|pcx)\Z"
+)
 # Pillow's own search would import five decoders, which takes longer than the prediction.
 _DECODERS = re.compile(
     rb"(?P<Png>\x89PNG)|(?P<Jpeg>\xff\xd8\xff)|(?P<Bmp>BM....\0\0)|(?P<Gif>GIF8)"
-    rb"|(?P<Ppm>P[1-6]\s+[#\d])|(?P<Tiff>II\*\0|MM\0\*)|(?P<WebP>RIFF....WEBP)",
+    rb"|(?P<Ppm>P[1-6]\s+[#\d])|(?P<Tiff>II[*+]\0|MM\0[*+])|(?P<WebP>RIFF....WEBP)",
     re.DOTALL,
 )
+# Pillow opens these only with the right version, build or plug-in.
+_OTHER_FORMATS = {
+    rb"....ftypavi[fs]": "AVIF, which needs Pillow 11.3 or newer",
+    rb"....ftyp(he[iv][cxms]|m[is]f1)": "HEIC, which needs pillow_heif.register_heif_opener()",
+    rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": "JPEG 2000, which this Pillow was built without",
+    rb"\0\0\0\x0cJXL |\xff\x0a": "JPEG XL, which needs a plug-in for Pillow",
+    rb"qoif": "QOI, which this Pillow does not open",
+}
+_NEVER_OPENED = {"EPS", "WMF"}  # These are programs, which Pillow has another program run.
 DECODER_MODULES = [f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex]
 _ORIENTATION = 0x0112  # EXIF's tag.
 _TURNS = {
@@ -41,7 +52,12 @@ def has_picture_suffix(lower_case_name: str) -> bool:
 
 
 def is_picture(start: bytes) -> bool:
-    return _DECODERS.match(start) is not None
+    return bool(_DECODERS.match(start) or _other_format(start))
+
+
+def _other_format(start: bytes) -> str | None:
+    names = (name for mark, name in _OTHER_FORMATS.items() if re.match(mark, start, re.DOTALL))
+    return next(names, None)
 
 
 def decode_picture(file: File) -> tuple["Image", bool]:
@@ -59,19 +75,20 @@ def open_picture(file: File) -> tuple["Image", bool]:
     """
     content = file.read(MAX_PICTURE_BYTES)
     signature = _DECODERS.match(content)
-    if signature is None:
-        raise InputError("is not a PNG, JPEG, BMP, GIF, TIFF, WebP or Netpbm picture")
-    name = signature.lastgroup
-    with needs_extra("cli"):
-        import PIL  # noqa: F401
+    name = signature.lastgroup if signature else None
+    with needs_extra("cli"), no_fork:
+        import PIL.Image  # noqa: F401
     try:
-        picture = _decoder(name)(io.BytesIO(content))
+        with no_fork:  # Pillow imports more of itself as it meets each format.
+            picture = _decoder(name)(io.BytesIO(content)) if name else _open_any(content)
         check_picture_size(*picture.size)
         if name != "Jpeg" and getattr(picture, "is_animated", False):
             raise InputError("holds several pages or frames: save each as its own picture")
     except _pillows_errors() as error:
         raise _restated(error) from error
-    return picture, name == "Jpeg" or (name == "WebP" and b"VP8L" not in content[:4096])
+    return picture, name == "Jpeg" or picture.format in ("AVIF", "HEIF") or (
+        name == "WebP" and b"VP8L" not in content[:4096]
+    )
 
 
 def load_picture(picture: "Image") -> "Image":
@@ -84,7 +101,8 @@ def load_picture(picture: "Image") -> "Image":
     try:
         picture.load()
         # Asking for EXIF that is not there would cost a tenth of a small picture's time.
-        orientation = picture.getexif().get(_ORIENTATION) if picture.info else None
+        with no_fork:  # Pillow imports its parser of EXIF here.
+            orientation = picture.getexif().get(_ORIENTATION) if picture.info else None
         if orientation in _TURNS:  # Pillow's exif_transpose raises for any tag that is badly typed.
             picture = picture.transpose(import_module("PIL.Image").Transpose[_TURNS[orientation]])
     except _pillows_errors() as error:
@@ -96,6 +114,20 @@ def load_picture(picture: "Image") -> "Image":
 def _decoder(name: str) -> Any:
     """Pillow's class for this format."""
     return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
+
+
+def _open_any(content: bytes) -> "Image":
+    """With whichever of Pillow's other decoders knows it."""
+    from PIL import Image, UnidentifiedImageError
+
+    Image.init()
+    formats = [name for name in Image.ID if name not in _NEVER_OPENED]
+    try:
+        return Image.open(io.BytesIO(content), formats=formats)
+    except UnidentifiedImageError as error:
+        if name := _other_format(content):
+            raise InputError(f"is {name}; or save it as JPEG or PNG") from error
+        raise InputError("is not a PNG, a JPEG or any other picture that Pillow opens") from error
 
 
 def check_picture_size(width: int, height: int) -> None:

@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.sparse import csr_matrix, issparse
+from scipy.sparse import csr_matrix
 from skl2onnx import to_onnx
 from sklearn import ensemble
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, make_column_transformer
-from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import RFE, SelectKBest, f_regression
@@ -28,51 +27,17 @@ from sklearn.preprocessing import (
     OrdinalEncoder,
     StandardScaler,
 )
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from export.convert.svm import convert_svm, machines
-from export.convert.svm.wiring import load
 from runtime.errors import CheckError, InputError
 from support import python
+from svm_support import BINARY, CLASSES, ROWS, VALUES, WORDS, check, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")  # For probability=True.
 
-METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "predict_proba"}
-ROWS, CLASSES = make_classification(600, 8, n_informative=5, n_classes=4, random_state=0)
-WORDS, BINARY = np.array(["ant", "bee", "ćma", "dog"])[CLASSES], CLASSES % 2
-VALUES = 2 * ROWS[:, 0] + np.sin(ROWS[:, 1])
 UNSCALED = ROWS * np.logspace(-2, 4, 8) + np.logspace(0, 5, 8)
 KERNELS = st.sampled_from(["rbf", "linear", "poly", "sigmoid"])
-
-
-def run(graph, rows):
-    session = load(graph)
-    if [entry.name for entry in session.get_inputs()] == ["X"]:
-        feeds = {"X": rows.toarray() if issparse(rows) else np.asarray(rows)}
-    else:
-        feeds = {entry.name: rows[[entry.name]].to_numpy() for entry in session.get_inputs()}
-    names = [output.name for output in session.get_outputs()]
-    return dict(zip(names, session.run(None, feeds), strict=True))
-
-
-def check(model, rows, targets, ties=0):
-    """Fit on half of the rows, convert with a few of those, and compare on the other half."""
-    half = np.shape(rows)[0] // 2
-    model.fit(rows[:half], targets[:half])
-    graph, unseen = convert_svm(model, rows[:10]), rows[half:]
-    onnx.checker.check_model(graph, full_check=True)
-    actual = run(graph, unseen)
-    assert list(actual) == [output for output in METHODS if hasattr(model, METHODS[output])]
-    for output, answer in actual.items():
-        expected = getattr(model, METHODS[output])(unseen)
-        assert answer.shape == expected.shape
-        if expected.dtype.kind == "f":
-            same = np.isclose(answer, expected, 1e-3, 1e-3 * max(expected.std(), 1))
-        else:
-            assert answer.dtype.kind == expected.dtype.kind.replace("U", "O")
-            same = answer == expected
-        assert np.sum(~same.reshape(len(same), -1).all(axis=1)) <= ties, output
-    return graph
 
 
 def is_float32(graph):
@@ -262,7 +227,7 @@ class Cautious(SVC):
         (SVC(kernel="precomputed").fit(ROWS @ ROWS.T, BINARY), ROWS, "a precomputed kernel"),
         (scaled(SVC(kernel=np.inner)).fit(ROWS, BINARY), ROWS, "a callable kernel"),
         (Cautious().fit(ROWS, CLASSES), ROWS, "Cautious has a predict of its own"),
-        (LinearSVC().fit(ROWS, CLASSES), ROWS, "LinearSVC holds none of SVC"),
+        (LogisticRegression().fit(ROWS, CLASSES), ROWS, "LogisticRegression holds none of SVC"),
         (make_pipeline(FunctionTransformer(np.sin), SVR()).fit(ROWS, VALUES), ROWS, "FunctionTra"),
         (SVR().fit(ROWS, VALUES), ROWS[:0], "empty"),
         (SVR().fit(ROWS, VALUES), ROWS[0], "rows × features"),

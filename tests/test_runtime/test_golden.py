@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from runtime import Classifier
+from runtime import Classifier, NumberReader
 from runtime.sessions import import_onnxruntime
-from support import DATA, assert_golden, golden
+from support import DATA, assert_golden, golden, whole_digits
 
 PROVIDER = os.environ.get("TENPIXELS_PROVIDER", "CPUExecutionProvider")
 IMAGES, EXPECTED = golden()
@@ -40,6 +40,16 @@ def test_the_provider_that_was_asked_for_ran_every_node(model, monkeypatch, tmp_
     for session in sessions:
         events = json.loads(Path(session.end_profiling()).read_text())
         assert {event["args"].get("provider") for event in events} - {None} == {PROVIDER}
+
+
+def test_numbers_are_read_from_arrays():
+    digits, labels = whole_digits(12)
+    rows = [slice(1, 2), slice(1, 4), slice(4, 10)]
+    lines = [np.hstack(digits[each, :, 3:25]) for each in rows]
+    pictures = [*lines, np.dstack([255 - lines[1]] * 3), lines[0] * 0]
+    texts = ["".join(map(str, labels[each])) for each in rows]
+    readings = NumberReader(providers=[PROVIDER]).read(pictures)
+    assert [reading.text for reading in readings] == [*texts, texts[1], ""]
 
 
 def test_a_bundle_of_format_1_opens_whole():

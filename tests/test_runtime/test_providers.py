@@ -3,7 +3,7 @@
 import pytest
 
 from runtime import Classifier, ProviderError
-from runtime.sessions import import_onnxruntime
+from runtime.sessions import choose_providers, import_onnxruntime
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
@@ -59,3 +59,22 @@ def test_a_provider_that_is_swapped_for_the_cpu_is_refused(cuda):
 def test_a_bad_option_is_not_blamed_on_the_bundle(cuda, provider, cause):
     with pytest.raises(ProviderError, match=cause):
         Classifier("points", providers=[provider])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "version", "added"),
+    [
+        ("OpenVINO", {"device_type": "GPU.1"}, "1.24.0", {"precision": "FP32"}),
+        ("OpenVINO", {"device_type": "AUTO:NPU,CPU"}, "1.24.0", {}),
+        ("OpenVINO", {"device_type": "CPU_FP32"}, "1.24.0", {}),
+        ("CoreML", {}, "1.20.1", {}),
+        ("CoreML", {}, "1.21.0", {"ModelFormat": "MLProgram"}),
+        ("QNN", {}, "1.24.0", {}),
+    ],
+)
+def test_no_option_is_added_that_a_provider_would_refuse(
+    monkeypatch, name, options, version, added
+):
+    monkeypatch.setattr(import_onnxruntime(), "__version__", version)
+    name += "ExecutionProvider"
+    assert choose_providers([(name, options)]) == {name: options | added}

@@ -170,7 +170,7 @@ WRONG_FILES = {
     "no arrays": zipped("xl/workbook.xml", b""),
     "none of NPZ": b"Dear diary,\ntoday I saw a seven.\n",
     "line of over": gzip.compress(b"0" * 3_000_000),
-    "over 64,000,000 pixels": b"P5 9000 9000 255 ",
+    "over 65,000,000 pixels": b"P5 9000 9000 255 ",
 }
 
 

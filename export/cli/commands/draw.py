@@ -12,6 +12,7 @@ from runtime.cli import (
     whole_number,
 )
 
+from ...models.epochs import MOST_DRAWINGS
 from ..options import add_seed_option, npz_path
 
 SUMMARY = "draw labelled whole digits with a model of a pen"
@@ -23,7 +24,13 @@ _SETTINGS = ("count", "seed", "fit", "split", "scale", "out")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=npz_path, required=True, metavar="F.npz", help="in the olympiad's layout")
-    add("--count", type=whole_number(1), default=60_000, metavar="N", help="default: %(default)s")
+    add(
+        "--count",
+        type=whole_number(1, MOST_DRAWINGS),
+        default=60_000,
+        metavar="N",
+        help="default: %(default)s",
+    )
     add("--fit", metavar="F", help="labelled masks to fit the pen to first")
     add_plot_option(parser, "a sheet of them")
     add_seed_option(parser)

@@ -35,12 +35,13 @@ def add_calibrated(node: Nodes, model: Any, blocks: list[Tensor], add_member: Ad
 
 def add_threshold(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
     """The member's answers, with the positive label from a fixed or tuned threshold up."""
-    answers = add_member(node, getattr(model, "estimator_", model.estimator), blocks)
+    member = getattr(model, "estimator_", model.estimator)
+    answers = add_member(node, member, blocks)
     if hasattr(model, "best_threshold_"):
         threshold, positive = model.best_threshold_, model._curve_scorer._get_pos_label()
     else:
         threshold, positive = model.threshold, model.pos_label
-    place = 1 if positive is None else list(model.classes_).index(positive)
+    place = 1 if positive is None else list(member.classes_).index(positive)
     if answers.probabilities and model.response_method != "decision_function":
         responses, neutral = answers.probabilities, 0.5
     else:
@@ -48,7 +49,7 @@ def add_threshold(node: Nodes, model: Any, blocks: list[Tensor], add_member: Add
         responses, neutral = both_sides(node, answers.scores), 0.0
     response = node.take(responses, [place], axis=1)
     is_negative = node("Less", response, [neutral if threshold == "auto" else float(threshold)])
-    label = either_label(node, is_negative, model.classes_[[place, 1 - place]])
+    label = either_label(node, is_negative, member.classes_[[place, 1 - place]])
     return replace(answers, label=label)
 
 

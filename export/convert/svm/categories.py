@@ -33,7 +33,9 @@ def add_encoder(node: Nodes, encoder: Any, columns: list[Tensor]) -> list[Tensor
 
 def add_text_imputer(node: Nodes, column: Tensor, missing: Any, fill: Any) -> Tensor:
     """onnxruntime reads a missing text as `str` writes it, so NaN arrives as "nan"."""
-    is_known = node.cast(_place_among(node, column, np.array([missing], object)), bool)
+    spellings = ["<NA>", "nan", "None"] if str(missing) == "<NA>" else [missing]  # pd.NA is all.
+    place = _place_among(node, column, np.array(spellings, object))
+    is_known = node("Equal", place, [len(spellings)])
     filled = node("Where", is_known, column.name, node.constant(np.array([str(fill)], TEXT)))
     return Tensor(filled, TEXT, column.shape)
 

@@ -7,17 +7,21 @@ import numpy as np
 import onnx
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils.validation import check_is_fitted
 
+from runtime.contract import Array
 from runtime.errors import CheckError, InputError
 
-from .answers import METHODS
+from .answers import METHODS, label_array
+from .diagnosis import find_fault
 from .estimators import add_model
+from .missing import spoil
 from .nodes import FLOAT32, FLOAT64, Nodes, Tensor
-from .parameters import SVMS, Parameters
-from .proof import Margins, answers_of, check_model
+from .parameters import KERNEL_SVMS, SVMS, Parameters
+from .probe_rows import probe_rows
+from .proof import LinearMargins, Margins, answers_of, check_model, margins_of
 from .sample import Sample, take
-from .strays import stray_rows
 from .tidying import tidy
 from .wiring import write_graph
 
@@ -29,9 +33,9 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
     _require_same_columns(model, sample)
     answers_of(model, take(sample.rows, slice(1)))  # Refuses a sample that the model cannot take.
     trials = {"the sample": sample}
-    if not isinstance(model, SVMS) and (strays := stray_rows(model, sample)):
-        trials["rows made up from the sample, so a step in front of the SVM is at fault"] = strays
-    references: dict[int, Margins] = {}
+    if not isinstance(model, SVMS) and (probes := probe_rows(model, sample)):
+        trials["rows made up from the sample"] = probes
+    references: dict[int, Margins | LinearMargins] = {}
     for dtype, widened in _attempts(sample):
         graph, svms = _write(model, sample, dtype, widened)
         if not svms:
@@ -39,17 +43,19 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
             raise InputError(f"{type(model).__name__} holds none of {kinds}: use skl2onnx itself")
         for svm in svms:
             if id(svm) not in references:
-                references[id(svm)] = Margins(svm)
-        margins = list(references.values())
+                references[id(svm)] = margins_of(svm, model, sample)
+        margins, failed_rows = list(references.values()), None
         failure = next(filter(None, (each.check(dtype) for each in margins)), None)
         for place, tried in trials.items():
             tried = tried.widened() if widened else tried
             if not failure and (
                 fault := check_model(graph, model, tried, margins, dtype == FLOAT32)
             ):
-                failure = f"{fault}, on {place}"
+                failure, failed_rows = f"{fault}, on {place}", next(tried.batches())
         if not failure:
             return graph
+    if failed_rows is not None and (step := find_fault(model, failed_rows)):
+        failure = f"{failure}. The first step that disagrees is {step}"
     raise CheckError(f"no graph agrees with {type(model).__name__}, even in float64: {failure}")
 
 
@@ -67,7 +73,9 @@ def _write(
     def write(node: Nodes, blocks: list[Tensor]) -> dict[str, str]:
         if widened:
             blocks = [node.join([block]) if block.dtype == FLOAT32 else block for block in blocks]
-        answers = asdict(add_model(node, model, blocks))
+        answers = asdict(
+            spoil(node, add_model(node, model, blocks), _classes_of(model, outputs[0]))
+        )
         for output in outputs:
             if answers[output.name] is None:
                 method = METHODS[output.name]
@@ -86,17 +94,32 @@ def _write(
     return tidy(graph, [tensor.name for tensor in sample.inputs]), svms
 
 
+def _without_fixed_threshold(model: Any) -> Any:
+    """That wrapper needs no fit of its own round a model that is fitted."""
+    if isinstance(model, FixedThresholdClassifier):
+        return getattr(model, "estimator_", model.estimator)
+    return model
+
+
+def _classes_of(model: Any, label: Tensor) -> Array | None:
+    """The labels that it may give. None for a regressor."""
+    if is_regressor(model):
+        return None
+    classes = getattr(_without_fixed_threshold(model), "classes_", [-1, 1])  # Or a OneClassSVM's.
+    return label_array(np.hstack(list(classes))).astype(label.dtype)
+
+
 def _require_fitted(model: Any) -> None:
     name = model.__name__ if isinstance(model, type) else type(model).__name__
     if not isinstance(model, BaseEstimator):
         raise InputError(f"the model must be a fitted scikit-learn estimator, not {name}")
     try:
-        check_is_fitted(model)
+        check_is_fitted(_without_fixed_threshold(model))
     except NotFittedError as error:
         raise InputError(f"{name} is not fitted: call its fit first") from error
     if not hasattr(model, "predict"):
         raise InputError(f"{name} has no predict; a search needs refit=True")
-    if isinstance(model, SVMS):
+    if isinstance(model, KERNEL_SVMS):
         Parameters.of(model)  # So that a precomputed kernel is named, and not the sample's width.
 
 

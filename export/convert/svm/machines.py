@@ -9,20 +9,36 @@ from .answers import Answers, best_label, either_label
 from .coupling import add_coupling
 from .margins import add_margins
 from .nodes import Nodes, Tensor
-from .parameters import Parameters
+from .parameters import LINEAR_SVMS, Parameters, dense, refuse_overrides
 from .votes import add_scores, add_votes
 
 
 def add_svm(node: Nodes, svm: Any, blocks: list[Tensor]) -> Answers:
     """A classifier's, a regressor's or a OneClassSVM's."""
-    margins = add_margins(node, Parameters.of(svm), node.join(blocks).name)
+    rows = node.join(blocks)
     node.svms.append(svm)
+    node.finite.append(rows)
+    if isinstance(svm, LINEAR_SVMS):
+        return _add_linear(node, svm, rows.name)
+    margins = add_margins(node, Parameters.of(svm), rows.name)
     if is_classifier(svm):
         return _classify(node, svm, margins)
     if is_regressor(svm):
         return Answers(margins)
     is_inlier = node("Greater", margins, [0.0])
     return Answers(either_label(node, is_inlier, np.array([-1, 1])), margins)
+
+
+def _add_linear(node: Nodes, svm: Any, rows: str) -> Answers:
+    """liblinear's: one hyperplane, or one for each class against the rest."""
+    refuse_overrides(svm)
+    planes = np.atleast_2d(dense(svm.coef_)).astype(float)
+    scores = node("Gemm", rows, planes.T, np.zeros(len(planes)) + svm.intercept_)
+    if is_regressor(svm):
+        return Answers(scores)
+    if len(planes) == 1:
+        return Answers(either_label(node, node("Greater", scores, [0.0]), svm.classes_), scores)
+    return Answers(best_label(node, scores, svm.classes_), scores)
 
 
 def _classify(node: Nodes, svc: Any, margins: str) -> Answers:

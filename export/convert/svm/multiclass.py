@@ -1,8 +1,11 @@
 """The wrappers that make many classes out of binary classifiers."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.multiclass import OneVsRestClassifier
 
 from runtime.errors import InputError
 
@@ -33,6 +36,9 @@ def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: A
     if binary or model.multilabel_:
         is_positive = node("Greater", responses, [0.0 if scores else 0.5])
         label = either_label(node, is_positive, model.classes_ if binary else np.array([0, 1]))
+    elif _ties_go_to_the_last():
+        backwards = node("Gather", responses, np.arange(len(members))[::-1], axis=1)
+        label = best_label(node, backwards, model.classes_[::-1])
     else:
         label = best_label(node, responses, model.classes_)
     if not members[0].probabilities:
@@ -45,6 +51,13 @@ def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: A
     elif not model.multilabel_:
         chances = normalised(node, chances, otherwise=0.0)
     return Answers(label, scores, chances)
+
+
+@cache
+def _ties_go_to_the_last() -> bool:
+    """They do in scikit-learn 1.6, and go to the first in 1.9. This asks the one installed."""
+    rows = np.zeros((3, 1))
+    return bool(OneVsRestClassifier(DummyClassifier()).fit(rows, [0, 1, 2]).predict(rows)[0])
 
 
 def add_one_vs_one(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:

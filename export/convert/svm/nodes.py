@@ -15,7 +15,7 @@ from runtime.errors import InputError
 from ..finishing import OPSET
 
 FLOAT32, FLOAT64, TEXT = np.dtype(np.float32), np.dtype(np.float64), np.dtype(object)
-_ML_OPSET = 2
+_OPSETS = {"": OPSET, "ai.onnx.ml": 2, "com.microsoft": 1}
 _MOST_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB.
 
 
@@ -31,12 +31,14 @@ class Tensor:
 class Nodes:
     """Adds nodes to skl2onnx's container. An array among a node's inputs becomes an initializer.
 
-    Constants that are floats take `dtype`. Each SVM that is converted is noted in `svms`.
+    Constants that are floats take `dtype`. Each SVM that is converted is noted in `svms`, and
+    each tensor in which scikit-learn would refuse NaN, in `finite`.
     """
 
     def __init__(self, scope: Any, container: Any, dtype: np.dtype[Any], svms: list[Any]) -> None:
         self._scope, self._container = scope, container
         self.dtype, self.svms = dtype, svms
+        self.finite: list[Tensor] = []
 
     def __call__(
         self, op: str, *inputs: Any, output: str | None = None, domain: str = "", **attributes: Any
@@ -48,8 +50,15 @@ class Nodes:
         # The container's `add_node` reads every earlier node, which is slow for thousands.
         node = onnx.helper.make_node(op, names, [output], name, domain=domain, **attributes)
         self._container.nodes.append(node)
-        self._container.node_domain_version_pair_sets.add((domain, _ML_OPSET if domain else OPSET))
+        self._container.node_domain_version_pair_sets.add((domain, _OPSETS[domain]))
         return output
+
+    def several(self, op: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
+        """Add a node with so many outputs, and give their names."""
+        self(op, *inputs, **attributes)
+        outputs = self._container.nodes[-1].output
+        outputs.extend(self._scope.get_unique_variable_name(op.lower()) for _ in range(count - 1))
+        return list(outputs)
 
     def working_in(self, dtype: np.dtype[Any]) -> "Nodes":
         """A writer to the same graph, whose floats are of another type."""

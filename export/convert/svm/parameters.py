@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 from runtime.contract import Array
 from runtime.errors import InputError
 
-SVMS = (SVC, NuSVC, SVR, NuSVR, OneClassSVM)
+KERNEL_SVMS = (SVC, NuSVC, SVR, NuSVR, OneClassSVM)
+LINEAR_SVMS = (LinearSVC, LinearSVR)
+SVMS = (*KERNEL_SVMS, *LINEAR_SVMS)
 _KERNELS = ("rbf", "linear", "poly", "sigmoid")
 _ANSWERING_METHODS = ("predict", "decision_function", "predict_proba")
 
@@ -105,10 +107,16 @@ def _require_convertible(svm: Any) -> None:
         raise InputError(
             f"{name} has a {kind} kernel; those that convert are {', '.join(_KERNELS)}"
         )
+    refuse_overrides(svm)
+    if is_classifier(svm) and len(svm.n_support_) != len(svm.classes_):
+        raise InputError(f"{name} has a class whose examples all weigh zero: fit it without them")
+
+
+def refuse_overrides(svm: Any) -> None:
+    """Refuse a subclass that answers in its own way."""
     base = next(base for base in SVMS if isinstance(svm, base))
     for subclass in type(svm).__mro__[: type(svm).__mro__.index(base)]:
         for method in _ANSWERING_METHODS:
             if method in vars(subclass):
+                name = type(svm).__name__
                 raise InputError(f"{name} has a {method} of its own, which no graph can follow")
-    if is_classifier(svm) and len(svm.n_support_) != len(svm.classes_):
-        raise InputError(f"{name} has a class whose examples all weigh zero: fit it without them")

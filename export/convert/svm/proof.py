@@ -3,7 +3,7 @@
 Each check gives what went wrong in words, or None.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ from runtime.errors import InputError
 from .answers import METHODS, label_array
 from .margins import add_margins
 from .nodes import FLOAT32, Nodes, Tensor
-from .parameters import Parameters, dense
+from .parameters import LINEAR_SVMS, Parameters, dense
 from .sample import Sample, batches, take
 from .wiring import load, write_graph
 
@@ -90,6 +90,26 @@ class Margins:
         return float(np.abs(self._deviations(margins)).mean() or np.abs(margins).max())
 
 
+class LinearMargins:
+    """A liblinear model keeps no vectors to probe, so only the whole model's check sees it."""
+
+    def __init__(self, svm: Any, unit: float) -> None:
+        self.svm, self.unit = svm, unit
+
+    def check(self, dtype: np.dtype[Any]) -> None:
+        return None
+
+
+def margins_of(svm: Any, model: Any, sample: Sample) -> "Margins | LinearMargins":
+    """The reference for one SVM in a model."""
+    if not isinstance(svm, LINEAR_SVMS):
+        return Margins(svm)
+    if not is_regressor(model):
+        return LinearMargins(svm, 1.0)
+    values = answers_of(model, next(sample.batches()))["label"]
+    return LinearMargins(svm, float(values.std() or np.abs(values).max()))
+
+
 def answers_of(model: Any, rows: Any) -> dict[str, Array]:
     """What scikit-learn answers, by the name of the output."""
     answers = {}
@@ -112,7 +132,7 @@ def check_model(
     graph: onnx.ModelProto,
     model: Any,
     sample: Sample,
-    margins: list[Margins],
+    margins: Sequence[Margins | LinearMargins],
     must_seldom_tie: bool,
 ) -> str | None:
     """Run the whole graph on the sample. Only rows within rounding of a tie may differ."""
@@ -152,9 +172,9 @@ def check_model(
     return None
 
 
-def _usual_size(output: str, margins: list[Margins]) -> float:
+def _usual_size(output: str, margins: Sequence[Margins | LinearMargins]) -> float:
     """A regressor's value may be of any size. Scores hold whole votes, so count as 1 at least."""
-    of_margins = max(each.unit for each in margins)
+    of_margins = max((each.unit for each in margins), default=1.0)
     return {"label": of_margins, "scores": max(of_margins, 1.0), "probabilities": 1.0}[output]
 
 
@@ -174,17 +194,19 @@ def _within(actual: Array, possible: list[Array], exact: bool, unit: float) -> A
     return np.asarray(fits.reshape(len(actual), -1).all(axis=1))
 
 
-def _nudged(model: Any, margins: list[Margins]) -> Iterator[Any]:
+def _nudged(model: Any, margins: Sequence[Margins | LinearMargins]) -> Iterator[Any]:
     """The model with its margins moved by the tolerance, now one way and now another.
 
     That finds every tie, in whatever wraps the SVMs: a vote, a threshold or a steep calibration.
     """
     copies: dict[int, Any] = {}
     twin, random = deepcopy(model, copies), np.random.default_rng(0)
+    names = ["intercept_" if isinstance(each, LinearMargins) else "_intercept_" for each in margins]
+    intercepts = [getattr(each.svm, name) for each, name in zip(margins, names, strict=True)]
     for _ in range(_NUDGES // 2):
-        signs = [random.choice([-1, 1], len(each.svm._intercept_)) for each in margins]
+        signs = [random.choice([-1, 1], np.shape(intercept)) for intercept in intercepts]
         for direction in (-1, 1):
-            for each, sign in zip(margins, signs, strict=True):
+            for each, name, intercept, sign in zip(margins, names, intercepts, signs, strict=True):
                 nudge = direction * sign * TOLERANCE * each.unit
-                copies[id(each.svm)]._intercept_ = each.svm._intercept_ + nudge
+                setattr(copies[id(each.svm)], name, intercept + nudge)
             yield twin

@@ -26,7 +26,9 @@ class Sample:
         """Raises InputError for what is neither rows of features nor a list of texts."""
         if hasattr(rows, "tocsr"):
             rows = rows.tocsr()
-        elif not hasattr(rows, "columns"):
+        elif hasattr(rows, "columns"):
+            rows = _as_plain_table(rows)
+        else:
             rows = np.asarray(rows, object if isinstance(rows, list | tuple) else None)
         if not rows.shape or 0 in rows.shape:
             raise InputError("the sample is empty: give some rows, as `predict` takes them")
@@ -72,6 +74,32 @@ class Sample:
             tensor.name: column.astype(str if tensor.dtype == TEXT else tensor.dtype)
             for tensor, column in zip(self.inputs, columns, strict=True)
         }
+
+
+def _as_plain_table(table: Any) -> Any:
+    """A pandas DataFrame with numpy's types, in which whatever is missing is NaN."""
+    if not hasattr(table, "iloc"):
+        try:
+            import pandas
+
+            table = pandas.DataFrame({name: np.asarray(table[name]) for name in table.columns})
+        except (ImportError, KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"the sample is a {type(table).__name__}, which is read only through pandas: "
+                "install that, or pass an array"
+            ) from error
+    table = table.copy(deep=False)
+    for place, (_, column) in enumerate(table.items()):
+        if (
+            getattr(column.dtype, "na_value", np.nan) is not np.nan
+        ):  # One of pandas' nullable types.
+            kind = {"f": getattr(column.dtype, "numpy_dtype", FLOAT64), "O": TEXT, "U": TEXT}
+            table.isetitem(
+                place, column.to_numpy(kind.get(column.dtype.kind, FLOAT64), na_value=np.nan)
+            )
+        elif column.dtype == TEXT:
+            table.isetitem(place, column.where(column.map(str) != "<NA>", np.nan))
+    return table
 
 
 def batches(rows: Any) -> Iterator[Any]:

@@ -10,14 +10,18 @@ from skl2onnx import convert_sklearn
 from skl2onnx.common.exceptions import MissingShapeCalculator
 from sklearn.base import is_classifier
 from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
-from sklearn.svm import LinearSVC
+from sklearn.preprocessing import QuantileTransformer
 
 from runtime.errors import InputError
 
 from ..finishing import OPSET
 from .answers import AddModel, Answers, both_sides, label_array
+from .missing import note_if_refused
 from .nodes import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
+from .trees import route_missing_values, with_finite_thresholds
 from .wiring import load, operator_inputs, tensor_of, type_of
+
+_MOST_QUANTILES = 400
 
 
 def float_type(blocks: list[Tensor]) -> np.dtype[Any]:
@@ -26,17 +30,23 @@ def float_type(blocks: list[Tensor]) -> np.dtype[Any]:
     return FLOAT64 if needs_more else FLOAT32
 
 
-def add_stock_transformer(
-    node: Nodes, step: Any, blocks: list[Tensor], options: dict[str, str] | None = None
-) -> Tensor:
-    """What `step.transform` gives. `options` are skl2onnx's, for that step."""
-    return _add_stock(node, step, blocks, options={id(step): options} if options else None)[0]
+def add_stock_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> Tensor:
+    """What `step.transform` gives."""
+    if isinstance(step, QuantileTransformer) and step.quantiles_.size > _MOST_QUANTILES:
+        raise InputError(
+            f"QuantileTransformer has {step.quantiles_.size:,} quantiles over all its columns, "
+            f"and skl2onnx takes minutes for over {_MOST_QUANTILES}: lower n_quantiles"
+        )
+    return _add_stock(node, step, blocks)[0]
 
 
 def add_stock_model(
     node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel, kinds: list[type]
 ) -> Answers:
     """A wrapper's answers. Its members of the given kinds go to `add_member`."""
+
+    note_if_refused(node, model, "predict", blocks)
+    model = with_finite_thresholds(model)
 
     def convert_member(scope: Any, operator: Any, container: Any) -> None:
         inner = Nodes(scope, container, node.dtype, node.svms)
@@ -71,8 +81,7 @@ def add_stock_model(
             node.cast(values if isinstance(model, MultiOutputRegressor) else column(values))
         )
 
-    plain = {} if isinstance(model, LinearSVC) else {"zipmap": False}  # It has no such option.
-    label, second, *_ = convert(**plain)
+    label, second, *_ = convert(zipmap=False)
     if isinstance(model, MultiOutputClassifier):
         return Answers(label.name)
     answers = Answers(node.cast(column(label.name), label_array(model.classes_).dtype))
@@ -80,7 +89,7 @@ def add_stock_model(
         answers = replace(answers, probabilities=node.cast(second.name))
     if hasattr(model, "decision_function"):
         with suppress(InputError):  # Only what needs the scores is refused for want of them.
-            scores = node.cast(convert(**plain, raw_scores=True)[1].name)
+            scores = node.cast(convert(zipmap=False, raw_scores=True)[1].name)
             if len(model.classes_) == 2:
                 scores = node.take(scores, [1], axis=1)
             answers = replace(answers, scores=scores)
@@ -123,6 +132,7 @@ def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -
                 **settings,
             )
             converted = inline_local_functions(converted, convert_version=True)
+            route_missing_values(converted.graph, model)
             load(converted)
             if converted.functions:
                 raise NotImplementedError("its graph calls functions that cannot be inlined")

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import (
+    Binarizer,
     FunctionTransformer,
     MaxAbsScaler,
     Normalizer,
@@ -25,13 +26,15 @@ from sklearn.preprocessing import (
 from runtime.errors import InputError
 
 from .categories import add_encoder, add_text_imputer
+from .missing import note_if_refused
 from .nodes import TEXT, Nodes, Tensor
 from .stock import add_stock_transformer, float_type
+from .vectorizers import add_term_weights, add_vectorizer
 
 
 def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor]:
     """What `step.transform` gives, for rows that come as blocks of columns."""
-    if step in (None, "passthrough") or (type(step) is FunctionTransformer and step.func is None):
+    if does_nothing(step):
         return blocks
     if isinstance(step, FrozenEstimator):
         return add_transformer(node, step.estimator, blocks)
@@ -41,6 +44,14 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
         return blocks
     if isinstance(step, ColumnTransformer):
         return _add_by_column(node, step, blocks)
+    if isinstance(step, FeatureUnion):
+        parts = [(name, inner) for name, inner in step.transformer_list if inner != "drop"]
+        return [
+            block
+            for name, inner in parts
+            for block in _weighted(node, step, name, add_transformer(node, inner, blocks))
+        ]
+    note_if_refused(node, step, "transform", blocks)
     if isinstance(step, SelectorMixin):
         return select(node, blocks, step.get_support(indices=True))
     node = node.working_in(float_type(blocks))
@@ -50,28 +61,33 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
         if all(block.dtype != TEXT for block in blocks):
             return _add_imputer(node, step, node.join(blocks))
         return _impute_by_column(node, step, _columns(node, blocks, step))
+    if type(step) is Binarizer:  # The stock graph gives 1 at the threshold itself.
+        rows = node.join(blocks)
+        return [replace(rows, name=node.cast(node("Greater", rows.name, [float(step.threshold)])))]
     if type(step) is Normalizer:
         return [_add_normalizer(node, step.norm, node.join(blocks))]
     if isinstance(step, CountVectorizer):
-        return [add_stock_transformer(node, step, blocks, _tokenising(step))]
+        blocks = [add_vectorizer(node, step, node.join(blocks))]
+        if not isinstance(step, TfidfVectorizer):
+            return blocks
+    if isinstance(step, TfidfVectorizer | TfidfTransformer):
+        node = node.working_in(float_type(blocks))
+        weights = add_term_weights(node, step, node.join(blocks))
+        return [_add_normalizer(node, step.norm, weights) if step.norm else weights]
     rows = add_stock_transformer(node, step, blocks)
     if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):  # The stock graph does not.
         return [replace(rows, name=node.working_in(rows.dtype)("Clip", rows.name, -1.0, 1.0))]
     return [rows]
 
 
+def does_nothing(step: Any) -> bool:
+    """At predict time. A sampler, such as imbalanced-learn's SMOTE, acts only on the fit."""
+    is_identity = type(step) is FunctionTransformer and step.func is None
+    return step in (None, "passthrough") or is_identity or hasattr(step, "fit_resample")
+
+
 def _columns(node: Nodes, blocks: list[Tensor], step: Any) -> list[Tensor]:
     return [select(node, blocks, [place])[0] for place in range(step.n_features_in_)]
-
-
-def _tokenising(vectorizer: Any) -> dict[str, str]:
-    """skl2onnx's defaults split a word at an accent, and need a locale that servers lack."""
-    if (
-        vectorizer.analyzer == "word"
-        and vectorizer.token_pattern == CountVectorizer().token_pattern
-    ):
-        return {"locale": "C.UTF-8", "tokenexp": r"[\pL\pN_]{2,}"}
-    return {"locale": "C.UTF-8"}
 
 
 def _add_normalizer(node: Nodes, norm: str, rows: Tensor) -> Tensor:
@@ -106,12 +122,16 @@ def _add_by_column(node: Nodes, transformer: Any, blocks: list[Tensor]) -> list[
         if step == "drop" or not len(columns):
             continue
         parts = add_transformer(node, step, select(node, blocks, columns))
-        if (weight := (transformer.transformer_weights or {}).get(name)) is not None:
-            floats = node.working_in(float_type(parts))
-            joined = floats.join(parts)
-            parts = [replace(joined, name=floats("Mul", joined.name, [float(weight)]))]
-        outputs += parts
+        outputs += _weighted(node, transformer, name, parts)
     return outputs
+
+
+def _weighted(node: Nodes, union: Any, name: str, parts: list[Tensor]) -> list[Tensor]:
+    if (weight := (union.transformer_weights or {}).get(name)) is None:
+        return parts
+    floats = node.working_in(float_type(parts))
+    joined = floats.join(parts)
+    return [replace(joined, name=floats("Mul", joined.name, [float(weight)]))]
 
 
 def select(node: Nodes, blocks: list[Tensor], columns: Any) -> list[Tensor]:

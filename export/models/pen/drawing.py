@@ -18,9 +18,9 @@ from ...data.datasets import Dataset
 from ...data.inputs import Data, check_whole_number, is_path
 from ...data.saving import save_npz
 from ...data.styles import STYLES
+from ..epochs import MOST_DRAWINGS
 from .fitting import fit_hands
 
-MOST_DRAWINGS = 2_000_000  # They are held at once, and so many take 1.6 GB.
 _FRACTIONS = (np.arange(256) / 255).astype(np.float16)
 
 

@@ -114,11 +114,13 @@ def _score_answers(options: Namespace) -> Report:
         raise InputError("--answers are scored as they are, with no --model or --provider")
     check_outputs([options.plot], [options.file, options.answers])
     answers, evaluation, images = read_answers(options.answers), Evaluation(), 0
+    truth = []
     for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
         if chunk.unread:  # What the model makes of a picture has no bearing on these answers.
             raise chunk.error_at(first := min(chunk.unread), chunk.faults[first])
         labels, rows = chunk.require_labels(), images + np.arange(len(chunk))
         images += len(chunk)
+        truth.append(labels)
         if answers.pictures and any(chunk.files):
             with blaming(options.answers):
                 rows = answers.rows_for(chunk.files)
@@ -127,7 +129,13 @@ def _score_answers(options: Namespace) -> Report:
             evaluation.add_answers(chunk.images, labels, answers.digits[rows], confidence)
     if images != len(answers.digits):
         cause = f"has {len(answers.digits):,} answers, but {chunk.source} has {images:,} images"
-        if len(answers.digits) == images + 1 and answers.digits[0] == 0:
-            cause += ". Its first line, 0, may be pandas' header: write it with header=False"
+        if len(answers.digits) == images + 1 and answers.may_have_a_header:
+            cause += ". Its first line may be pandas' header: write it with header=False"
         raise InputError(f"{options.answers}: {cause}")
+    if answers.is_better_with_a_header(np.concatenate(truth)):
+        raise InputError(
+            f"{options.answers}: its first line may be an answer, or pandas' header with one "
+            "answer missing below it, and the two grade differently. If it is an answer, put a "
+            "header such as label above it"
+        )
     return Report(evaluation, options.answers, chunk.source, unusable=0)
