@@ -100,7 +100,10 @@ class NumberEngine:
                 box.grown(1.5 * box.height + 4 * view_pixel, box.height).within(frame),
                 False,
             )
-            [(box, presence)] = self._find([(pixels, window)])
+            [(closer, chance)] = self._find([(pixels, window)])
+            if chance < 0.5:  # It may be too small for this view too. The reader can tell.
+                break
+            box, presence = closer, chance
         return box, presence
 
     def _find(

@@ -58,3 +58,12 @@ def test_the_engine_answers_as_scikit_learn(engine, case, tmp_path):
         for output, answer in zip(outputs, engine(path, unseen, outputs), strict=True):
             expected = getattr(model, METHODS[output])(unseen).astype(float)
             np.testing.assert_allclose(answer.reshape(expected.shape), expected, 1e-3, 1e-3)
+
+
+@pytest.mark.parametrize("engine", [in_openvino, in_cv2])
+def test_a_row_with_nan_gets_no_class(engine, tmp_path):
+    rows, path = ROWS.astype(np.float32), str(tmp_path / "svm.onnx")
+    onnx.save(convert_svm(model := SVC().fit(rows, CLASSES), rows[:20]), path)
+    rows[1, 0] = np.nan
+    label, _ = engine(path, rows[:2], ["label", "scores"])
+    assert label.ravel().tolist() == [model.predict(rows[:1])[0], -1]

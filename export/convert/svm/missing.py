@@ -9,7 +9,7 @@ import numpy as np
 
 from runtime.contract import Array
 
-from .answers import Answers
+from .answers import Answers, either_label
 from .nodes import TEXT, Nodes, Tensor
 
 
@@ -50,9 +50,10 @@ def spoil(node: Nodes, answers: Answers, classes: Array | None) -> Answers:
 
 
 def _spoilt_label(node: Nodes, label: str, is_sound: str, classes: Array) -> str:
+    label = node("Reshape", label, [0, -1])  # OpenCV 4 gives a gathered label a third dimension.
     if classes.dtype == bool:  # There is no third value, so an index out of range fails the run.
-        zero = node("Gather", [0], node.cast(node("Not", is_sound), np.int64), axis=0)
-        return node.cast(node("Add", node.cast(label, np.int64), zero), bool)
+        place = node("Where", is_sound, node.cast(label), [[2.0]])
+        return either_label(node, place, np.array([False, True]))
     if classes.dtype == TEXT:
         other: Any = "?" * (1 + max(map(len, classes.ravel()))) if "" in classes else ""
     else:

@@ -140,7 +140,7 @@ class SceneGenerator:
 
 
 def _several(write: layout.Write, writer: str, dice: Dice) -> Scene:
-    arrange = layout.whole_page if dice.chance(0.3) else layout.few_lines
+    arrange = layout.whole_page if dice.chance(0.4) else layout.few_lines
     ink, parts = arrange(write, writer in ("pen", "font"), dice)
     page = layout.frame(ink, False, dice)
     corners = np.rint(np.array(parts) * page.size / HEIGHT) + page.box[:2] * 2

@@ -44,9 +44,9 @@ class Handwriting:
             self._drawn[str(style.digit)] += _drawings(style, rng) * (
                 3 if style.name == "bare" else 1
             )
-        self._drawn["1"] += (
-            [_curve((0, 0), (0, 1), (0, 0))] * _DRAWINGS_PER_STYLE * 2
-        )  # Ruler-straight.
+        # The commonest 1 is an upright stroke, and it is the hardest to tell from a printed line.
+        for lean, bow in rng.normal(0, (0.03, 0.015), (14 * _DRAWINGS_PER_STYLE, 2)):
+            self._drawn["1"].append(to_unit_height(_curve((lean, 0), (0, 1), (bow, 0))))
         self._signs = [
             shape
             for style in SIGN_STYLES
@@ -67,8 +67,8 @@ class Handwriting:
     def write(self, text: str, dice: Dice, spacing: float = 0) -> Array:
         """A line of ink, in bytes. `spacing` is added between characters, in digit heights."""
         pen = dice.log_uniform(0.04, 0.17) if dice.chance(0.88) else dice.log_uniform(0.02, 0.25)
-        if len(text) == 1 and dice.chance(0.12):
-            pen = dice.uniform(0.15, 0.33)
+        if len(text) == 1 and dice.chance(0.22):  # As on a canvas, with any brush.
+            pen = dice.uniform(0.15, 0.33) if dice.chance(0.6) else 0.02
         squeeze, unevenness = dice.factor(0.22) * 0.85, dice.uniform(0.02, 0.15)
         gap = (
             spacing + pen + (dice.gauss(0.1, 0.12) if dice.chance(0.9) else dice.uniform(0.2, 0.8))

@@ -24,9 +24,9 @@ from .recipe import NumbersRecipe
 
 _COLUMNS_PER_LINE = 64  # Of a usual line.
 _WIDTHS_PER_STEP = 2  # A step on lines of one width alone would favour numbers of one length.
-# Batch norm sees one width at a time, but has one set of statistics in use. The end of the run
-# freezes them, so that the weights settle on those.
-_FROZEN_SHARE, _NORM_MOMENTUM = 0.08, 0.01
+# The reader's batch norm sees one width at a time, but has one set of statistics in use. Much of
+# the run freezes them, or it would take the narrowest lines, the bare 1s, for blanks.
+_FROZEN_SHARE, _NORM_MOMENTUM = 0.62, 0.01
 
 
 def train_networks(
@@ -44,7 +44,7 @@ def train_networks(
         return (Dice(f"{recipe.seed} {epoch}") for epoch in epochs)
 
     def run_epoch(dice: Dice) -> float:
-        network.train(trainer.epoch < (1 - _FROZEN_SHARE) * recipe.epochs)
+        network.reader.train(trainer.epoch < (1 - _FROZEN_SHARE) * recipe.epochs)
         scenes = [generator.make(dice) for _ in range(recipe.scenes)]
         found = _train_finder(trainer, network, scenes, cropper)
         columns = recipe.batch * _COLUMNS_PER_LINE // _WIDTHS_PER_STEP
