@@ -130,15 +130,21 @@ def _read_columns(text: str) -> tuple[list[_Column], bool]:
     if is_in_doubt and _cannot_be_a_row(body[first], list(body.values())[1:]):
         header, is_in_doubt = body.pop(first), False
     width = max(map(len, [header, *body.values()]))
-    if width == 1 and (gap := re.search(r'^""\s*$', text, re.MULTILINE)):  # As pandas writes NaN.
-        line = text.count("\n", 0, gap.start()) + 1
-        raise InputError(f"line {line}: an answer is missing, or NaN")
+    if width == 1:
+        _refuse_gaps(text, start=max((number for number in rows if number < first), default=0))
     names = ["" if _PANDAS_INDEX.fullmatch(name) else name.lower() for name in header]
     padded = [cells + [""] * (width - len(cells)) for cells in (names, *body.values())]
     columns = [_Column(name, cells, list(body)) for name, *cells in zip(*padded, strict=True)]
     while len(columns) > 2 and header and not columns[0].name and columns[1].name in ("", "0"):
         del columns[0]  # Each time that pandas saves a table, it adds an index.
     return columns, is_in_doubt
+
+
+def _refuse_gaps(text: str, start: int) -> None:
+    """Below the line `start`. In a table of one column, pandas writes NaN as a pair of quotes."""
+    for number, line in enumerate(text.rstrip().split("\n"), 1):
+        if number > start and line.strip() == '""':
+            raise InputError(f"line {number}: an answer is missing, or NaN")
 
 
 def _split_rows(text: str) -> dict[int, list[str]]:

@@ -16,13 +16,15 @@ def is_right(reading: Reading, value: str) -> bool:
     """Whether a reading gives this value, which is empty for a blank.
 
     A value of digits alone leaves out the marks within and after it, so `12.428-` is right for
-    `12428`. In any other, a point and a comma count as the same.
+    `12428`. In any other, a point and a comma count as the same, and `7` is right for `7.0`,
+    which is how a table of floats saves it.
     """
     if not value:
         return reading.status == BLANK
     if value.isdecimal():
         return digits_of(reading.text) == value and not reading.text.startswith("-")
-    return reading.text.replace(",", ".") == value.replace(",", ".")
+    value = value.replace(",", ".")
+    return reading.text.replace(",", ".") in (value, value.removesuffix(".0"))
 
 
 def kind_of(value: str) -> str:

@@ -77,6 +77,7 @@ def test_answers_read_the_same_however_often_pandas_saved_them(
     [
         pd.DataFrame(enumerate(LABELS)).to_csv(index=False),
         pd.DataFrame(enumerate(LABELS)).to_csv(),
+        'Answers\n""\n' + pd.DataFrame({"label": LABELS}).to_csv(index=False),
         pd.Series(LABELS, dtype=float).to_csv(index=False),
         *(
             pd.DataFrame({name: LABELS * 1.0}).to_csv(
