@@ -9,7 +9,17 @@ import numpy as np
 
 from .blending import NEEDS_NO_GRID, blend, blends
 from .bundle import Bundle, NameOrPath, load_bundle
-from .contract import BLANK_CAUSE, DIGITS, NO_DIGIT, OUTPUTS, Array, Digits, Floats, output_shape
+from .contract import (
+    BLANK_CAUSE,
+    DIGITS,
+    IMAGE_SHAPE,
+    NO_DIGIT,
+    OUTPUTS,
+    Array,
+    Digits,
+    Floats,
+    output_shape,
+)
 from .errors import ImageError, InputError
 from .forking import no_fork
 from .inputs import as_items, is_picture
@@ -167,30 +177,39 @@ class Classifier:
             from .pictures import find_digits  # A door from the core to a lower layer.
 
         is_blended = blends(self.bundle)
-        arrays = {row: item for row, item in enumerate(items) if not is_picture(item)}
-        pictures = [None if row in arrays else item for row, item in enumerate(items)]
-        found = find_digits(pictures, self.threads, NEEDS_NO_GRID if is_blended else math.inf)
-        faults = found.faults | found.refusals
-        if arrays:
-            images, causes = examine(found.images, None)
-            faults = {row: cause for row, cause in (causes | faults).items() if row not in arrays}
-            for row, array in arrays.items():
-                try:
-                    images[row] = prepare(_as_one_image(array), self.scale)[0]
-                except InputError as error:
-                    faults[row] = getattr(error, "cause", str(error))
+        rows = [row for row, item in enumerate(items) if is_picture(item)]
+        sure = NEEDS_NO_GRID if is_blended else math.inf
+        found = find_digits([items[row] for row in rows], self.threads, sure)
+        images, faults = self._prepare_arrays(items)
+        causes = dict.fromkeys(range(len(rows)), BLANK_CAUSE)
+        if found.images.any():
+            images[rows], causes = examine(found.images, None)
+        causes |= found.faults | found.refusals
+        faults |= {rows[index]: cause for index, cause in causes.items()}
+
+        if len(faults) < len(items):
             outputs = self._collect(images, 1, OUTPUTS, faults)
-        elif found.images.any():
-            outputs = self._collect(found.images, None, OUTPUTS, faults)
-        else:
+        else:  # As when the line reader is sure of every picture.
             outputs = [self._empty_result(name, len(items)) for name in OUTPUTS]
-            faults = dict.fromkeys(range(len(items)), BLANK_CAUSE) | faults
         prediction = self._as_prediction(outputs, faults)
         if is_blended:
-            blend(prediction, found.chances)
+            chances = np.zeros_like(prediction.scores)
+            chances[rows] = found.chances
+            blend(prediction, chances)
         if strict and (unanswered := [row for row in faults if prediction.digits[row] < 0]):
             raise ImageError(min(unanswered), faults[min(unanswered)])
         return prediction
+
+    def _prepare_arrays(self, items: list[Any]) -> tuple[Floats, dict[int, str]]:
+        """An image for each item, and the faults. A picture's is left as zeros."""
+        images, faults = np.zeros((len(items), *IMAGE_SHAPE), np.float32), {}
+        for row, item in enumerate(items):
+            try:
+                if not is_picture(item):
+                    images[row] = prepare(_as_one_image(item), self.scale)[0]
+            except InputError as error:
+                faults[row] = error.cause if isinstance(error, ImageError) else str(error)
+        return images, faults
 
     def _as_prediction(self, outputs: list[Array], faults: dict[int, str]) -> Prediction:
         scores, probabilities, shares = outputs
@@ -253,7 +272,7 @@ class Classifier:
 
 def _as_one_image(item: Any) -> Array:
     if not hasattr(item, "__len__"):
-        raise InputError(f"is a {type(item).__name__} among images")
+        raise InputError(f"has the type {type(item).__name__}, which is no image")
     if len(batch := as_batch(item)) != 1:
         raise InputError(f"has the wrong shape, {batch.shape}: it is a batch among images")
     return batch

@@ -60,7 +60,7 @@ def _refuse_a_drawing(rows: Array) -> None:
     """A grey picture 784 wide has a batch's shape, but margins of paper, and rows that run on."""
     if rows.dtype.kind not in "buif" or 0 < np.count_nonzero(rows[0]) < PIXELS:
         return
-    ink = np.abs(rows[:_TALLEST_CHECKED] - np.median(rows[0]).astype(np.float32))
+    ink = np.abs(rows[:_TALLEST_CHECKED] - np.float32(np.sort(rows[0])[PIXELS // 2]))
     marked = ink > ink.max() / 2
     down, across = marked[1:] & marked[:-1], marked[:, 1:] & marked[:, :-1]
     has_strokes = down.sum() > 0.8 * marked.sum() and across.sum() > 0.6 * marked.sum()
@@ -77,10 +77,19 @@ def list_pictures(pictures: Any) -> list[Any]:
     """One picture or many, as a list. Here an H×W array is a picture too."""
     if isinstance(pictures, Mapping):
         raise InputError(f"pictures cannot be a {type(pictures).__name__}: pass its values")
-    shape = getattr(pictures, "shape", ())
-    is_grey = len(shape) == 2 or tuple(shape[2:]) == (1,)
-    is_one = is_grey or is_picture(pictures) or not isinstance(pictures, Iterable)
-    return [pictures] if is_one or getattr(pictures, "ndim", 1) == 0 else list(pictures)
+    if is_picture(pictures) or has_channels_first(pictures) or not isinstance(pictures, Iterable):
+        return [pictures]
+    shape, dtype = getattr(pictures, "shape", None), getattr(pictures, "dtype", None)
+    if shape is None or getattr(dtype, "kind", "") in ("O", "S", "U", "T"):
+        return list(pictures)
+    is_a_stack = len(shape) == 4 or (len(shape) == 3 and shape[2] > max(_COLOUR_CHANNELS))
+    return list(pictures) if is_a_stack else [pictures]
+
+
+def has_channels_first(item: Any) -> bool:
+    """A torch tensor of C×H×W. In numpy, that shape is a stack of grey pictures."""
+    is_a_tensor = hasattr(item, "detach") and item.ndim == 3
+    return is_a_tensor and item.shape[0] in (1, *_COLOUR_CHANNELS) and item.shape[2] > 4
 
 
 def is_picture(item: Any) -> bool:

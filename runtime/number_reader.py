@@ -68,7 +68,7 @@ class NumberReader:
             from .pictures import read_numbers  # A door from the core to a lower layer.
 
         if length is not None and not (
-            isinstance(length, Integral) and 0 < length <= LONGEST_NUMBER
+            isinstance(length, Integral) and length is not True and 0 < length <= LONGEST_NUMBER
         ):
             raise InputError(
                 f"length must be a whole number from 1 to {LONGEST_NUMBER}, not {length!r}"

@@ -202,7 +202,7 @@ def _picture_fault(image: Floats) -> str | None:
     if lit <= _MOST_LIT:
         return None
     square = image.reshape(SIDE, SIDE)
-    paper = np.median([square[0], square[-1], square[:, 0], square[:, -1]])
+    paper = np.sort([square[0], square[-1], square[:, 0], square[:, -1]], axis=None)[2 * SIDE]
     if paper > image.max() / 2:
         cause = "has a lit background, as if dark on light"
     elif paper > 0:

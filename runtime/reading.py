@@ -12,7 +12,7 @@ _CAUSES = {
     Content.TEXT: "shows letters or signs, not a number alone: crop the picture to the number",
     Content.SEVERAL: "shows several lines or numbers: crop the picture to one",
     Content.DOTS: (
-        "shows scattered dots, not strokes. For its grid to be recovered, a mask must be "
+        "shows scattered marks, not one number. If it is a mask, its grid is lost: it must be "
         "28×28, or enlarged by a whole factor with no smoothing and no margin"
     ),
 }

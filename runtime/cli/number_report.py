@@ -87,10 +87,10 @@ class NumberReport:
         lines = [f"{name:<19}{printable(fact)}" for name, fact in facts.items()]
         lines.append("\nBy kind")
         for kind, each in evaluation.kinds.items():
-            lines += [f"  {kind:<24}{describe_accuracy(each)}  of {each.total:,}"] * bool(
-                each.total
-            )
-        lines += ["\nThe most confident mistakes"] * bool(self.mistakes)
+            if each.total:
+                lines.append(f"  {kind:<24}{describe_accuracy(each)}  of {each.total:,}")
+        if self.mistakes:
+            lines.append("\nThe most confident mistakes")
         for source, value, reading, _ in self.mistakes:
             told = f"{value or 'blank'} read as {reading.text or reading.status}"
             lines.append(f"  {told:<24}{reading.confidence:7.1%}  {printable(source)}")

@@ -15,7 +15,7 @@ _NEGATIVE_NUMBER = re.compile(r"-[0-9.,]+")  # A spreadsheet takes this for a nu
 
 
 def _table(model: str, rows: Rows, is_first: bool) -> str:
-    lines = [f"Model: {printable(model)}\n\n{'text':>20}  confidence  source\n"] * is_first
+    lines = [f"Model: {printable(model)}\n\n{'text':>20}  confidence  source\n"] if is_first else []
     for source, reading in rows:
         confidence = "" if reading.status == UNUSABLE else f"{reading.confidence:.1%}"
         text = reading.text or f"({reading.status})"
@@ -38,7 +38,7 @@ def _csv(model: str, rows: Rows, is_first: bool) -> str:
         ]
         for source, reading in rows
     ]
-    return as_csv([header] * is_first) + as_csv(cells)
+    return as_csv([header] if is_first else []) + as_csv(cells)
 
 
 def _jsonl(model: str, rows: Rows, is_first: bool) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..contract import DIGITS, SIDE, UNUSABLE, Content, Floats, Levels
+from ..inputs import list_pictures
 from ..number_engine import shipped_engine
 from ..reading import digit_chances, interpret
 from ..threads import in_runs
@@ -17,6 +18,7 @@ from .grid import find_grid, read_grids
 from .loading import Picture, load_in_groups, path_of
 from .numbers import observe
 
+_SURE_OF_A_SIGN = 0.9  # In any doubt, a dash beside a lone digit is a stray mark.
 _TO_READ_NUMBERS = ". For more than one digit, use `tenpixels read` or NumberReader"
 
 
@@ -37,11 +39,11 @@ class PictureDigits:
     refusals: dict[int, str] = field(default_factory=dict)
 
 
-def read_digits(pictures: Sequence[Any], threads: int = 1) -> tuple[Levels, dict[int, str]]:
+def read_digits(pictures: Any, threads: int = 1) -> tuple[Levels, dict[int, str]]:
     """The digit in each picture. A clean picture of the 28×28 grid comes back exactly.
 
     Args:
-        pictures: A list of pictures, in any form that `NumberReader.read` takes.
+        pictures: One picture or a list, in any form that `NumberReader.read` takes.
         threads: How many threads may share them.
 
     Returns:
@@ -51,7 +53,7 @@ def read_digits(pictures: Sequence[Any], threads: int = 1) -> tuple[Levels, dict
     Raises:
         MissingExtraError: Pillow is needed and is not installed.
     """
-    found = find_digits(pictures, threads)
+    found = find_digits(list_pictures(pictures), threads)
     return found.images, dict(sorted((found.faults | found.refusals).items()))
 
 
@@ -98,8 +100,11 @@ def _read_drawings(pictures: dict[int, Picture], found: PictureDigits, sure: flo
     for index, picture, observation in observe(pictures, engine, found.faults):
         reading = interpret(observation, length=1)
         if reading.status == UNUSABLE:
-            is_longer = observation.contents[Content.NUMBER] > 0.5
-            found.refusals[index] = f"{reading.cause}{_TO_READ_NUMBERS * is_longer}"
+            found.refusals[index] = str(reading.cause)
+            if observation.contents[Content.NUMBER] > 0.5:
+                found.refusals[index] += _TO_READ_NUMBERS
+        elif reading.text.startswith("-") and reading.confidence > _SURE_OF_A_SIGN:
+            found.refusals[index] = "shows a negative number" + _TO_READ_NUMBERS
         elif reading.text and observation.box:
             found.chances[index] = digit_chances(observation)
             if found.chances[index].max() < sure:

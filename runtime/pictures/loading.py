@@ -7,8 +7,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
+
 from ..contract import SIDE, Levels
 from ..errors import InputError
+from ..inputs import has_channels_first
 from ..preprocess import as_array
 from ..readers import DECODING_ERRORS, File, cause_of, load_picture, open_picture
 from .pixels import pixels_of_array, pixels_of_image
@@ -53,8 +56,11 @@ def load(
     if hasattr(picture, "getbands"):
         with lock or nullcontext():
             return _of_image(picture)
-    if hasattr(picture, "ndim") and not isinstance(picture, memoryview):
-        return Picture(pixels_of_array(as_array(picture)))
+    if hasattr(picture, "ndim") and not isinstance(picture, str | bytes | memoryview):
+        array = as_array(picture)
+        return Picture(
+            pixels_of_array(np.moveaxis(array, 0, 2) if has_channels_first(picture) else array)
+        )
     image, lossy = open_picture(file := _as_file(picture))
     width, height = image.size
     may_be_a_grid = width == height and width % SIDE == 0
@@ -108,7 +114,7 @@ def _as_file(picture: Any) -> File:
         if not (picture := picture.read()):
             raise InputError("is a file that is empty, or at its end: call its seek(0)")
     if not isinstance(picture, bytes | bytearray | memoryview):
-        raise InputError(f"is a {type(picture).__name__} among pictures")
+        raise InputError(f"has the type {type(picture).__name__}, which is no picture")
     return File.holding(bytes(picture))
 
 

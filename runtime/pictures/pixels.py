@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 WHITE, _DEEP_WHITE = 255, 65535
+_RINGING = 0.3  # Of the peak. Resampling carries floats up to about this far below zero.
 
 
 def pixels_of_image(picture: "Image") -> Levels:
@@ -29,12 +30,14 @@ def pixels_of_array(array: Array) -> Levels:
     """Raises `InputError` for a shape, a type or values that no picture has."""
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
-    if array.ndim != 2 and array.shape[2:] not in ((3,), (4,)):
+    if array.ndim != 2 and array.shape[2:] not in ((2,), (3,), (4,)):
         raise InputError(f"has the wrong shape, {array.shape}: a picture is H×W, H×W×3 or H×W×4")
     if array.dtype.kind not in "buif":
         raise InputError(f"must hold real numbers, not {array.dtype}")
     check_picture_size(array.shape[1], array.shape[0])
     levels = _to_bytes(array)
+    if levels.shape[2:] == (2,):  # Grey and alpha.
+        levels = levels[..., [0, 0, 0, 1]]
     return _without_alpha(levels) if levels.shape[2:] == (4,) else levels
 
 
@@ -43,6 +46,8 @@ def _to_bytes(levels: Array) -> Levels:
     peak = float(levels.max())
     if levels.dtype == np.uint8 and peak != 1:
         return levels
+    if levels.dtype.kind == "f" and levels.min() > -_RINGING * peak:
+        levels = levels.clip(min=0)
     if not 0 <= float(levels.min()) <= peak <= _DEEP_WHITE:
         raise InputError("is a picture with NaN, or with values outside 0 to 65,535")
     # Resampling carries floats a little past their white.

@@ -22,9 +22,10 @@ _MAX_BYTES = 2**28
 _LAYOUTS = "give one digit a line, or a CSV with a column named label"
 # A file may hold the truth too, so a column that is named as a guess comes first.
 _ANSWER_WORDS = (
-    {"answer", "guess", "pred", "preds", "predicted", "prediction", "solution"},
+    {"answer", "guess", "pred", "preds", "predicted", "prediction"},
     set(LABEL_NAMES),
 )
+_NOT_A_GUESS = {"correct", "true", "confidence", "probability", "proba", "score"}
 _PANDAS_INDEX = re.compile(r"(unnamed: \d+(\.\d+)*)?", re.IGNORECASE)
 _NUMBER_WORDS = {"id", "imageid", "row", "index"}
 
@@ -135,7 +136,12 @@ def _read_columns(text: str) -> tuple[list[_Column], bool]:
     names = ["" if _PANDAS_INDEX.fullmatch(name) else name.lower() for name in header]
     padded = [cells + [""] * (width - len(cells)) for cells in (names, *body.values())]
     columns = [_Column(name, cells, list(body)) for name, *cells in zip(*padded, strict=True)]
-    while len(columns) > 2 and header and not columns[0].name and columns[1].name in ("", "0"):
+    while (
+        len(columns) > 2
+        and header
+        and not columns[0].name
+        and columns[1].name in ("", "0", "index")
+    ):
         del columns[0]  # Each time that pandas saves a table, it adds an index.
     return columns, is_in_doubt
 
@@ -186,7 +192,7 @@ def _cannot_be_a_row(first: list[str], others: list[list[str]]) -> bool:
 
 def _is_an_answer(cells: list[str]) -> bool:
     """Not a title or a header, such as the `,0` that pandas puts over an index and a column."""
-    named = [cell for cell in cells if not _PANDAS_INDEX.fullmatch(cell)]
+    named = [cell for cell in cells if not _PANDAS_INDEX.fullmatch(cell) and cell != "index"]
     if len(named) < len(cells) and _numbers_its_columns(named):
         return False
     numbers = [cell for cell in cells if as_number(cell) is not None]
@@ -198,9 +204,10 @@ def _choose_answers(columns: list[_Column]) -> _Column:
         [column for column in columns if words & set(words_of(column.name))]
         for words in _ANSWER_WORDS
     )
+    guesses = [column for column in guesses if not _NOT_A_GUESS & set(words_of(column.name))]
     # Beside a column named label, other digits may be the answers, and that one the truth.
     rivals = [column for column in columns if column not in labels and _may_be_answers(column)]
-    named = guesses or (labels + rivals if labels else [])
+    named = guesses or (labels + rivals if labels or len(rivals) > 1 else [])
     if len(named) > 1:
         raise InputError(
             f"has two columns of answers, {named[0].name} and {named[1].name}: "
@@ -214,9 +221,12 @@ def _choose_answers(columns: list[_Column]) -> _Column:
 
 
 def _may_be_answers(column: _Column) -> bool:
-    are_digits = all(len(cell) == 1 and cell.isdecimal() for cell in column.cells)
+    are_digits = np.isin(column.numbers, range(DIGITS)).all()
     repeats = len(set(column.cells)) < len(column.cells)
-    return are_digits and repeats and not _NUMBER_WORDS & set(words_of(column.name))
+    is_other = (_NUMBER_WORDS | {"confidence"}) & set(words_of(column.name)) or re.fullmatch(
+        r"p\d", column.name
+    )
+    return bool(are_digits and repeats and not is_other)
 
 
 def _are_pictures(column: _Column) -> bool:
@@ -234,11 +244,13 @@ def _order_by_number(columns: list[_Column], count: int) -> Array:
         return np.lexsort((named[0].numbers, np.array([ranks[name] for name in source])))
     # One that has no name is a pandas index, which counts only if no other does.
     unnamed_last = sorted(columns, key=lambda column: not column.name)
-    never_repeating = [each for each in unnamed_last if _counts_rows(each, count, len(columns))]
-    column = next(iter(named + never_repeating), None)
+    counting = [each for each in unnamed_last if _counts_rows(each, count, len(columns))]
+    column = next(iter(named + counting), None)
     if column is None:
         return np.arange(count)
-    numbers = column.numbers
+    numbers = _ids_of(column)
+    if np.isnan(column.numbers).all() and (np.diff(numbers) > 0).all():
+        return np.arange(count)  # Names such as img_17 need not count from the start, if in order.
     column.require(np.isfinite(numbers), "is not a row's number")
     order = np.argsort(numbers, kind="stable")
     expected = np.arange(count) + (numbers.min() != 0)
@@ -252,9 +264,17 @@ def _order_by_number(columns: list[_Column], count: int) -> Array:
 
 def _counts_rows(column: _Column, count: int, rivals: int) -> bool:
     is_the_only_other = rivals == 1 and not column.name
-    return is_the_only_other or (
-        all(cell.isdecimal() for cell in column.cells) and len(set(column.cells)) == count
-    )
+    ids = _ids_of(column)
+    distinct = len(set(ids.tolist()))
+    # A few repeats are a fault to name. With no more values than digits, it is something else.
+    are_ids = np.isfinite(ids).all() and (distinct == count or distinct > max(count / 2, DIGITS))
+    return bool(is_the_only_other or are_ids)
+
+
+def _ids_of(column: _Column) -> Array:
+    """The whole number in each cell, such as 17, 17.0 or img_17. NaN where there is none."""
+    found = (re.fullmatch(r"(?:\D*[^\d.,-])?(\d+)(?:[.,]0*)?", cell) for cell in column.cells)
+    return np.array([match[1] if match else np.nan for match in found], np.float64)
 
 
 def _as_a_folder_sorts(name: str) -> list[tuple[str, str]]:

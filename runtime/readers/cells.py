@@ -137,6 +137,8 @@ def _first_row(lines: Sequence[str]) -> tuple[int, str]:
 def _value_column(header: Sequence[str], width: int, file_column: int) -> int:
     others = [column for column in range(width) if column != file_column]
     if header and len(others) > 1:
+        others = [column for column in others if header[column]]  # pandas' index has no name.
+    if header and len(others) > 1:
         others = [column for column in others if _VALUE_COLUMNS & set(words_of(header[column]))]
     if len(others) != 1:
         raise InputError(

@@ -40,6 +40,9 @@ def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
         part = Part(file.name, files, partial(idx.stream_idx, file, labels))
     elif start.startswith(_PARQUET):
         part = Part(file.name, [file], partial(_stream_parquet, file))
+    elif has_picture_suffix(file.plain_name) and b"\0" in start:  # TGA, for one, has no signature.
+        refuse_by_start(start)
+        return Contents([pictures_part(file.name, [file])])
     else:
         from .tables import find_table
 

@@ -114,7 +114,10 @@ def _from_pictures(
     if labels is None and by_folder:
         labels = np.array(list(map(_folder_digit, files)), np.int64)
         for index in np.flatnonzero(labels == NO_DIGIT).tolist():
-            found.faults[index] = "is in no digit-named subfolder, though other pictures are"
+            found.faults[index] = (
+                "is in no digit-named subfolder, though other pictures are. "
+                "For whole numbers, use --model numbers"
+            )
             found.images[index] = 0
     return Examples(
         found.images,

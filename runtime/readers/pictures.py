@@ -27,7 +27,7 @@ _DECODERS = re.compile(
 # Pillow opens these only with the right version, build or plug-in.
 _OTHER_FORMATS = {
     rb"....ftypavi[fs]": "AVIF, which needs Pillow 11.3 or newer",
-    rb"....ftyp(he[iv][cxms]|m[is]f1)": "HEIC, which needs pillow_heif.register_heif_opener()",
+    rb"....ftyp(he[iv][cxms]|m[is]f1)": "HEIC, which Pillow opens only with pillow-heif",
     rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": "JPEG 2000, which this Pillow was built without",
     rb"\0\0\0\x0cJXL |\xff\x0a": "JPEG XL, which needs a plug-in for Pillow",
     rb"qoif": "QOI, which this Pillow does not open",
@@ -126,7 +126,7 @@ def _open_any(content: bytes) -> "Image":
         return Image.open(io.BytesIO(content), formats=formats)
     except UnidentifiedImageError as error:
         if name := _other_format(content):
-            raise InputError(f"is {name}; or save it as JPEG or PNG") from error
+            raise InputError(f"is {name}: save it as JPEG or PNG") from error
         raise InputError("is not a PNG, a JPEG or any other picture that Pillow opens") from error
 
 

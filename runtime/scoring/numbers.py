@@ -22,7 +22,7 @@ def is_right(reading: Reading, value: str) -> bool:
     if not value:
         return reading.status == BLANK
     if value.isdecimal():
-        return digits_of(reading.text) == value and not reading.text.startswith("-")
+        return digits_of(reading.text) == value and reading.text[0].isdecimal()
     value = value.replace(",", ".")
     return reading.text.replace(",", ".") in (value, value.removesuffix(".0"))
 

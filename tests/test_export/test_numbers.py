@@ -18,7 +18,7 @@ from runtime import NumberReader
 from runtime.contract import Content
 from runtime.readers import read
 from runtime.scoring import NumberEvaluation
-from support import ROOT, whole_digits, write_mnist
+from support import ROOT, printed, whole_digits, write_mnist
 
 SHIPPED = NumberReader()
 FONTS = find_fonts(None)
@@ -110,6 +110,13 @@ def test_a_thick_ring_is_thinned_to_its_middle():
     [points] = centre_lines((np.abs(radii - 20) < 4)[None])
     np.testing.assert_allclose(np.hypot(*(points - 0.5)), 0.5, atol=0.04)
     assert points.shape[1] > 100
+
+
+def test_a_tensor_has_its_channels_first():
+    pixels = torch.tensor(np.asarray(printed("472").convert("RGB"))).permute(2, 0, 1) / 255
+    assert [each.text for each in SHIPPED.read(pixels) + SHIPPED.read(pixels[None, :1])] == [
+        "472"
+    ] * 2
 
 
 def test_a_box_spans_all_that_the_map_marks():

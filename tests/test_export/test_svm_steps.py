@@ -13,7 +13,14 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import FeatureUnion, make_pipeline
-from sklearn.preprocessing import Binarizer, OneHotEncoder, QuantileTransformer, StandardScaler
+from sklearn.preprocessing import (
+    Binarizer,
+    MinMaxScaler,
+    OneHotEncoder,
+    PowerTransformer,
+    QuantileTransformer,
+    StandardScaler,
+)
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, OneClassSVM
 
 from export.convert.svm import convert_svm, stock, transformers
@@ -46,7 +53,7 @@ GAPPY = np.where(RANDOM.random(ROWS.shape) < 0.15, np.nan, ROWS)
 
 def odd_texts(seed):
     random = np.random.default_rng(seed)
-    words = [*VOCABULARY, "ПрИвЕт", "CAFÉ", "żÓŁW", "Cat", "cats", "ca", "unheard", "猫"]
+    words = [*VOCABULARY, "ПрИвЕт", "CAFÉ", "żÓŁW", "Cat", "cats", "ca", "unheard", "STRAẞE", "猫"]
     gaps = [" ", " ", "  ", "\t", "\n \n", ", ", "-", "\u00a0 ", ""]
     texts = [
         "".join(random.choice(words) + random.choice(gaps) for _ in range(size))
@@ -103,6 +110,27 @@ def test_a_capital_sigma_lowers_by_its_place():
         convert_svm(
             model.set_params(countvectorizer__analyzer="char").fit(texts, [0, 1] * 2), texts
         )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"stop_words": "english", "ngram_range": (1, 2)},
+        {"vocabulary": ["cat", "dog", "not cat", "Café"]},
+        {"token_pattern": r"\b[a-zA-Z]{3,}\b"},
+    ],
+)
+def test_whole_words_agree_on_a_dotted_capital_i(options):
+    texts = np.array([text.replace("the", "İcat").replace("of", "CAFÉİ") for text in TEXTS], object)
+    model = make_pipeline(TfidfVectorizer(**options), LinearSVC()).fit(texts, BINARY[:80])
+    scores = run(convert_svm(model, ["cat"]), texts)["scores"]
+    np.testing.assert_allclose(scores, model.decision_function(texts), atol=1e-4)
+
+
+def test_an_unknown_category_gets_no_class():
+    model = make_pipeline(OneHotEncoder(), SVC()).fit(WORDS[:, None].astype(object), BINARY)
+    rows = np.array([["bee"], ["elk"]], object)
+    assert run(convert_svm(model, rows[:1]), rows)["label"].tolist() == [1, -1]
 
 
 def test_vectorizers_in_a_union():
@@ -196,6 +224,8 @@ def test_a_sampler_does_nothing():
         (OneClassSVM(), CLASSES, -2),
         (SVR(), VALUES, np.nan),
         (make_pipeline(Binarizer(), LinearSVC()), CLASSES, -1),
+        (make_pipeline(PowerTransformer(), SVC()), CLASSES, -1),
+        (make_pipeline(MinMaxScaler(clip=True), SVC()), CLASSES, -1),
     ],
 )
 @pytest.mark.parametrize("value", [np.nan, np.inf])

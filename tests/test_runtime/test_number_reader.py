@@ -55,6 +55,8 @@ def test_a_picture_comes_in_any_form(tmp_path):
         "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode(),
         *(grey, grey / 255, grey.astype(">u2") * 257, grey[..., None], np.dstack([grey] * 3)),
         np.dstack([grey * 0] * 3 + [255 - grey]),
+        np.asarray(picture.convert("LA")),
+        np.array([str(path)]),
     ]
     [expected] = READER.read(picture)
     assert expected.text == "20.48"
@@ -64,6 +66,7 @@ def test_a_picture_comes_in_any_form(tmp_path):
         assert reading.confidence == pytest.approx(expected.confidence, abs=1e-3)
     assert texts_of(np.stack([grey] * 2)) == texts_of(iter([grey] * 2)) == ["20.48"] * 2
     assert READER.read([]) == []
+    assert [each.status for each in READER.read(grey.ravel())] == ["unusable"]
 
 
 @pytest.mark.parametrize(
@@ -220,6 +223,8 @@ def test_a_classifier_gives_the_same_statuses_for_colour_arrays():
     assert prediction[1].statuses == "blank"
     with pytest.raises(ImageError, match=r"image 0: shows 2 digits.*tenpixels read"):
         Classifier().predict(pictures[2])
+    with pytest.raises(ImageError, match="negative number"):
+        Classifier().predict(printed("-7"))
 
 
 def test_a_colour_array_of_the_grid_gets_the_answer_of_the_grid():

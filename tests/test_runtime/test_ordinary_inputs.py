@@ -78,6 +78,8 @@ def test_answers_read_the_same_however_often_pandas_saved_them(
         pd.DataFrame(enumerate(LABELS)).to_csv(index=False),
         pd.DataFrame(enumerate(LABELS)).to_csv(),
         'Answers\n""\n' + pd.DataFrame({"label": LABELS}).to_csv(index=False),
+        pd.Series(LABELS).reset_index().to_csv(),
+        pd.DataFrame({"label": LABELS, "prediction_confidence": 0.5}).to_csv(),
         pd.Series(LABELS, dtype=float).to_csv(index=False),
         *(
             pd.DataFrame({name: LABELS * 1.0}).to_csv(
@@ -92,6 +94,25 @@ def test_numbered_headers_and_decimal_commas(grade, text):
     assert "100.00%" in grade(text).out
 
 
+@pytest.mark.parametrize(
+    "names", [("model", "actual"), ("label", "solution"), ("label", "correct_answer")]
+)
+@pytest.mark.parametrize("kind", [int, float])
+def test_the_truth_is_never_graded_in_place_of_the_answers(grade, names, kind):
+    table = pd.DataFrame(zip((LABELS + 1) % 10, LABELS.astype(kind), strict=True), columns=names)
+    grade(table.to_csv(index=False)).assert_refused("two columns of answers")
+
+
+@pytest.mark.parametrize("form", ["{}.0", "img_{}"])
+def test_shuffled_rows_go_by_their_ids(grade, form):
+    table = pd.DataFrame({"n": map(form.format, range(40)), "label": LABELS}).sample(
+        frac=1, random_state=0
+    )
+    assert "100.00%" in grade(table.to_csv(index=False)).out
+    table.loc[1, "n"] = form.format(0)
+    grade(table.to_csv(index=False)).assert_refused("two answers numbered 0")
+
+
 def test_emnist_as_parquet_pictures_is_turned_upright(tmp_path):
     cells = [{"bytes": encoded(Image.fromarray(digit.T))} for digit in DIGITS]
     pd.DataFrame({"image": cells, "label": LABELS}).to_parquet(tmp_path / "emnist-test.parquet")
@@ -99,17 +120,19 @@ def test_emnist_as_parquet_pictures_is_turned_upright(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["BigTIFF", "JPEG2000", "AVIF", "TGA", "float"])
-def test_any_format_that_pillow_opens(form):
+def test_any_format_that_pillow_opens(runtime, form):
     seven = printed("7")
     if form == "AVIF" and not features.check("avif"):
         pytest.skip("this Pillow has no AVIF")
     if form == "float":
-        content = encoded(Image.fromarray(np.asarray(seven) / np.float32(250)), "TIFF")
+        content = encoded(Image.fromarray(np.asarray(seven) / np.float32(230) - 0.08), "TIFF")
     elif form == "BigTIFF":
         assert (content := encoded(seven, "TIFF", big_tiff=True)).startswith(b"II+")
     else:
         content = encoded(seven, form)
     assert AUTO.predict(content) == [7]
+    Path("a.tga").write_bytes(content)
+    assert runtime("read", "a.tga").out.splitlines()[3].split()[0] == "7"
 
 
 def test_heic_is_named_with_the_way_out(runtime):
@@ -212,7 +235,7 @@ def test_nothing_is_imported_while_a_fork_could_happen(tmp_path):
     for suffix in ("png", "jpg", "gif", "bmp", "tiff", "webp", "pgm", "tga"):
         printed("7").save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
     code = """
-import glob, sys
+import glob, numpy, sys
 from runtime import Classifier, NumberReader
 from runtime.forking import no_fork
 classifier, reader = Classifier(threads=2), NumberReader()
@@ -222,6 +245,7 @@ def report(event, arguments):
 files = glob.glob("a.*")
 sys.addaudithook(report)
 print(set(classifier.predict(files).tolist()), {each.text for each in reader.read(files)})
+classifier.classify(numpy.ones((40, 784)), strict=False)
 classifier.classify([[[0] * 784] * 30, [0] * 784], strict=False)
 """
     assert python("-c", code, cwd=tmp_path).stdout == "{7} {'7'}\n"

@@ -137,6 +137,7 @@ def test_predict_and_evaluate_agree_with_the_classifier_on_drawings(runtime):
         ("12.428-", "12428", True),
         ("1,5", "1.5", True),
         ("7", "7.0", True),
+        (".7", "7", False),
         ("70", "7.0", False),
         ("15", "1.5", False),
         ("-15", "15", False),

@@ -51,8 +51,12 @@ def _encodings(encoder: Any, place: int) -> Array:
         rows[-1, place] = "?" + max(map(str, categories), key=len)
     else:
         rows[-1, place] = np.nanmax(np.array([0, *categories], float)) + 1
-    if encoder.handle_unknown == "error":  # A graph cannot raise, so it has no such row to match.
-        return np.pad(dense(encoder.transform(rows[:-1])), [(0, 1), (0, 0)])
+    if encoder.handle_unknown == "error":  # A graph cannot raise, so it gives NaN.
+        return np.pad(
+            dense(encoder.transform(rows[:-1])).astype(float),
+            [(0, 1), (0, 0)],
+            constant_values=np.nan,
+        )
     return dense(encoder.transform(rows))
 
 

@@ -8,6 +8,7 @@ import onnx
 from sklearn.base import BaseEstimator, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from runtime.contract import Array
@@ -95,7 +96,9 @@ def _write(
 
 
 def _without_fixed_threshold(model: Any) -> Any:
-    """That wrapper needs no fit of its own round a model that is fitted."""
+    """The last estimator. That wrapper needs no fit of its own round one that is fitted."""
+    if isinstance(model, Pipeline):
+        return _without_fixed_threshold(model[-1])
     if isinstance(model, FixedThresholdClassifier):
         return getattr(model, "estimator_", model.estimator)
     return model

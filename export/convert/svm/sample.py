@@ -93,9 +93,11 @@ def _as_plain_table(table: Any) -> Any:
         if (
             getattr(column.dtype, "na_value", np.nan) is not np.nan
         ):  # One of pandas' nullable types.
-            kind = {"f": getattr(column.dtype, "numpy_dtype", FLOAT64), "O": TEXT, "U": TEXT}
+            plain = getattr(column.dtype, "numpy_dtype", TEXT)
+            if column.hasnans and plain.kind in "biu":
+                plain = FLOAT64
             table.isetitem(
-                place, column.to_numpy(kind.get(column.dtype.kind, FLOAT64), na_value=np.nan)
+                place, column.to_numpy(plain, **{"na_value": np.nan} if column.hasnans else {})
             )
         elif column.dtype == TEXT:
             table.isetitem(place, column.where(column.map(str) != "<NA>", np.nan))

@@ -21,6 +21,8 @@ from sklearn.preprocessing import (
     Normalizer,
     OneHotEncoder,
     OrdinalEncoder,
+    PowerTransformer,
+    QuantileTransformer,
 )
 
 from runtime.errors import InputError
@@ -76,7 +78,12 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
         return [_add_normalizer(node, step.norm, weights) if step.norm else weights]
     rows = add_stock_transformer(node, step, blocks)
     if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):  # The stock graph does not.
-        return [replace(rows, name=node.working_in(rows.dtype)("Clip", rows.name, -1.0, 1.0))]
+        rows = replace(rows, name=node.working_in(rows.dtype)("Clip", rows.name, -1.0, 1.0))
+    if isinstance(step, PowerTransformer | QuantileTransformer) or getattr(step, "clip", False):
+        # Their graphs make numbers of NaN and infinity, which the next step must still see.
+        node = node.working_in(rows.dtype)
+        given = node.join(blocks).name
+        rows = replace(rows, name=node("Add", rows.name, node("Sub", given, given)))
     return [rows]
 
 

@@ -5,6 +5,7 @@ token is looked up by a hash of its characters, each of which has one code for b
 """
 
 import re
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -29,6 +30,14 @@ def add_vectorizer(node: Nodes, vectorizer: Any, texts: Tensor) -> Tensor:
         tuple(term.split(" ") if is_by_word else term): column
         for term, column in vectorizer.vocabulary_.items()
     }
+    # A vocabulary that was given may have terms that can never match.
+    shortest, longest = vectorizer.ngram_range
+    grams = {
+        gram: column
+        for gram, column in grams.items()
+        if shortest <= len(gram) <= longest
+        and not (vectorizer.lowercase and any(word != word.lower() for word in gram))
+    }
     words = sorted({word for gram in grams for word in gram})
     numbers = {word: number for number, word in enumerate(words, _FIRST_WORD)}
     stop_words = (vectorizer.get_stop_words() if is_by_word else None) or ()
@@ -51,15 +60,18 @@ def add_vectorizer(node: Nodes, vectorizer: Any, texts: Tensor) -> Tensor:
         "TfIdfVectorizer",
         sequence,
         mode="TF",
-        min_gram_length=vectorizer.ngram_range[0],
-        max_gram_length=(longest := vectorizer.ngram_range[1]),
+        min_gram_length=shortest,
+        max_gram_length=longest,
         max_skip_count=0,
         ngram_counts=[int(lengths[lengths < length].sum()) for length in range(1, longest + 1)],
         ngram_indexes=[int(grams[gram]) for gram in pool],
         pool_int64s=[numbers[word] for gram in pool for word in gram],
     )
+    width = len(vectorizer.vocabulary_)
+    if missing := width - 1 - max(grams.values()):
+        counts = node("Pad", counts, [0, 0, 0, missing])
     counts = node("Sign", counts) if vectorizer.binary else counts
-    return Tensor(node.cast(counts, FLOAT64), FLOAT64, (len(grams),))
+    return Tensor(node.cast(counts, FLOAT64), FLOAT64, (width,))
 
 
 def add_term_weights(node: Nodes, tfidf: Any, counts: Tensor) -> Tensor:
@@ -80,11 +92,14 @@ def _require_convertible(vectorizer: Any) -> None:
         raise InputError(
             f"{name} converts with analyzer='word' or 'char', not {vectorizer.analyzer!r}"
         )
-    is_greek = any("σ" in term or "ς" in term for term in vectorizer.vocabulary_)
-    if vectorizer.analyzer == "char" and vectorizer.lowercase and is_greek:
+    # Σ lowers by its place in a word, and İ to two characters. Whole words allow for both.
+    letters = set("".join(vectorizer.vocabulary_))
+    if vectorizer.lowercase and (
+        "\u0307" in letters or (vectorizer.analyzer == "char" and letters & {"σ", "ς"})
+    ):
         raise InputError(
-            f"{name} with analyzer='char' does not convert for Greek, in which Σ lowers by its "
-            "place in a word: lower the texts yourself, and fit with lowercase=False"
+            f"{name} with this analyzer or token_pattern cannot lower Greek Σ or Turkish İ: "
+            "lower the texts yourself, and fit with lowercase=False"
         )
     defaults = CountVectorizer().get_params()
     for option in ("input", "preprocessor", "strip_accents", "tokenizer"):
@@ -92,11 +107,24 @@ def _require_convertible(vectorizer: Any) -> None:
             raise InputError(f"{name} does not convert with {option}={value!r}")
 
 
+def _shortest_whole_word(vectorizer: Any) -> int | None:
+    """If the tokens are whole runs of \\w, their least length. RE2's \\b knows only ASCII."""
+    pattern = vectorizer.token_pattern.removeprefix("(?u)")
+    if runs := re.fullmatch(r"\\b((?:\\w)+)(?:\+|\{([1-9]\d*),\})\\b|\\w\+", pattern):
+        return (runs[1] or "w").count("w") - 1 + int(runs[2] or 1)
+    # With no n-grams, a word that such a pattern skips is as good as one that is not known.
+    of_some_letters = re.fullmatch(r"\\b\[(?:\w-\w|\w)+\](?:\+|\{[\d,]+\})\\b", pattern)
+    return 1 if of_some_letters and vectorizer.ngram_range[1] == 1 else None
+
+
 def _as_re2(vectorizer: Any) -> str:
     """The token pattern. It meets the text before its case is lowered, so it ignores case."""
     pattern: str = vectorizer.token_pattern.removeprefix("(?u)")
-    if whole_words := re.fullmatch(r"\\b((\\w)+(\+|\{\d+,\}))\\b", pattern):
-        pattern = whole_words[1]  # The longest run has those edges already.
+    if (shortest := _shortest_whole_word(vectorizer)) is not None:
+        if not vectorizer.lowercase:
+            return f"[{_WORD_CHARACTER}]{{{shortest},}}"
+        letter = r"(?:[^\PLİ]|[\pN_])"  # İ lowers to i and a dot, which ends the word.
+        return f"{letter}{{{shortest - 1},}}İ|{letter}{{{shortest},}}"
 
     def widened(match: re.Match[str]) -> str:
         if match[0].startswith("["):
@@ -115,6 +143,13 @@ def _tokenize(node: Nodes, texts: str, **settings: Any) -> str:
     return node.cast(tokens, TEXT)  # ONNX's checker does not know this operator's type.
 
 
+@cache
+def _lower_cases() -> dict[str, str]:
+    """Each character that lowering changes, and what it starts with then."""
+    characters = map(chr, range(0x20000))
+    return {each: each.lower()[0] for each in characters if each.lower() != each and each != "Σ"}
+
+
 def _with_sigmas(word: str) -> list[str]:
     """The word, and those that lower to it. Σ alone lowers to one of two letters, by its place."""
     choices = product(*((letter, "Σ") if letter in "σς" else (letter,) for letter in word))
@@ -128,12 +163,9 @@ def _look_up(node: Nodes, tokens: str, numbers: dict[str, int], vectorizer: Any)
     letters = sorted({letter for word in numbers for letter in word})
     codes = {letter: code for code, letter in enumerate(letters, _FIRST_CHARACTER)}
     if vectorizer.lowercase:
-        capitals = {
-            letter.upper(): code
-            for letter, code in codes.items()
-            if letter.upper().lower() == letter
+        codes |= {
+            capital: codes[small] for capital, small in _lower_cases().items() if small in codes
         }
-        codes = {capital: code for capital, code in capitals.items() if len(capital) == 1} | codes
     width = max(map(len, numbers)) + 1  # One more, to tell a longer token from its start.
     highest = 2**62 // width // (len(letters) + _FIRST_CHARACTER)
     weights = np.random.default_rng(0).integers(highest, size=width)

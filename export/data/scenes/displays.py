@@ -6,7 +6,7 @@ import numpy as np
 from runtime.contract import Array
 
 from .dice import Dice
-from .fonts import BASELINE, HEIGHT, LINE_HEIGHT, Typeface, crop_sides
+from .fonts import BASELINE, GLYPH_HEIGHT, HEIGHT, Typeface, crop_sides
 
 # Each segment's two ends, in widths and half heights.
 _ENDS = {
@@ -48,7 +48,7 @@ def random_display(dice: Dice) -> Typeface:
     point = dice.choice([0.5, 0.5, 0.15])
 
     def draw(lit: str) -> Array:
-        page = np.zeros((LINE_HEIGHT, 2 * HEIGHT), np.uint8)
+        page = np.zeros((GLYPH_HEIGHT, 2 * HEIGHT), np.uint8)
         # Without its middle bar, an outline is a box or a corner, so that keeps its gaps.
         width, gap = (1.2, -0.6) if is_outline and "g" in lit else (thickness, spacing)
         for segment in sorted(_ENDS, key=lit.__contains__):
@@ -64,7 +64,7 @@ def random_display(dice: Dice) -> Typeface:
         return crop_sides(page)
 
     glyphs = {character: draw(dice.choice(ways)) for character, ways in _LIT.items()}
-    dot = np.zeros((LINE_HEIGHT, round(thickness) + 1), np.uint8)
+    dot = np.zeros((GLYPH_HEIGHT, round(thickness) + 1), np.uint8)
     dot[BASELINE - dot.shape[1] : BASELINE] = 255
     glyphs["."] = dot
     glyphs[","] = dot | np.roll(dot * (np.arange(dot.shape[1]) > thickness / 2), 6, axis=0)

@@ -17,13 +17,13 @@ from .dice import Dice
 from .texts import GAP, LETTERS, SIGNS
 
 HEIGHT = 48  # Of a digit, in pixels, as all writing is first drawn.
-LINE_HEIGHT, BASELINE = 88, 66
+GLYPH_HEIGHT, BASELINE = 88, 66
 _CHARACTERS = sorted({*string.digits, *".,-=", *LETTERS, *SIGNS})
 _FEWEST_LEGIBLE = 8  # Of a font's ten digits. Fonts of symbols have other things in their place.
 
 
 class Typeface(NamedTuple):
-    """Glyphs `LINE_HEIGHT` high and cropped at their sides, and the pitch of its digits."""
+    """Glyphs `GLYPH_HEIGHT` high and cropped at their sides, and the pitch of its digits."""
 
     family: str
     glyphs: dict[str, Array]
@@ -34,7 +34,7 @@ class Typeface(NamedTuple):
         is_tabular = dice.chance(0.7)
         bearing = max(self.pitch - self.glyphs["0"].shape[1], 3)
         tracking = round(HEIGHT * (spacing + dice.choice([0, 0, dice.uniform(-0.1, 0.25)])))
-        line = np.zeros((LINE_HEIGHT, (3 * HEIGHT + max(tracking, 0)) * (len(text) + 1)), np.uint8)
+        line = np.zeros((GLYPH_HEIGHT, (3 * HEIGHT + max(tracking, 0)) * (len(text) + 1)), np.uint8)
         left = HEIGHT // 2
         for character in text:
             if character == GAP:
@@ -77,7 +77,7 @@ def _render(file: Path) -> Typeface:
     font = font.font_variant(size=round(100 * HEIGHT / (bottom - top)))
 
     def draw(character: str) -> Array:
-        page = Image.new("L", (2 * HEIGHT, LINE_HEIGHT))
+        page = Image.new("L", (2 * HEIGHT, GLYPH_HEIGHT))
         ImageDraw.Draw(page).text((HEIGHT // 4, BASELINE), character, 255, font, anchor="ls")
         return crop_sides(np.asarray(page))
 

@@ -16,7 +16,7 @@ from ..styles import STYLES, Style
 from ..world_styles import WORLD_STYLES
 from .cursive_styles import CURSIVE_STYLES
 from .dice import Dice
-from .fonts import BASELINE, HEIGHT, LINE_HEIGHT, Typeface, crop_sides
+from .fonts import BASELINE, GLYPH_HEIGHT, HEIGHT, Typeface, crop_sides
 from .texts import GAP
 from .thinning import centre_lines, to_unit_height
 
@@ -131,7 +131,7 @@ class Handwriting:
         """Ten real digits with their own ink, and the other glyphs of `marks`."""
         glyphs, side = dict(marks.glyphs), HEIGHT * SIDE // 20
         for digit, images in zip(string.digits, self._real_digits, strict=True):
-            page, top = np.zeros((LINE_HEIGHT, side), np.uint8), BASELINE - (HEIGHT + side) // 2
+            page, top = np.zeros((GLYPH_HEIGHT, side), np.uint8), BASELINE - (HEIGHT + side) // 2
             page[top : top + side] = cv2.resize(
                 dice.choice(images).reshape(SIDE, SIDE), (side, side)
             )
