@@ -11,6 +11,8 @@ from .crop_graph import crop_graph
 from .network import Finder, NumbersNetwork, Reader
 
 _OUTSIDE, _INSIDE = 0.2, 0.8  # Of the map's peak. A cell between the two is partly in the box.
+# Scenes are harder than real pictures, so the reader learns more doubt than those deserve.
+_TEMPERATURE = 0.7
 
 
 def box_of(map_logits: Tensor) -> Tensor:
@@ -53,7 +55,7 @@ class ReaderGraph(nn.Module):
 
     def forward(self, line: Tensor) -> tuple[Tensor, Tensor]:
         steps, content = self.reader(line)
-        return steps.softmax(dim=2), content.softmax(dim=1)
+        return (steps / _TEMPERATURE).softmax(dim=2), (content / _TEMPERATURE).softmax(dim=1)
 
 
 def make_graphs(network: NumbersNetwork) -> dict[str, bytes]:
