@@ -12,6 +12,7 @@ from runtime.contract import Array
 from runtime.readers import Unread
 
 from .altered import Windows
+from .groups import ORIGINALS
 from .images import NO_LABEL, ImageSet
 from .matches import Kind, Neighbours
 from .pixels import thumbnails_of
@@ -28,7 +29,8 @@ class Audit:
         references: The reference images, likewise.
         kinds: Each query's `Kind` of match.
         rows: Its match in the joined references, or -1.
-        changes: For an altered copy, the change in words.
+        changes: For an altered copy or a similar pair, the change in words.
+        scores: From 0 to 1: how well its edges and its match's correlate, once aligned.
         ambiguous: Whether it is a mask that fits several different images.
         is_leak: Whether its match counts. Masked ones do only if they clearly exceed chance.
         expected_by_chance: How many masked matches honest data would give; None if none can be.
@@ -42,6 +44,7 @@ class Audit:
     kinds: Array
     rows: Array
     changes: Array
+    scores: Array
     ambiguous: Array
     is_leak: Array
     expected_by_chance: float | None
@@ -55,8 +58,14 @@ class Audit:
 
     @property
     def matched(self) -> Array:
-        """The query rows with a match of any kind."""
-        return np.flatnonzero(self.kinds != Kind.NONE)
+        """The query rows with a match of any kind but `SIMILAR`."""
+        return np.flatnonzero(~np.isin(self.kinds, (Kind.NONE, Kind.SIMILAR)))
+
+    @property
+    def similar(self) -> Array:
+        """The query rows that only resemble a reference, with the highest score first."""
+        rows = np.flatnonzero(self.kinds == Kind.SIMILAR)
+        return np.asarray(rows[np.argsort(-self.scores[rows], kind="stable")])
 
     @property
     def leaked(self) -> Array:
@@ -136,8 +145,7 @@ class Audit:
 class SetAudit(Audit):
     """The copies within one set, which is both the queries and the references.
 
-    One image of each group is kept. The others are `leaked`, and each has for its match a member
-    that is closer to the kept one, or is it.
+    One image of each group is kept. The others are `leaked`, and each has that one for its match.
 
     Attributes:
         groups: The rows of each group of copies, with the kept one first.
@@ -157,12 +165,25 @@ class SetAudit(Audit):
         labels = (set(self.queries.labels[group]) - {NO_LABEL} for group in self.groups)
         return [number for number, each in enumerate(labels) if len(each) > 1]
 
+    @property
+    def in_train(self) -> dict[str, int]:
+        """For each other split, how many of its images are in a group with one from `train`."""
+        names = self.queries.names
+        is_train = np.array(["train" in name for name in names])
+        counts = np.zeros(len(names), np.int64)
+        for splits in (self.queries.locate(group)[0] for group in self.groups):
+            if is_train[splits].any():
+                np.add.at(counts, splits, 1)
+        others = np.flatnonzero(~is_train) if is_train.any() else ()
+        return {names[split]: int(counts[split]) for split in others if names[split] != ORIGINALS}
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         summary, crossing = super().summary(), len(self.crossing)
         if self.groups and not crossing:
             summary["verdict"] = "duplicates"
         return summary | {
+            "in_train": self.in_train,
             "groups": len(self.groups),
             "groups_across_splits": crossing,
             "groups_with_label_conflicts": len(self.conflicting),

@@ -20,10 +20,12 @@ from runtime.readers import (
 )
 from runtime.threads import for_each
 
+from .full_size import FullSizeImages
 from .images import NO_LABEL, ImageSet
 from .levels import levels_of_array, levels_of_picture
 from .pixels import in_chunks
 from .stacks import Form, Stack, as_stacks
+from .symlinks import follow_link
 
 _UNLABELLED = ("-1", "nan", "None")
 
@@ -39,6 +41,9 @@ class Gatherer:
         self._files: list[str] = []
         self._is_picture: list[bool] = []
         self._stacks: dict[Form, list[Stack]] = defaultdict(list)
+        self._full_size = FullSizeImages()
+        self._links: dict[int, list[str]] = {}
+        self._annotations: dict[int, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._files)
@@ -65,6 +70,8 @@ class Gatherer:
                 raise InputError(f"row {row}: {error.cause}") from error
             for stack in as_stacks(levels, len(self)):
                 self._stacks[stack.form].append(stack)
+                for row in stack.rows.tolist() if stack.is_reduced else ():
+                    self._full_size.add(row, levels[row - len(self)])
             self._files += [file] * len(chunk)
             self._is_picture += [False] * len(chunk)
         self._labels += [NO_LABEL] * len(images) if labels is None else _as_text(labels)
@@ -76,12 +83,18 @@ class Gatherer:
         def decode(index: int) -> None:
             try:
                 levels = levels_of_picture(decode_picture(files[index])[0])
-                [decoded[index]] = as_stacks(levels, first_row + index)
+                [stack] = as_stacks(levels, first_row + index)
             except DECODING_ERRORS as error:
                 decoded[index] = cause_of(error)
+                return
+            decoded[index] = stack
+            if stack.is_reduced:
+                self._full_size.add(first_row + index, levels[0], files[index])
 
         for_each(decode, range(len(files)), self._threads)
         for index, file in enumerate(files):
+            if file.path and (entries := follow_link(file.path)):
+                self._links[first_row + index] = entries
             if isinstance(outcome := decoded[index], Stack):
                 self._stacks[outcome.form].append(outcome)
             else:
@@ -99,7 +112,15 @@ class Gatherer:
         stacks = {form: Stack.join(self._stacks.pop(form)) for form in list(self._stacks)}
         starts, labels = np.array(self._starts), np.array(self._labels, object)
         return ImageSet(
-            list(names), starts, labels, self._files, np.array(self._is_picture), stacks
+            list(names),
+            starts,
+            labels,
+            self._files,
+            np.array(self._is_picture),
+            stacks,
+            self._full_size,
+            self._links,
+            self._annotations,
         )
 
 

@@ -1,14 +1,15 @@
 """A set of images of any sizes, with their splits, labels and files."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from runtime.contract import Array
 
-from .pixels import in_chunks, thumbnails_of
+from .full_size import FullSizeImages
+from .pixels import grey_of, in_chunks, thumbnails_of
 from .stacks import Form, Stack
 
 NO_LABEL = ""
@@ -25,6 +26,9 @@ class ImageSet:
         files: For each row, the name of its file; empty for an array in memory.
         is_picture: For each row, whether that file holds it alone.
         stacks: The images, by form. A picture that could not be read has a row but no image.
+        full_size: The images that the stacks hold only reduced, while the audit runs.
+        links: For each row whose file is a symbolic link, the real paths that it leads through.
+        annotations: For each row that has them, the files that go with its picture.
     """
 
     names: list[str]
@@ -33,6 +37,10 @@ class ImageSet:
     files: list[str]
     is_picture: Array
     stacks: dict[Form, Stack]
+    full_size: FullSizeImages
+    links: dict[int, list[str]]
+    annotations: dict[int, list[str]]
+    _thumbnails: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -51,6 +59,17 @@ class ImageSet:
         stacks, places = self._places
         return np.asarray(stacks[row].levels[places[row]])
 
+    def grey(self, row: int) -> Array:
+        """One image in grey, at its own size or as near to it as pairs are compared at."""
+        if row in self.full_size:
+            return self.full_size.load(row)
+        return np.asarray(grey_of(self.image(row)[np.newaxis])[0])
+
+    def only(self, is_kept: Array) -> "ImageSet":
+        """The same rows, with no image in those that are not marked."""
+        stacks = {form: stack.take(is_kept[stack.rows]) for form, stack in self.stacks.items()}
+        return replace(self, stacks={form: each for form, each in stacks.items() if len(each.rows)})
+
     @cached_property
     def _places(self) -> tuple[Array, Array]:
         """Each row's stack, and its place there."""
@@ -66,6 +85,12 @@ class ImageSet:
         for stack in self.stacks.values():
             sizes[stack.rows] = stack.sizes
         return sizes
+
+    @cached_property
+    def usual_size(self) -> list[int]:
+        """The median height and width."""
+        sizes = self.sizes[self.sizes.any(axis=1)]
+        return list(map(int, np.median(sizes, axis=0))) if len(sizes) else [1, 1]
 
     @property
     def blank_rows(self) -> Array:
@@ -91,8 +116,11 @@ class ImageSet:
         stacks = list(self.stacks.values())
         if stacks and stacks[0].levels.shape == (len(self), side, side, 1):
             return stacks[0].levels[..., 0]
+        if side in self._thumbnails:
+            return self._thumbnails[side]
         thumbnails = np.zeros((len(self), side, side), np.uint8)
         for stack in stacks:
             chunks = [thumbnails_of(chunk, side) for chunk in in_chunks(stack.levels)]
             thumbnails[stack.rows] = np.concatenate(chunks)
+        self._thumbnails[side] = thumbnails
         return thumbnails

@@ -8,13 +8,14 @@ import numpy as np
 
 from runtime.contract import Array
 
-from .altered import Windows, find_altered
+from .altered import Pairs, Windows, agree_in_place, find_altered, score_pairs
 from .coincidences import are_explained_by, binary_matches_may_be_chance, masks_alike_by_chance
 from .exact import NO_MATCH, first_copies
 from .images import ImageSet
 from .masked import find_masked
 from .near import NEAR_MISS, near_limits
 from .neighbours import ANY_DISTANCE, NeighbourIndex
+from .pixels import grey_of, in_chunks
 from .stacks import Stack
 
 
@@ -26,6 +27,7 @@ class Kind(IntEnum):
     MASKED = 2
     NEAR = 3
     ALTERED = 4
+    SIMILAR = 5  # Doubtful, and never a leak.
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Matches:
     If the queries are the references, an exact or near copy is matched with an earlier row.
 
     Attributes:
-        kinds, rows, changes, ambiguous, is_leak, expected_by_chance: As in `Audit`.
+        kinds, rows, changes, scores, ambiguous, is_leak, expected_by_chance: As in `Audit`.
     """
 
     def __init__(self, queries: ImageSet, references: ImageSet, threads: int) -> None:
@@ -50,16 +52,23 @@ class Matches:
         self.kinds = np.full(len(queries), Kind.NONE)
         self.rows = np.full(len(queries), NO_MATCH)
         self.changes = np.full(len(queries), "", object)
+        self.scores = np.zeros(len(queries))
         self.ambiguous = np.zeros(len(queries), bool)
         self.is_leak = np.zeros(len(queries), bool)
         self.expected_by_chance: float | None = None
 
     def record(
-        self, kind: Kind, queries: Array | int, rows: Array | int, is_leak: Array | bool = True
+        self, kind: Kind | Array, queries: Array | int, rows: Array | int, is_leak: Array | bool = True
     ) -> None:
         """Give some queries their references, in place of any match that they had."""
         self.kinds[queries], self.rows[queries] = kind, rows
         self.is_leak[queries], self.ambiguous[queries] = is_leak, False
+        self.changes[queries], self.scores[queries] = "", 1
+
+    def _record_pairs(self, kind: Kind, pairs: Pairs) -> None:
+        self.record(kind, pairs.queries, pairs.references, is_leak=kind != Kind.SIMILAR)
+        self.changes[pairs.queries] = pairs.changes
+        self.scores[pairs.queries] = score_pairs(self.queries, self.references, pairs)
 
     def add_exact(self) -> None:
         """Match the same pixels. Blank images match nothing."""
@@ -128,7 +137,12 @@ class Matches:
                 )
             is_in_reach = (found != NO_MATCH) & (squares <= reach)
             is_near = is_in_reach & (squares <= limits)
-            self.record(Kind.NEAR, tried[is_near], references.rows[found[is_near]])
+            if radius is None:
+                close = np.flatnonzero(is_near)
+                is_near[close] = _agree(queries, places[close], references, found[close])
+                close = close[~is_near[close]]
+                self.add_similar(Pairs.of(tried[close], references.rows[found[close]]))
+            self._record_pairs(Kind.NEAR, Pairs.of(tried[is_near], references.rows[found[is_near]]))
             if is_near.any() and are_explained_by((is_in_reach & ~is_near).sum(), is_near.sum()):
                 are_whole = queries.is_whole[places] & references.is_whole[found]
                 self.is_leak[tried[is_near & are_whole]] = False
@@ -142,11 +156,16 @@ class Matches:
         tried = self.queries.whole_rows[is_open[self.queries.whole_rows]]
         sources = self.references.whole_rows
         found = find_altered(self.queries, tried, self.references, sources, self._threads)
-        self.is_leak[found.queries] = True
-        queries, closest = np.unique(found.queries, return_index=True)
-        queries, closest = queries[~is_doubted[queries]], closest[~is_doubted[queries]]
-        self.record(Kind.ALTERED, queries, found.references[closest])
-        self.changes[queries] = [found.changes[pair] for pair in closest]
+        copies = found.take(found.is_copy).first_of_each_query()
+        self.is_leak[copies.queries] = True
+        self._record_pairs(Kind.ALTERED, copies.take(~is_doubted[copies.queries]))
+        self.add_similar(found)
+
+    def add_similar(self, pairs: Pairs) -> None:
+        """Note its best doubtful pair for each query that has no match of any kind."""
+        pairs = pairs.take(self.kinds[pairs.queries] == Kind.NONE)
+        ranking = np.argsort(-score_pairs(self.queries, self.references, pairs), kind="stable")
+        self._record_pairs(Kind.SIMILAR, pairs.take(ranking).first_of_each_query())
 
     def find_neighbours(self) -> Neighbours:
         """Among the pixels as stored if all have one form, and else among grey thumbnails."""
@@ -171,6 +190,15 @@ class Matches:
         for form, queries in self.queries.stacks.items():
             if form in self.references.stacks:
                 yield queries, self.references.stacks[form]
+
+
+def _agree(queries: Stack, query_places: Array, references: Stack, places: Array) -> Array:
+    """Whether each close pair differs only by noise, and not in one place."""
+    agree, start = np.empty(len(places), bool), 0
+    for chunk in in_chunks(queries.levels[query_places]) if len(places) else ():
+        run = slice(start, start := start + len(chunk))
+        agree[run] = agree_in_place(grey_of(chunk), grey_of(references.levels[places[run]]))
+    return agree
 
 
 def _have_one_form(queries: ImageSet, references: ImageSet) -> bool:

@@ -27,6 +27,13 @@ def near_limits(levels: Array, radius: float | None) -> Array:
     return np.asarray(np.minimum(share**2 * content, radius**2).astype(np.int64))
 
 
+def are_near(one: Array, other: Array, radius: float | None) -> bool:
+    """Whether one image is within its limit of another."""
+    if one.shape != other.shape:
+        return False
+    return bool(((one.astype(np.int64) - other) ** 2).sum() <= near_limits(one[np.newaxis], radius))
+
+
 def _content(levels: Array) -> Array:
     """The sum of each image's squared levels, or of the steps between them, whichever is less.
 

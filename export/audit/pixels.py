@@ -49,3 +49,19 @@ def in_chunks(images: Array) -> list[Array]:
     """Runs of images that are small enough to work on as floats."""
     step = _VALUES_AT_ONCE // max(math.prod(images.shape[1:]), 1) + 1
     return [images[start : start + step] for start in range(0, max(len(images), 1), step)]
+
+
+def resize(grey: Array, shape: tuple[int, ...]) -> Array:
+    """One grey image at another height and width."""
+    if grey.shape == shape:
+        return grey
+    with needs_extra("cli"):
+        from PIL import Image
+
+    return np.asarray(Image.fromarray(grey).resize((shape[1], shape[0]), Image.Resampling.BICUBIC))
+
+
+def shrunk_to(shape: tuple[int, ...], longest: int) -> tuple[int, ...]:
+    """A shape of the same proportions, with no side over `longest`."""
+    factor = min(longest / max(shape), 1)
+    return tuple(max(round(side * factor), 1) for side in shape)

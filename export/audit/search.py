@@ -1,6 +1,7 @@
 """Read what is given, and run the searches, strongest kind first."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +10,8 @@ from runtime.preprocess import check_scale
 from runtime.readers import Source, Unread
 from runtime.threads import check_threads
 
-from .exact import NO_MATCH
 from .findings import Audit, SetAudit
-from .groups import find_originals, group_copies
+from .groups import group_copies
 from .images import ImageSet
 from .matches import Kind, Matches, Neighbours
 from .reading import opened, read_query, read_references, read_set
@@ -83,10 +83,13 @@ def audit(
 
 def _audit_against(query: Any, against: Any, settings: _Settings) -> Audit:
     queries, unread = read_query(query, settings.split, settings.scale, settings.threads)
-    references, left = read_references(against, settings.against_split, None, settings.threads)
-    matches, neighbours = _match(queries, references, settings)
-    if isinstance(query, Source) and settings.split is None:
-        unread += _check_side_arrays(query, references, settings, bool(matches.is_leak.any()))
+    with closing(queries.full_size):
+        references, left = read_references(against, settings.against_split, None, settings.threads)
+        with closing(references.full_size):
+            matches, neighbours = _match(queries, references, settings)
+            if isinstance(query, Source) and settings.split is None:
+                has_leaked = bool(matches.is_leak.any())
+                unread += _check_side_arrays(query, references, settings, has_leaked)
     return Audit(**_findings(matches, settings), neighbours=neighbours, unread=unread + left)
 
 
@@ -113,7 +116,9 @@ def _check_side_arrays(
             unread.append(Unread(name, "only comes with the queries", may_hold_images=True))
             continue
         images, _ = read_query(query, split, None, settings.threads)
-        if leaked := _match(images, references, settings)[0].is_leak.sum():
+        with closing(images.full_size):
+            leaked = _match(images, references, settings)[0].is_leak.sum()
+        if leaked:
             raise InputError(
                 f"the queries show no leak, but {leaked:,} of the images in {name} do, so there "
                 f"is no verdict: audit them with --split {split}"
@@ -123,11 +128,8 @@ def _check_side_arrays(
 
 def _audit_within(data: Any, settings: _Settings) -> SetAudit:
     images, unread = read_set(data, settings.split, settings.scale, settings.threads)
-    matches = Matches(images, images, settings.threads)
-    matches.add_exact()
-    matches.add_masked(is_left_out=find_originals(images) != NO_MATCH)
-    matches.add_near(settings.radius)
-    groups = group_copies(matches, settings.altered, settings.threads)
+    with closing(images.full_size):
+        matches, groups = group_copies(images, settings.altered, settings.radius, settings.threads)
     return SetAudit(**_findings(matches, settings), neighbours=None, unread=unread, groups=groups)
 
 
@@ -140,7 +142,7 @@ def _findings(matches: Matches, settings: _Settings) -> dict[str, Any]:
         looked_for += [Kind.MASKED, Kind.NEAR]
     if settings.altered:
         looked_for.append(Kind.ALTERED)
-    names = ("kinds", "rows", "changes", "ambiguous", "is_leak", "expected_by_chance")
+    names = ("kinds", "rows", "changes", "scores", "ambiguous", "is_leak", "expected_by_chance")
     found = {name: getattr(matches, name) for name in names}
     return {"queries": queries, "references": references, "looked_for": looked_for, **found}
 

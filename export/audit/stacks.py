@@ -47,6 +47,11 @@ class Stack:
             np.concatenate(digests) if digests else None,
         )
 
+    def take(self, chosen: Array) -> "Stack":
+        """Some of the images."""
+        digests = None if self.digests is None else self.digests[chosen]
+        return Stack(self.rows[chosen], self.levels[chosen], self.sizes[chosen], digests)
+
     @property
     def is_reduced(self) -> bool:
         return self.digests is not None

@@ -5,6 +5,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ..pixels import has_two_levels
+from .alignment import nearest_turns, without_turns
 from .fitting import Fits
 from .tones import count_misplaced
 
@@ -13,6 +14,7 @@ _TURNS = ("", "mirrored", "flipped", "rotated", "transposed", "rotated", "rotate
 _BLURRED = 0.5  # Allowing for resizing leaves less than this share of the mismatch.
 _CHANGE_OF_CONTRAST = 0.1
 _FEW_LEVELS = 10
+_VISIBLE = 0.025  # Of a side, or in radians.
 
 
 def name_changes(
@@ -42,8 +44,28 @@ def name_changes(
         "brightness": differs_in_tone & ~is_binarised,
         "recompressed": ~keeps_order & ~is_resized & ~differs_in_tone,
     }
+    return _in_words(pairs.orientations, marks)
+
+
+def name_warps(transforms: Array) -> list[str]:
+    """Words such as "mirrored, cropped" for each transform. Padding one image crops the other."""
+    plain = without_turns(transforms)
+    down, across = np.log(np.linalg.norm(plain[:, :2, :2], axis=1)).T
+    is_stretched = np.abs(down - across) > 2 * _VISIBLE
+    is_cropped = ~is_stretched & (np.abs(down + across) > 2 * _VISIBLE)
+    is_tilted = np.abs(plain[:, 1, 0] - plain[:, 0, 1]) > 2 * _VISIBLE
+    marks = {
+        "cropped": is_cropped,
+        "stretched": is_stretched,
+        "tilted": is_tilted,
+        "shifted": ~is_cropped & ~is_stretched & (np.abs(plain[:, :2, 2]).max(axis=1) > _VISIBLE / 2),
+    }
+    return _in_words(nearest_turns(transforms), marks)
+
+
+def _in_words(orientations: Array, marks: dict[str, Array]) -> list[str]:
     names = []
-    for pair, orientation in enumerate(pairs.orientations):
+    for pair, orientation in enumerate(orientations):
         words = [_TURNS[orientation], *(word for word, marked in marks.items() if marked[pair])]
         names.append(", ".join(filter(None, words)) or "fine detail")
     return names

@@ -1,29 +1,24 @@
-"""Look for the altered copies of one set of images in another, or in itself."""
+"""Look for altered copies: thumbnails propose pairs, and the full images confirm them."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from runtime.contract import Array
 
-from ..exact import NO_MATCH, distinct_rows
-from ..images import ImageSet
-from .details import are_other_classes, differ_in_hue, differ_only_in_tone, name_tone
-from .fitting import Fits
-from .matching import PAIRS_AT_ONCE, Matcher
-from .naming import name_changes
+from ..images import NO_LABEL, ImageSet
+from .alignment import misfits, nearest_turns
+from .comparison import show_the_same
+from .judging import LOSSLESS
+from .naming import name_warps
+from .pairs import Pairs
+from .rigid import propose_rigid
+from .warped import are_edits, propose_warped
 from .windows import Windows
 
 _SMALLEST_SIDE = 4
-
-
-@dataclass(frozen=True)
-class AlteredCopies:
-    """Pairs of a query and a reference. A query's likeliest source comes first."""
-
-    queries: Array
-    references: Array
-    changes: list[str]
+_MOST_COMPARED = 4  # For each query. A form resembles every other filling of it.
+_PAIRS_AT_ONCE = 64
 
 
 def find_altered(
@@ -32,42 +27,79 @@ def find_altered(
     references: ImageSet,
     reference_rows: Array,
     threads: int,
-) -> AlteredCopies:
+) -> Pairs:
     """Look for some rows of the queries among some rows of the references.
 
-    If the two are one set, the rows must be the same too, and no image matches itself.
+    If the two are one set, the rows must be the same too, and no image matches itself. A query's
+    likeliest source comes first.
     """
-    windows = Windows.suiting(queries, references)
-    if not len(query_rows) or not len(reference_rows) or windows.side < _SMALLEST_SIDE:
-        return AlteredCopies(np.empty(0, np.int64), np.empty(0, np.int64), [])
-    sources = references.thumbnails(windows.side)[reference_rows]
-    if queries is references:
-        matcher = Matcher(sources, sources, windows, own_rows=np.arange(len(sources)))
-    else:
-        if len(distinct := distinct_rows(sources)) < len(sources):
-            sources, reference_rows = sources[distinct], reference_rows[distinct]
-        thumbnails = queries.thumbnails(windows.side)[query_rows]
-        matcher = Matcher(thumbnails, sources, windows, np.full(len(query_rows), NO_MATCH))
+    side = Windows.suiting(queries, references).side
+    if not len(query_rows) or not len(reference_rows) or side < _SMALLEST_SIDE:
+        return Pairs.none()
+    found, verdicts = [], dict[tuple[int, int], bool]()
+    for propose in (propose_rigid, propose_warped):
+        proposed = propose(queries, query_rows, references, reference_rows, threads)
+        found.append(pairs := _confirm(queries, references, proposed, verdicts, threads))
+        if queries is not references:
+            query_rows = np.setdiff1d(query_rows, pairs.queries[pairs.is_copy])
+    return Pairs.join(found)
 
-    def rows_of(pairs: Fits) -> Array:
-        return np.column_stack([query_rows[pairs.queries], reference_rows[pairs.references]])
 
-    pairs, closest = matcher.match(threads)
-    for is_ruled_out in (are_other_classes, differ_in_hue):
-        pairs = pairs.take(~is_ruled_out(queries, references, rows_of(pairs), pairs))
-    found, origins = rows_of(pairs).T
-    differs_in_size = (queries.sizes[found] != references.sizes[origins]).any(axis=1)
-    changes = []
-    for start in range(0, len(found), PAIRS_AT_ONCE):
-        chunk = slice(start, start + PAIRS_AT_ONCE)
-        some = pairs.take(chunk)
-        is_shifted = some.shifts != windows.unshifted
-        changes += name_changes(some, *matcher.align(some), is_shifted, differs_in_size[chunk])
-    if queries.sizes.max() > windows.side:
-        closest = closest.take(~differ_in_hue(queries, references, rows_of(closest), closest))
-        by_tone = rows_of(closest)[differ_only_in_tone(queries, references, rows_of(closest))]
-        found, origins = np.concatenate([rows_of(pairs), by_tone]).T
-        changes += [
-            name_tone(queries.image(one), references.image(other)) for one, other in by_tone
-        ]
-    return AlteredCopies(found, origins, changes)
+def _confirm(
+    queries: ImageSet,
+    references: ImageSet,
+    pairs: Pairs,
+    verdicts: dict[tuple[int, int], bool],
+    threads: int,
+) -> Pairs:
+    """Compare each query's proposed copies in turn, until one holds. The others are only similar.
+
+    Within one set, all the first few are compared, and a pair that held is not compared again.
+    """
+    is_one_set = queries is references
+    is_copy = np.zeros(len(pairs), bool)
+    is_waiting = pairs.is_copy & ~_are_other_classes(queries, references, pairs)
+    ends = np.column_stack([pairs.queries, pairs.references])
+    keys = [(one, other) for one, other in (np.sort(ends) if is_one_set else ends).tolist()]
+    for _ in range(_MOST_COMPARED):
+        waiting = np.flatnonzero(is_waiting)
+        turn = waiting[np.unique(pairs.queries[waiting], return_index=True)[1]].tolist()
+        new = {keys[number]: number for number in turn if not verdicts.get(keys[number])}
+        some = pairs.take(np.array(list(new.values()), np.int64))
+        verdicts.update(zip(new, show_the_same(queries, references, some, threads), strict=True))
+        is_copy[turn], is_waiting[turn] = [verdicts[keys[number]] for number in turn], False
+        if not is_one_set:
+            is_waiting &= ~np.isin(pairs.queries, pairs.queries[is_copy])
+    return replace(pairs, is_copy=is_copy)
+
+
+def _are_other_classes(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
+    """Whether a pair matches only roughly and turned, and is labelled apart, as b and d are."""
+    ours, theirs = queries.labels[pairs.queries], references.labels[pairs.references]
+    is_suspect = (nearest_turns(pairs.transforms) != 0) & (ours != theirs)
+    if is_suspect.any():  # Two sets may also just name their classes differently.
+        shared = list(set(queries.labels) & set(references.labels) - {NO_LABEL})
+        is_suspect &= np.isin(ours, shared) | np.isin(theirs, shared)
+        scores = score_pairs(queries, references, pairs.take(is_suspect))
+        is_suspect[is_suspect] = 1 - scores > LOSSLESS
+    return np.asarray(is_suspect)
+
+
+def confirm_chained(images: ImageSet, pairs: Pairs, lowest_scores: Array, threads: int) -> Pairs:
+    """Judge pairs that are known only as copies of one third image, whose transforms they join."""
+    is_copy = are_edits(pairs.transforms) & (score_pairs(images, images, pairs) >= lowest_scores)
+    pairs = replace(pairs, changes=np.array(name_warps(pairs.transforms), object))
+    is_copy[is_copy] = show_the_same(images, images, pairs.take(is_copy), threads)
+    return replace(pairs, is_copy=is_copy)
+
+
+def score_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
+    """From 0 to 1: how well the edges of each pair's thumbnails correlate, once aligned."""
+    side = max(Windows.suiting(queries, references).side, _SMALLEST_SIDE)
+    scores = np.empty(len(pairs))
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        chunk = slice(start, start + _PAIRS_AT_ONCE)
+        ones = queries.thumbnails(side)[pairs.queries[chunk]].astype(np.float32)
+        others = references.thumbnails(side)[pairs.references[chunk]].astype(np.float32)
+        scores[chunk] = 1 - misfits(ones, others, pairs.transforms[chunk])
+    return scores

@@ -58,7 +58,7 @@ class Windows:
     @classmethod
     def suiting(cls, *sets: ImageSet) -> "Windows":
         """For the usual size of the set that has most detail at no more than a thumbnail's size."""
-        sizes = [np.median(images.sizes, axis=0).astype(int).clip(1).tolist() for images in sets]
+        sizes = [images.usual_size for images in sets]
         small = [size for size in sizes if max(size) <= _LARGEST_SIDE]
         return cls(*(max(small, key=max) if small else min(sizes, key=max)))
 
@@ -70,6 +70,12 @@ class Windows:
         waves /= np.linalg.norm(waves, axis=1, keepdims=True)
         pixels = np.arange(self.side) - self._margin - offset
         return np.array([np.interp(pixels, places, wave) for wave in waves], np.float32)
+
+    def translations(self, shifts: Array) -> Array:
+        """The transforms that undo some shifts."""
+        transforms = np.tile(np.eye(3, dtype=np.float32), (len(shifts), 1, 1))
+        transforms[:, :2, 2] = -2 * self.shifts[shifts] * self._pixel_sizes / self.side
+        return transforms
 
     def spectra(self, thumbnails: Array, shifts: Array | int) -> Array:
         """N×waves×waves, with one shift for each thumbnail or one for all."""

@@ -1,0 +1,194 @@
+"""Compare a pair at the size that both have. A thumbnail cannot tell two fillings of a form apart.
+
+Loss, such as JPEG's or resizing's, is spread over all of an image's edges. A pair that agrees
+everywhere but in one place shows two things.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.threads import for_each
+
+from ..full_size import LARGEST_COMPARED
+from ..images import ImageSet
+from ..pixels import has_two_levels, resize, shrunk_to
+from .alignment import align, band_pass, blur, dot, edges_within, match_sharpness, warp
+from .pairs import Pairs
+
+# Each size refines the alignment for the next, and most distinct pairs fail before the last.
+_SIDES = (128, 320, LARGEST_COMPARED)
+_POINTS_ALIGNED = 128  # Along a side.
+_SMALLEST_SIDE = 8
+_PIXELS_AT_ONCE = 2**16
+_SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
+
+_PLACE = 1.5  # The σ of the neighbourhood that a difference is summed over, in pixels.
+_NOISE = 1.5  # A band-passed difference, in levels, that rounding and mild JPEG can give.
+_TIMES_TYPICAL = 5.5
+_SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too much, and always.
+_MOST_UNEXPLAINED = 0.25
+_BAR_LEVELS = 12
+_BAR_EDGE = 0.75  # Of a side. No stroke of a digit is as long.
+
+_STRONG_COLOUR = 20  # Levels away from grey, on average.
+_SAME_HUE = 0.5  # The cosine between two colours.
+
+
+def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
+    """Whether each pair still agrees at full size, and in colour."""
+    agree = np.zeros(len(pairs), bool)
+    areas = np.maximum(queries.sizes[pairs.queries], references.sizes[pairs.references]).prod(1)
+    batches = np.cumsum(areas) // _PIXELS_AT_ONCE
+    runs = np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(batches)) + 1)
+
+    def compare_run(number: int) -> None:
+        some = pairs.take(runs[number])
+        ones = [queries.grey(row) for row in some.queries.tolist()]
+        others = [references.grey(row) for row in some.references.tolist()]
+        may_agree = np.array(list(map(_may_be_lossy_or_equal, ones, others, some.transforms)), bool)
+        agree[runs[number]] = may_agree & _agree_at_each_size(ones, others, some.transforms)
+
+    for_each(compare_run, range(len(runs)), threads)
+    for number in np.flatnonzero(agree):
+        one, other = queries.image(pairs.queries[number]), references.image(pairs.references[number])
+        agree[number] = not _differ_in_hue(one, other, "inverted" in pairs.changes[number])
+    return agree
+
+
+def agree_in_place(ones: Array, others: Array) -> Array:
+    """For pairs of grey images of one shape, as they lie: whether each shows one thing."""
+    if min(ones.shape[1:]) < _SMALLEST_SIDE:
+        return np.ones(len(ones), bool)
+    return _agree(ones.astype(np.float32), others.astype(np.float32), np.ones(ones.shape, bool))
+
+
+def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
+    """JPEG and resampling add greys, so binary images of one size must agree in every pixel."""
+    if sorted(one.shape) != sorted(other.shape) or min(one.shape) < _SMALLEST_SIDE:
+        return True
+    if not (has_two_levels(one[np.newaxis]) and has_two_levels(other[np.newaxis])):
+        return True
+    whole, halves = np.rint(transform), np.array(other.shape) / 2
+    whole[:2, 2] = np.rint(transform[:2, 2] * halves) / halves
+    is_light = (other > other.min()).astype(np.float32)
+    warped, is_inside = warp(is_light[np.newaxis], whole[np.newaxis], one.shape)
+    is_equal = ((warped > 0.5) == (one > one.min()))[is_inside]
+    return bool(is_equal.all() or not is_equal.any())
+
+
+def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -> Array:
+    agree, transforms = np.ones(len(ones), bool), starts.copy()
+    shapes = [_common_shapes(*pair) for pair in zip(ones, others, starts, strict=True)]
+    for previous, side in zip((0, *_SIDES), _SIDES, strict=False):
+        groups = defaultdict(list)
+        for number, (one, other) in enumerate(shapes):
+            sized = shrunk_to(one, side), shrunk_to(other, side * max(other) // max(one) + 1)
+            if agree[number] and max(one) > previous and min(map(min, sized)) >= _SMALLEST_SIDE:
+                groups[sized].append(number)
+        for (one, other), numbers in groups.items():
+            agree[numbers], transforms[numbers] = _align_and_compare(
+                np.array([resize(ones[number], one) for number in numbers], np.float32),
+                np.array([resize(others[number], other) for number in numbers], np.float32),
+                transforms[numbers],
+                starts[numbers],
+            )
+    return agree
+
+
+def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int, ...]]:
+    """A shape for each image, at which neither shows finer detail than the other."""
+    shapes = []
+    for own, theirs, to_theirs in ((one, other, transform), (other, one, np.linalg.inv(transform))):
+        spanned = np.linalg.norm(to_theirs[:2, :2].T * theirs.shape, axis=1)
+        lengths = np.where(spanned < _SAME_SIZE * np.array(own.shape), np.ceil(spanned), own.shape)
+        shapes.append(tuple(map(int, lengths)))
+    return shapes
+
+
+def _align_and_compare(
+    ones: Array, others: Array, transforms: Array, starts: Array
+) -> tuple[Array, Array]:
+    """Whether each pair agrees, and its refined transform."""
+    stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
+    transforms = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, 4, stride)
+    agree = np.zeros(len(ones), bool)
+    # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
+    for tried, by_histogram in ((transforms, False), (transforms, True), (starts, True)):
+        if not len(left := np.flatnonzero(~agree)):
+            break
+        warped, is_inside = warp(others[left], tried[left], ones.shape[1:])
+        pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
+        agree[left] = _agree(*pair, is_inside)
+    return agree, transforms
+
+
+def _agree(ones: Array, others: Array, is_inside: Array) -> Array:
+    is_bar = _shared_bars(ones, others)
+    edges = edges_within(ones, others, is_inside & ~is_bar)
+    # The fit may take either image's contrast, so both are put at the fainter one's.
+    strengths = np.sqrt([dot(each, each) for each in edges]) + 1e-6
+    scales = (strengths.min(axis=0) / strengths)[..., np.newaxis, np.newaxis]
+    soft, fitted = match_sharpness(edges[0] * scales[0], edges[1] * scales[1], (1, 2.5))
+    left = soft - fitted
+    energies, differences = blur(soft**2, _PLACE), np.sqrt(blur(left**2, _PLACE))
+    worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
+    # A geometric mean over the edges, which one odd place hardly moves.
+    logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
+    allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(_SHARES_OF_EDGE, strongest))
+    differs_in_a_place = worst > allowed
+    differs_all_over = dot(left, left) > _MOST_UNEXPLAINED * dot(soft, soft)
+    DEBUG.extend(zip(worst, worst/strongest, worst/np.exp(logs), dot(left,left)/dot(soft,soft)))
+    # Bars alone make a pair look alike, so what lies between them must do more than not differ.
+    is_noise = (worst < _NOISE) & ~is_bar.any(axis=(1, 2))
+    return np.asarray(is_noise | ~(differs_in_a_place | differs_all_over))
+DEBUG=[]
+
+def _shared_bars(ones: Array, others: Array) -> Array:
+    """Marks the plain bars that both images have along a side, as a letterbox does."""
+    is_bar = np.zeros(ones.shape, bool)
+    for turns in range(4):
+        marks, one, other = (np.rot90(each, turns, (1, 2)) for each in (is_bar, ones, others))
+        depths = np.minimum(_bar_depths(one), _bar_depths(other))
+        marks |= (np.arange(marks.shape[1]) < depths[:, np.newaxis])[..., np.newaxis]
+    return is_bar
+
+
+def _bar_depths(images: Array) -> Array:
+    """How many rows the bar along the top takes, with its blurred edge; 0 if there is none."""
+    half = images[:, : images.shape[1] // 2]
+    shares = (np.abs(half - half[:, :1].mean(axis=2, keepdims=True)) > _BAR_LEVELS).mean(axis=2)
+    ends = (shares > 1 - _BAR_EDGE).argmax(axis=1)
+    beyond = shares[np.arange(len(half)), np.minimum(ends + 1, half.shape[1] - 1)]
+    is_plain = ~np.logical_and(shares > 0, np.arange(half.shape[1]) < ends[:, np.newaxis] - 8).any(1)
+    return np.where((ends > 0) & (beyond > _BAR_EDGE) & is_plain, ends + 2, 0)
+
+
+def _match_tones(ones: Array, others: Array, is_inside: Array) -> tuple[Array, Array]:
+    """In each pair, give the image with more tones the other's histogram, as binarising would."""
+    pairs = np.rint(np.stack([ones, others], axis=1)).clip(0, 255).astype(np.uint8)
+    matched = pairs.astype(np.float32)
+    for pair, result, inside in zip(pairs, matched, is_inside, strict=True):
+        one, other = (image[inside].astype(np.int64) for image in pair)
+        if one @ other * len(one) < one.sum() * other.sum():  # Inverted.
+            pair[0], result[0], one = 255 - pair[0], 255 - result[0], 255 - one
+        counts = np.array([np.bincount(each, minlength=256) for each in (one, other)])
+        richer = int((counts * np.log(counts + 1)).sum(axis=1).argmin())
+        ranks = np.pad(counts.cumsum(axis=1), [(0, 0), (1, 0)])
+        sums = np.r_[0, (counts[1 - richer] * np.arange(256)).cumsum()]
+        totals = np.diff(np.interp(ranks[richer], ranks[1 - richer], sums))
+        result[richer] = (totals / counts[richer].clip(1))[pair[richer]]
+    return matched[:, 0], matched[:, 1]
+
+
+def _differ_in_hue(one: Array, other: Array, is_inverted: bool) -> bool:
+    """Whether both images are strongly coloured, and differently."""
+    if one.shape[2] == 1 or other.shape[2] == 1:
+        return False
+    ours, theirs = (image.mean(axis=(0, 1)) - image.mean() for image in (one, other))
+    strengths = np.linalg.norm(ours), np.linalg.norm(theirs)
+    if min(strengths) <= _STRONG_COLOUR:
+        return False
+    cosine = ours @ theirs / np.prod(strengths)
+    return bool((-cosine if is_inverted else cosine) < _SAME_HUE)
