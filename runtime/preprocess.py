@@ -153,6 +153,37 @@ def to_bytes(images: Floats) -> Levels:
     return np.rint(images.reshape(-1, PIXELS) * 255).astype(np.uint8)
 
 
+def to_levels(images: Array, scale: int | None) -> Levels:
+    """Images of any one shape as levels, each in its own range unless `scale` states one.
+
+    Raises:
+        InputError: A value is no number. An `ImageError` if it is in neither range.
+    """
+    axes = tuple(range(1, images.ndim))
+    if images.dtype.kind == "b":
+        return np.asarray(images * np.uint8(255))
+    if images.dtype == np.uint8 and scale != 1:
+        is_binary = images.max(axis=axes, keepdims=True) == 1
+        if scale is None and is_binary.any():
+            return np.where(is_binary, images * np.uint8(255), images)
+        return images
+    try:
+        with np.errstate(over="ignore"):
+            values = images.astype(np.float32)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"holds a value that is not a number ({error})") from error
+    peaks = values.max(axis=axes)
+    is_bytes = peaks > ROUNDING if scale is None else np.full(len(peaks), scale == 255)
+    tops = np.where(is_bytes, _TOP_BYTE, np.float32(1))
+    is_outside = ~(peaks <= tops * ROUNDING) | (values.min(axis=axes) < 0)
+    # One photo may be very dark. If the brightest is too, the range is not the one that it seems.
+    row = int(is_outside.argmax() if is_outside.any() else peaks.argmax())
+    if cause := _range_fault(values[row], int(tops[row]), stated=scale is not None):
+        raise ImageError(row, cause)
+    values *= np.expand_dims(_TOP_BYTE / tops, axes)
+    return np.asarray(np.rint(values, out=values).astype(np.uint8))
+
+
 def _as_floats(batch: Array) -> tuple[Floats, dict[int, str]]:
     try:
         with np.errstate(over="ignore") if batch.itemsize > 4 else nullcontext():

@@ -8,7 +8,7 @@ import numpy as np
 
 from runtime.contract import Array
 from runtime.errors import InputError
-from runtime.readers import File, blaming, decode_picture
+from runtime.readers import File, blaming
 
 from .levels import levels_of_picture
 from .pixels import grey_of, resize, shrunk_to
@@ -49,7 +49,7 @@ class FullSizeImages:
         """One image in grey, with no side over `LARGEST_COMPARED`."""
         if file := self._files.get(row):
             with blaming(file.name):
-                return _as_compared(levels_of_picture(decode_picture(file)[0])[0])
+                return _as_compared(levels_of_picture(file)[0])
         offset, (height, width) = self._spilled[row]
         assert self._spill
         with _SPILL_LOCK:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from runtime.contract import Array
-from runtime.errors import ImageError, InputError
+from runtime.contract import NO_DIGIT, Array
+from runtime.errors import ImageError, InputError, log
 from runtime.labels import one_for_each_row
 from runtime.readers import (
     DECODING_ERRORS,
@@ -16,7 +16,8 @@ from runtime.readers import (
     Unread,
     blaming,
     cause_of,
-    decode_picture,
+    folder_class,
+    folder_digit,
 )
 from runtime.threads import for_each
 
@@ -43,7 +44,7 @@ class Gatherer:
         self._stacks: dict[Form, list[Stack]] = defaultdict(list)
         self._full_size = FullSizeImages()
         self._links: dict[int, list[str]] = {}
-        self._annotations: dict[int, list[str]] = {}
+        self._has_warned = False
 
     def __len__(self) -> int:
         return len(self._files)
@@ -57,8 +58,11 @@ class Gatherer:
             for stored in part.read(True):
                 if isinstance(stored, Pictures):
                     self._add_pictures(stored, part)
-                else:
-                    self.add_array(stored.images, stored.labels, part.name)
+                    continue
+                labels = stored.labels
+                if labels is None and (digit := self._digit_of(part)) != NO_DIGIT:
+                    labels = np.full(len(stored), digit)
+                self.add_array(stored.images, labels, part.name)
 
     def add_array(self, images: Array, labels: Array | None, file: str = "") -> None:
         """Add images of one shape to the current split."""
@@ -82,7 +86,7 @@ class Gatherer:
 
         def decode(index: int) -> None:
             try:
-                levels = levels_of_picture(decode_picture(files[index])[0])
+                levels = levels_of_picture(files[index])
                 [stack] = as_stacks(levels, first_row + index)
             except DECODING_ERRORS as error:
                 decoded[index] = cause_of(error)
@@ -103,9 +107,29 @@ class Gatherer:
         self._files += [file.name or part.name for file in files]
         self._is_picture += [bool(file.name) for file in files]
         if pictures.labels is None:
-            self._labels += [_class_folder(file, part.split) for file in files]
+            self._labels += [self._class_of(file, part.split) for file in files]
         else:
             self._labels += _as_text(pictures.labels)
+
+    def _digit_of(self, part: Part) -> int:
+        try:
+            return max(map(folder_digit, part.files))
+        except InputError as error:
+            self._warn_of_labels(error)
+            return NO_DIGIT
+
+    def _class_of(self, file: File, split: str) -> str:
+        try:
+            return folder_class(file, split)
+        except InputError as error:
+            self._warn_of_labels(error)
+            return NO_LABEL
+
+    def _warn_of_labels(self, error: InputError) -> None:
+        """An audit needs no labels, so it goes on without those that are in doubt."""
+        if not self._has_warned:
+            log.warning("%s. Such files are audited without a label", error)
+        self._has_warned = True
 
     def finish(self, names: Sequence[str]) -> ImageSet:
         """All that was added, with a name for each split."""
@@ -120,7 +144,6 @@ class Gatherer:
             stacks,
             self._full_size,
             self._links,
-            self._annotations,
         )
 
 
@@ -142,10 +165,3 @@ def _text_of(label: object) -> str:
     if isinstance(label, float | bool) and float(label).is_integer():
         return str(int(label))
     return str(label)
-
-
-def _class_folder(file: File, split: str) -> str:
-    """The innermost folder that a digit names, or else the innermost that is not the split."""
-    folders = [folder for folder in file.place[:-1] if folder.lower() != split]
-    digits = [folder for folder in folders if len(folder) == 1 and folder.isdigit()]
-    return (digits or folders or [NO_LABEL])[-1]

@@ -28,7 +28,6 @@ class ImageSet:
         stacks: The images, by form. A picture that could not be read has a row but no image.
         full_size: The images that the stacks hold only reduced, while the audit runs.
         links: For each row whose file is a symbolic link, the real paths that it leads through.
-        annotations: For each row that has them, the files that go with its picture.
     """
 
     names: list[str]
@@ -39,7 +38,6 @@ class ImageSet:
     stacks: dict[Form, Stack]
     full_size: FullSizeImages
     links: dict[int, list[str]]
-    annotations: dict[int, list[str]]
     _thumbnails: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

@@ -1,15 +1,14 @@
 """Arrays and pictures of any layout as levels: N×height×width×channels, from 0 to 255."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from runtime.contract import LOWEST_BYTE_PEAK, ROUNDING, Array
-from runtime.errors import ImageError, InputError
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from runtime.contract import Array
+from runtime.errors import InputError
+from runtime.pictures import load
+from runtime.preprocess import to_levels
+from runtime.readers import File
 
 _MOST_CHANNELS = 4
 _MIDDLE_GREY = 128
@@ -22,21 +21,12 @@ def levels_of_array(images: Array, scale: int | None) -> Array:
     Raises:
         InputError: They have no image's shape, or values in neither range.
     """
-    return _without_alpha(_as_bytes(_channels_last(images), scale))
+    return _without_alpha(to_levels(_channels_last(images), scale))
 
 
-def levels_of_picture(picture: "Image") -> Array:
-    """The levels of one picture, as a batch of one."""
-    if picture.mode == "F":
-        return levels_of_array(np.asarray(picture)[np.newaxis, ..., np.newaxis], None)
-    if picture.mode.startswith("I"):  # Pillow would clip 16 bits to 8, and not scale them.
-        values = np.asarray(picture).clip(0, 2**16 - 1)
-        values = (values >> 8 if values.max() > 255 else values).astype(np.uint8)
-    elif picture.has_transparency_data:
-        values = np.asarray(picture.convert("RGBA"))
-    else:
-        values = np.asarray(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
-    return _without_alpha(_as_bytes(np.atleast_3d(values)[np.newaxis], None))
+def levels_of_picture(file: File) -> Array:
+    """The levels of one picture, as a batch of one. Raises any of `DECODING_ERRORS`."""
+    return np.atleast_3d(load(file, whole=True).pixels)[np.newaxis]
 
 
 def _channels_last(images: Array) -> Array:
@@ -69,52 +59,6 @@ def _unflatten_colours(rows: Array, side: int) -> Array:
         return float(sum(np.abs(np.diff(sample, axis=axis)).mean() for axis in (1, 2)))
 
     return min(layouts, key=roughness)
-
-
-def _as_bytes(images: Array, scale: int | None) -> Array:
-    if images.dtype.kind == "b":
-        return images * np.uint8(255)
-    if images.dtype == np.uint8 and scale != 1:
-        is_binary = images.max(axis=(1, 2, 3), keepdims=True) == 1
-        if scale is None and is_binary.any():
-            return np.where(is_binary, images * np.uint8(255), images)
-        return images
-    try:
-        with np.errstate(over="ignore"):
-            values = images.astype(np.float32)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"holds a value that is not a number ({error})") from error
-    peaks = values.max(axis=(1, 2, 3))
-    _check_range(values, peaks, scale)
-    is_unit = peaks <= ROUNDING if scale is None else np.full(len(peaks), scale == 1)
-    values *= np.where(is_unit, np.float32(255), np.float32(1)).reshape(-1, 1, 1, 1)
-    return np.asarray(np.rint(values, out=values).astype(np.uint8))
-
-
-def _check_range(values: Array, peaks: Array, scale: int | None) -> None:
-    """Refuse values that would not survive as levels, since their copies would pass as clean."""
-    top = scale or 255
-    faults = {
-        "holds NaN or infinity": ~np.isfinite(peaks),
-        "has negative values, so it looks already normalised": values.min(axis=(1, 2, 3)) < 0,
-        f"has values that are too large for the range 0 to {top}": peaks > top * ROUNDING,
-    }
-    for cause, is_faulty in faults.items():
-        if is_faulty.any():
-            raise ImageError(int(is_faulty.argmax()), cause)
-
-    # One image may be very dark. If all are, the range is not the one that it seems.
-    peak, brightest = float(peaks.max()), int(peaks.argmax())
-    if scale == 1 or peak >= LOWEST_BYTE_PEAK or np.array_equal(peaks, np.rint(peaks)):
-        return
-    if peak <= (scale or 1) / 255 * ROUNDING:
-        raise ImageError(brightest, f"peaks at {peak:.3g}, so it looks divided by 255 twice")
-    if scale is None and peak > ROUNDING:
-        raise ImageError(
-            brightest,
-            f"peaks at {peak:.4g}, too large for 0 to 1 and too faint for 0 to 255: "
-            "clip it, or state the scale",
-        )
 
 
 def _without_alpha(levels: Array) -> Array:

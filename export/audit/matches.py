@@ -58,7 +58,11 @@ class Matches:
         self.expected_by_chance: float | None = None
 
     def record(
-        self, kind: Kind | Array, queries: Array | int, rows: Array | int, is_leak: Array | bool = True
+        self,
+        kind: Kind | Array,
+        queries: Array | int,
+        rows: Array | int,
+        is_leak: Array | bool = True,
     ) -> None:
         """Give some queries their references, in place of any match that they had."""
         self.kinds[queries], self.rows[queries] = kind, rows

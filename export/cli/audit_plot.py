@@ -62,6 +62,8 @@ def _white(audit: Audit, query: int, row: int) -> int:
 
 
 def _caption(audit: Audit, query: int) -> str:
+    if audit.kinds[query] == Kind.SIMILAR:
+        return f"similar, score {audit.scores[query]:.3f}"
     caption = audit.changes[query] or name_kind(audit.kinds[query])
     if audit.kinds[query] in (Kind.NONE, Kind.NEAR):
         caption += f", {audit.distance(query):.0f} apart"
@@ -73,13 +75,15 @@ def _caption(audit: Audit, query: int) -> str:
 
 
 def _choose_pairs(audit: Audit) -> list[tuple[int, int]]:
-    """Each kind and change in turn; with no match at all, the closest neighbours."""
-    if audit.neighbours and not len(audit.matched):
+    """Each kind and change in turn, then the most similar; with none, the closest neighbours."""
+    if audit.neighbours and not len(audit.matched) and not len(audit.similar):
         closest = np.argsort(audit.neighbours.distances, kind="stable")[:_MOST_PAIRS]
         return [(query, audit.neighbours.rows[query]) for query in closest]
     by_change = defaultdict(list)
     for query in audit.matched:
         by_change[audit.kinds[query], audit.changes[query]].append(query)
     in_turn = chain.from_iterable(zip_longest(*(by_change[key] for key in sorted(by_change))))
-    queries = [query for query in in_turn if query is not None][:_MOST_PAIRS]
+    room = _MOST_PAIRS - min(len(audit.similar), _COLUMNS)
+    queries = [query for query in in_turn if query is not None][:room]
+    queries += audit.similar[: _MOST_PAIRS - len(queries)].tolist()
     return [(query, audit.rows[query]) for query in queries]

@@ -10,6 +10,7 @@ from runtime.cli import printable
 from runtime.readers import some_of
 
 from ..audit import Audit, Kind, SetAudit, name_rows
+from ..audit.altered import SMALLEST_WARPED
 from ..audit.images import ImageSet
 
 _MOST_LISTED = 5
@@ -63,9 +64,12 @@ def _set_verdict(audit: SetAudit) -> str:
     if not audit.groups:
         return f"CLEAN: none of the {total:,} images is shown to copy another.{_not_counted(audit)}"
     lines = [
-        f"{'LEAK' if audit.crossing else 'DUPLICATES'}: {len(audit.leaked):,} of the {total:,} "
-        f"images copy another. Groups of copies: {len(audit.groups):,}."
+        f"{len(audit.leaked):,} of the {total:,} images copy another. "
+        f"Groups of copies: {len(audit.groups):,}."
     ]
+    if any(audit.in_train.values()):
+        lines.insert(0, _in_train(audit))
+    lines[0] = f"{'LEAK' if audit.crossing else 'DUPLICATES'}: {lines[0]}"
     if len(audit.queries.names) > 1:
         lines.append(f"Groups that cross splits: {len(audit.crossing):,}.")
     if audit.conflicting:
@@ -73,10 +77,26 @@ def _set_verdict(audit: SetAudit) -> str:
     return "\n".join(lines) + _not_counted(audit)
 
 
+def _in_train(audit: SetAudit) -> str:
+    shares = []
+    for name, count in audit.in_train.items():
+        total = len(audit.queries.rows_of(audit.queries.names.index(name)))
+        shares.append(
+            f"{count:,} of the {total:,} images in {printable(name)} ({count / total:.1%})"
+        )
+    return f"{' and '.join(shares)} are in train."
+
+
 def _not_counted(audit: Audit) -> str:
-    counts = Counter(audit.kinds[~audit.is_leak & (audit.kinds != Kind.NONE)].tolist())
+    counts = Counter(audit.kinds[np.setdiff1d(audit.matched, audit.leaked)].tolist())
     listed = ", ".join(f"{counts[kind]:,} {kind.name.lower()}" for kind in Kind if counts[kind])
-    return f"\nNot counted, as too few to tell from chance: {listed}." if counts else ""
+    text = f"\nNot counted, as too few to tell from chance: {listed}." if counts else ""
+    if len(audit.similar):
+        text += (
+            f"\nSimilar, but not shown to be copies: {len(audit.similar):,}. "
+            "--matches and --plot rank them."
+        )
+    return text
 
 
 def _kinds(audit: Audit, summary: dict[str, Any]) -> str:
@@ -89,7 +109,7 @@ def _kinds(audit: Audit, summary: dict[str, Any]) -> str:
     if len(changes) > _MOST_LISTED:
         changes[_MOST_LISTED:] = ["others"]
     lines = ["Matches, each image under its strongest kind"]
-    for kind in audit.looked_for:
+    for kind in [*audit.looked_for, *([Kind.SIMILAR] if summary["similar"] else [])]:
         remarks = "; ".join({Kind.MASKED: notes, Kind.ALTERED: changes}.get(kind, []))
         line = f"  {audit.count(kind):9,}  {kind.name.lower()}"
         lines.append(f"{line} ({remarks})" if remarks else line)
@@ -161,13 +181,17 @@ def _looked_for(audit: Audit) -> str:
     if Kind.NEAR in audit.looked_for:
         text += "; masks and slight noise, in images of one size"
     if Kind.ALTERED in audit.looked_for:
-        side, shift = audit.windows.side, audit.windows.most_shift
-        shifted = f"shifted by up to {shift} px, " if shift else ""
         text += (
-            f"; whole images that were {shifted}mirrored, transposed, inverted, changed in "
-            f"brightness, binarised, resized or recompressed, compared at {side}×{side}. "
-            "Not for crops, zooms, larger shifts or turns by other than right angles."
+            "; whole images that were mirrored, transposed, inverted, changed in brightness, "
+            "binarised, resized or recompressed"
         )
+        if audit.windows.side >= SMALLEST_WARPED:
+            text += (
+                "; and crops, padding and stretches of up to a quarter of a side, shifts, and "
+                "tilts of up to 10°. Not for tighter crops or other angles."
+            )
+        else:
+            text += ". Not for crops, zooms or tilts, in images so small."
     else:
         text += ". Not for altered copies."
     return textwrap.fill(text, _WIDTH)

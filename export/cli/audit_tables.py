@@ -32,13 +32,17 @@ def name_kind(kind: int) -> str:
 
 
 def matches_csv(audit: Audit) -> Iterator[str]:
-    """Lines. With neighbours, a query that matches nothing has its nearest reference."""
+    """Lines. With neighbours, a query that matches nothing has its nearest reference.
+
+    Similar pairs come last, with the highest score first.
+    """
     queries, rows = audit.matched, audit.rows
     if audit.neighbours:
-        queries = np.arange(len(rows))
+        queries = np.flatnonzero(audit.kinds != Kind.SIMILAR)
         rows = np.where(audit.kinds == Kind.NONE, audit.neighbours.rows, rows)
+    queries = np.concatenate([queries, audit.similar])
     groups = _cells_of_groups(audit) if isinstance(audit, SetAudit) else None
-    yield as_csv([_MATCH_COLUMNS + (() if groups is None else _SET_COLUMNS)])
+    yield as_csv([_MATCH_COLUMNS + (() if groups is None else _SET_COLUMNS) + ("score",)])
 
     places = *audit.queries.locate(queries), *audit.references.locate(rows[queries])
     for query, query_split, query_row, split, reference_row in zip(queries, *places, strict=True):
@@ -58,6 +62,7 @@ def matches_csv(audit: Audit) -> Iterator[str]:
         ]
         if groups is not None:
             cells += [as_text_cell(audit.queries.names[query_split]), *groups.get(query, ("", ""))]
+        cells.append("" if audit.kinds[query] == Kind.NONE else f"{audit.scores[query]:.4f}")
         yield as_csv([cells])
 
 

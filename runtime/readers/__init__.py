@@ -8,11 +8,13 @@ from .cells import stream_cells, stream_pictures
 from .digits import read, stream, stream_parts
 from .examples import Examples, join_if_all
 from .files import DECODING_ERRORS, File, blaming, cause_of
+from .folder_labels import folder_class, folder_digit
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
-from .parts import Part, Unread, some_of, words_of
+from .parts import Format, Part, Unread, some_of, split_named_in, words_of
 from .pictures import check_picture_size, decode_picture, load_picture, open_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
 from .stored import CHUNK_ROWS, Pictures, Pixels
+from .yolo import label_file_of
 
 __all__ = [
     "CHUNK_ROWS",
@@ -22,6 +24,7 @@ __all__ = [
     "Answers",
     "Examples",
     "File",
+    "Format",
     "Part",
     "Pictures",
     "Pixels",
@@ -34,7 +37,10 @@ __all__ = [
     "decode_picture",
     "files_behind",
     "find_mnist",
+    "folder_class",
+    "folder_digit",
     "join_if_all",
+    "label_file_of",
     "list_splits",
     "load_picture",
     "open_picture",
@@ -42,6 +48,7 @@ __all__ = [
     "read",
     "read_answers",
     "some_of",
+    "split_named_in",
     "stream",
     "stream_cells",
     "stream_parts",

@@ -12,10 +12,11 @@ from .files import DECODING_ERRORS, File, cause_of, first_bytes
 from .folders import list_zip, natural_order
 from .foreign import ForeignFormatError, NotDataError, refuse_by_start
 from .orientation import upright
-from .parts import USUAL_SPLITS, Contents, Part, Unread, pictures_part
+from .parts import USUAL_SPLITS, Contents, Format, Part, Unread, pictures_part
 from .pictures import has_picture_suffix, is_picture
 from .splits import assign_splits
 from .stored import Stored
+from .yolo import find_label_files
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PARQUET = b"PAR1"
@@ -39,12 +40,13 @@ def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
         files = [file, labels] if labels else [file]
         part = Part(file.name, files, partial(idx.stream_idx, file, labels))
     elif start.startswith(_PARQUET):
-        part = Part(file.name, [file], partial(_stream_parquet, file))
+        part = Part(file.name, [file], partial(_stream_parquet, file), format=Format.PARQUET)
     else:
         from .tables import find_table
 
         refuse_by_start(start)
-        part = Part(file.name, [file], find_table(file).stream)
+        table = find_table(file)
+        part = Part(file.name, [file], table.stream, format=Format.TABLE, row_lines=table.row_lines)
     return Contents([upright(part, file)])
 
 
@@ -53,10 +55,12 @@ def of_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
     files = sorted(files, key=natural_order)
     pictures = [file for file in files if has_picture_suffix(file.plain_name)]
     others = [file for file in files if not has_picture_suffix(file.plain_name)]
-    found = Contents()
+    found = Contents(label_files=[file.name for file in find_label_files(pictures, others)])
+    labelling = set(found.label_files)
+    others = [file for file in others if file.name not in labelling]
     for _, neighbours in groupby(sorted(others, key=_folder_of), _folder_of):
         found.add(_of_neighbours(list(neighbours), pictures, depth))
-    return Contents(assign_splits(name, pictures, _with_copies_aside(found.parts)), found.unread)
+    return replace(found, parts=assign_splits(name, pictures, _with_copies_aside(found.parts)))
 
 
 def _of_neighbours(files: list[File], pictures: list[File], depth: int) -> Contents:
@@ -127,9 +131,16 @@ def _of_zip(file: File, depth: int) -> Contents:
 
     def inside(files: list[File]) -> Contents:
         if not all(len(each.place) == 1 and each.plain_name.endswith(".npy") for each in files):
-            return of_files(file.name, files, depth + 1)
+            found = of_files(file.name, files, depth + 1)
+            parts = [
+                part if part.is_pictures else replace(part, format=Format.OTHER, row_lines=None)
+                for part in found.parts
+            ]
+            return replace(found, parts=parts)
         arrays = pair_arrays([npy.StoredArray.of(each) for each in files])
-        parts = [upright(replace(part, name=file.name), file) for part in arrays.parts]
+        parts = [
+            upright(replace(part, name=file.name, format=Format.NPZ), file) for part in arrays.parts
+        ]
         return Contents(parts, arrays.unread)
 
     def stream(number: int, with_labels: bool) -> Iterator[Stored]:
@@ -142,7 +153,7 @@ def _of_zip(file: File, depth: int) -> Contents:
         replace(part, files=[file, *part.files], read=partial(stream, number))
         for number, part in enumerate(found.parts)
     ]
-    return Contents(parts, found.unread + unread)
+    return Contents(parts, found.unread + unread, found.label_files)
 
 
 def _folder_of(file: File) -> tuple[str, ...]:

@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..contract import DIGITS, IMAGE_SHAPES, NO_DIGIT, SIDE, Digits
+from ..contract import IMAGE_SHAPES, NO_DIGIT, SIDE, Digits
 from ..errors import InputError
 from ..labels import as_labels
 from .examples import Examples
 from .files import File, blaming
+from .folder_labels import folder_digit
 from .limits import check_size
 from .orientation import lie_on_their_side
 from .parts import Part
 from .sources import SourceName, open_source
 from .stored import Pictures, Pixels
-
-_DIGIT_FOLDERS = {str(digit): digit for digit in range(DIGITS)}
 
 
 def read(source: SourceName, split: str | None = None, *, labels: bool = True) -> Examples:
@@ -76,7 +75,7 @@ def _end_to_end(name: str, parts: Sequence[Part], labels: bool, threads: int) ->
 
 
 def _as_digits(part: Part, with_labels: bool, threads: int) -> Iterator[Examples]:
-    by_folder = with_labels and any(_folder_digit(file) != NO_DIGIT for file in part.files)
+    by_folder = with_labels and any(folder_digit(file) != NO_DIGIT for file in part.files)
     rows = size = 0
     for stored in part.read(with_labels):
         labels = None if stored.labels is None else as_labels(stored.labels, rows)
@@ -84,7 +83,7 @@ def _as_digits(part: Part, with_labels: bool, threads: int) -> Iterator[Examples
             chunk = _from_pictures(stored.files, labels, by_folder, threads)
         else:
             if labels is None and by_folder:
-                labels = np.full(len(stored), max(map(_folder_digit, part.files)))
+                labels = np.full(len(stored), max(map(folder_digit, part.files)))
             chunk = _from_pixels(stored, labels, is_first=rows == 0)
         rows, size = rows + len(chunk), size + chunk.images.nbytes
         check_size(size)
@@ -112,7 +111,7 @@ def _from_pictures(
 
     found = find_digits(files, threads)
     if labels is None and by_folder:
-        labels = np.array(list(map(_folder_digit, files)), np.int64)
+        labels = np.array(list(map(folder_digit, files)), np.int64)
         for index in np.flatnonzero(labels == NO_DIGIT).tolist():
             found.faults[index] = "is in no digit-named subfolder, though other pictures are"
             found.images[index] = 0
@@ -124,13 +123,3 @@ def _from_pictures(
         unread=frozenset(found.faults),
         chances=found.chances,
     )
-
-
-def _folder_digit(file: File) -> int:
-    named = {_DIGIT_FOLDERS[folder] for folder in file.place[:-1] if folder in _DIGIT_FOLDERS}
-    if len(named) > 1:
-        raise InputError(
-            f"{file.name} is in two digit-named subfolders, and either may be its label: "
-            "rename the ones that are not labels"
-        )
-    return named.pop() if named else NO_DIGIT

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from ..errors import InputError
 from .files import File
@@ -17,6 +18,16 @@ USUAL_SPLITS = {
 _MOST_NAMED = 8
 
 
+class Format(Enum):
+    """What a part's first file is."""
+
+    PICTURES = auto()
+    NPZ = auto()
+    TABLE = auto()
+    PARQUET = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True)
 class Part:
     """One data file, one array of an NPZ, or the pictures of one split.
@@ -27,7 +38,8 @@ class Part:
         read: Streams it. It takes whether labels are wanted, and raises errors that name no file.
         split: Empty in a source that is a single set.
         is_aside: Whether it only comes with the source's images, as `originals` come with masks.
-        is_pictures: Whether each of its files is one picture.
+        format: Of its first file. A part in a zip is `OTHER`, unless it is pictures or an NPZ's.
+        row_lines: For a table, gives the number of each image's line, from 1.
     """
 
     name: str
@@ -35,7 +47,13 @@ class Part:
     read: Callable[[bool], Iterator[Stored]]
     split: str = ""
     is_aside: bool = False
-    is_pictures: bool = False
+    format: Format = Format.OTHER
+    row_lines: Callable[[], list[int]] | None = None
+
+    @property
+    def is_pictures(self) -> bool:
+        """Whether each of its files is one picture."""
+        return self.format is Format.PICTURES
 
 
 @dataclass(frozen=True)
@@ -53,10 +71,12 @@ class Contents:
 
     parts: list[Part] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
+    label_files: list[str] = field(default_factory=list)
 
     def add(self, other: "Contents") -> None:
         self.parts += other.parts
         self.unread += other.unread
+        self.label_files += other.label_files
 
 
 def pictures_part(name: str, files: Sequence[File], split: str = "") -> Part:
@@ -66,7 +86,7 @@ def pictures_part(name: str, files: Sequence[File], split: str = "") -> Part:
         for start in range(0, len(files), CHUNK_PICTURES):
             yield Pictures(files[start : start + CHUNK_PICTURES])
 
-    return Part(name, files, stream, split, is_pictures=True)
+    return Part(name, files, stream, split, format=Format.PICTURES)
 
 
 def words_of(name: str) -> list[str]:
@@ -88,6 +108,19 @@ def choose_split(available: Sequence[str], wanted: str) -> str:
     if not available:
         raise InputError(f"is a single set, with no split named {wanted}")
     raise InputError(f"has no split named {wanted}, only {some_of(available)}")
+
+
+def split_named_in(name: str, splits: Sequence[str]) -> str | None:
+    """The split that an array's name gives, under whichever of its usual names, or None."""
+
+    def meanings(text: str) -> set[str]:
+        return {USUAL_SPLITS.get(word, word) for word in words_of(text)}
+
+    words = set(words_of(name))
+    named = [split for split in splits if split and words >= set(words_of(split))]
+    named = named or [split for split in splits if split and meanings(name) >= meanings(split)]
+    absent = (word for word in words_of(name) if word in USUAL_SPLITS)
+    return max(named, key=len, default=next(absent, None))
 
 
 def some_of(names: Sequence[str]) -> str:

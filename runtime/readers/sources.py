@@ -29,6 +29,7 @@ class Source:
     name: str
     parts: Sequence[Part]
     unread: Sequence[Unread]
+    label_files: Sequence[str] = ()  # Of a YOLO export.
 
     @property
     def splits(self) -> list[str]:
@@ -97,7 +98,7 @@ def open_source(source: SourceName) -> Iterator[Source]:
             if not found.parts:
                 causes = [f"{Path(each.name).name} {each.cause}" for each in found.unread[:3]]
                 raise InputError("; ".join(["holds no pictures, and no file of images", *causes]))
-        opened = Source(name, found.parts, found.unread)
+        opened = Source(name, found.parts, found.unread, found.label_files)
         if is_mnist and not {"train", "test"} <= set(opened.splits):
             raise InputError(f"{path} lacks MNIST's train or test images")
         yield opened
@@ -132,6 +133,7 @@ def files_behind(source: SourceName) -> list[Path]:
     if not _is_a_stream(path):
         with suppress(InputError), open_source(source) as opened:  # Reading it will say why.
             paths += [file.path for part in opened.parts for file in part.files if file.path]
+            paths += opened.label_files
     return list(map(Path, paths))
 
 
@@ -143,7 +145,7 @@ def _is_a_stream(path: str) -> bool:
 def _of_folder(path: str, name: str) -> Contents:
     files, unread = list_folder(path)
     found = contents.of_files(name, files)
-    return Contents(found.parts, found.unread + unread)
+    return Contents(found.parts, found.unread + unread, found.label_files)
 
 
 def _of_file(file: File) -> Contents:

@@ -49,6 +49,23 @@ class Table:
         for pixels, labels in self._blocks(columns if with_labels else Columns(columns.pixels)):
             yield Pixels(_narrow(pixels).reshape(-1, SIDE, SIDE), labels)
 
+    def row_lines(self) -> list[int]:
+        """The number of each line that holds a row, from 1."""
+        with open_text(self.file) as text:
+            lines = enumerate(iter(text.readline, ""), 1)
+            return [
+                number
+                for number, line in islice(lines, self.first_line - 1, None)
+                if self._cells_of(line.removesuffix("\n")) is not None
+            ]
+
+    def _cells_of(self, line: str) -> list[str] | None:
+        """None for an empty row, a comment or a repeated header."""
+        if _IDLE_LINE.fullmatch(line):
+            return None
+        cells = split_cells(line.removeprefix("# "), self.delimiter)
+        return None if cells == self.header else cells
+
     def _grid(self) -> Array:
         columns = Columns(range(self.width - SIDE, self.width))
         with closing(self._blocks(columns)) as blocks:
@@ -96,10 +113,17 @@ class Table:
                 quotechar='"',
                 ndmin=2,
             )
-            if values.shape[1] == self.width:
+            if values.shape[1] == self.width and not self._may_repeat_header(values):
                 labels = None if columns.label is None else values[:, columns.label].copy()
                 return values.take(columns.pixels, axis=1), labels
         return None
+
+    def _may_repeat_header(self, values: Array) -> bool:
+        """A header that only numbers the columns parses as a row would, where files were joined."""
+        numbers = [as_number(cell) for cell in self.header or ()]
+        if len(numbers) != self.width or None in numbers:
+            return False
+        return bool((values[values[:, -1] == numbers[-1]] == numbers).all(axis=1).any())
 
     def _parse_by_line(
         self, block: str, columns: Columns, first_line: int, first_row: int, lenient: bool
@@ -109,10 +133,7 @@ class Table:
         labels: list[str] = []
         needed = max(columns.pixels) + 1
         for number, line in enumerate(block.split("\n"), first_line):
-            if _IDLE_LINE.fullmatch(line):
-                continue
-            cells = split_cells(line.removeprefix("# "), self.delimiter)
-            if cells == self.header:
+            if (cells := self._cells_of(line)) is None:
                 continue
             place = f"row {first_row + len(rows)} (line {number})"
             ends_in_empty_cells = line.count(self.delimiter) + 1 >= self.width

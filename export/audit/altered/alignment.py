@@ -116,7 +116,9 @@ def align(ones: Array, others: Array, transforms: Array, steps: int, stride: int
         fitted = np.linalg.solve(normal, used @ warped[..., np.newaxis])[..., 0]
         gains = np.where(np.abs(fitted[:, 6:]) < _TINY, 1, fitted[:, 6:])
         moves = np.tile(np.eye(3), (count, 1, 1))
-        moves[:, :2] += (fitted[:, :6] / gains).clip(-_LARGEST_STEP, _LARGEST_STEP).reshape(-1, 2, 3)
+        moves[:, :2] += (
+            (fitted[:, :6] / gains).clip(-_LARGEST_STEP, _LARGEST_STEP).reshape(-1, 2, 3)
+        )
         transforms = (transforms @ np.linalg.inv(moves)).astype(np.float32)
     return transforms
 

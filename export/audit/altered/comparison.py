@@ -15,6 +15,7 @@ from ..full_size import LARGEST_COMPARED
 from ..images import ImageSet
 from ..pixels import has_two_levels, resize, shrunk_to
 from .alignment import align, band_pass, blur, dot, edges_within, match_sharpness, warp
+from .padding import bar_depths
 from .pairs import Pairs
 
 # Each size refines the alignment for the next, and most distinct pairs fail before the last.
@@ -28,9 +29,10 @@ _PLACE = 1.5  # The σ of the neighbourhood that a difference is summed over, in
 _NOISE = 1.5  # A band-passed difference, in levels, that rounding and mild JPEG can give.
 _TIMES_TYPICAL = 5.5
 _SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too much, and always.
-_MOST_UNEXPLAINED = 0.25
-_BAR_LEVELS = 12
-_BAR_EDGE = 0.75  # Of a side. No stroke of a digit is as long.
+_SHARES_OF_EDGE_IF_REDUCED = (0.3, 0.5)  # Reducing adds differences of its own.
+# By the longer side. Grain shows more at a larger size; a small image has no finer one to fail at.
+_MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
+_BLURRED_EDGE = 2  # Pixels beside a bar.
 
 _STRONG_COLOUR = 20  # Levels away from grey, on average.
 _SAME_HUE = 0.5  # The cosine between two colours.
@@ -52,7 +54,10 @@ def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads
 
     for_each(compare_run, range(len(runs)), threads)
     for number in np.flatnonzero(agree):
-        one, other = queries.image(pairs.queries[number]), references.image(pairs.references[number])
+        one, other = (
+            queries.image(pairs.queries[number]),
+            references.image(pairs.references[number]),
+        )
         agree[number] = not _differ_in_hue(one, other, "inverted" in pairs.changes[number])
     return agree
 
@@ -61,7 +66,8 @@ def agree_in_place(ones: Array, others: Array) -> Array:
     """For pairs of grey images of one shape, as they lie: whether each shows one thing."""
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
-    return _agree(ones.astype(np.float32), others.astype(np.float32), np.ones(ones.shape, bool))
+    everywhere = np.ones(ones.shape, bool)
+    return _agree(ones.astype(np.float32), others.astype(np.float32), everywhere, _SHARES_OF_EDGE)
 
 
 def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
@@ -84,15 +90,16 @@ def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -
     for previous, side in zip((0, *_SIDES), _SIDES, strict=False):
         groups = defaultdict(list)
         for number, (one, other) in enumerate(shapes):
-            sized = shrunk_to(one, side), shrunk_to(other, side * max(other) // max(one) + 1)
+            sized = shrunk_to(one, side), shrunk_to(other, side * max(other) // max(one))
             if agree[number] and max(one) > previous and min(map(min, sized)) >= _SMALLEST_SIDE:
-                groups[sized].append(number)
-        for (one, other), numbers in groups.items():
+                groups[(*sized, max(one) <= side)].append(number)
+        for (one, other, is_last), numbers in groups.items():
             agree[numbers], transforms[numbers] = _align_and_compare(
                 np.array([resize(ones[number], one) for number in numbers], np.float32),
                 np.array([resize(others[number], other) for number in numbers], np.float32),
                 transforms[numbers],
                 starts[numbers],
+                _SHARES_OF_EDGE if is_last else _SHARES_OF_EDGE_IF_REDUCED,
             )
     return agree
 
@@ -108,7 +115,7 @@ def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int
 
 
 def _align_and_compare(
-    ones: Array, others: Array, transforms: Array, starts: Array
+    ones: Array, others: Array, transforms: Array, starts: Array, shares: tuple[float, float]
 ) -> tuple[Array, Array]:
     """Whether each pair agrees, and its refined transform."""
     stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
@@ -119,12 +126,13 @@ def _align_and_compare(
         if not len(left := np.flatnonzero(~agree)):
             break
         warped, is_inside = warp(others[left], tried[left], ones.shape[1:])
+        is_inside = _eroded(is_inside)
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
-        agree[left] = _agree(*pair, is_inside)
+        agree[left] = _agree(*pair, is_inside, shares)
     return agree, transforms
 
 
-def _agree(ones: Array, others: Array, is_inside: Array) -> Array:
+def _agree(ones: Array, others: Array, is_inside: Array, shares: tuple[float, float]) -> Array:
     is_bar = _shared_bars(ones, others)
     edges = edges_within(ones, others, is_inside & ~is_bar)
     # The fit may take either image's contrast, so both are put at the fainter one's.
@@ -136,33 +144,32 @@ def _agree(ones: Array, others: Array, is_inside: Array) -> Array:
     worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
     # A geometric mean over the edges, which one odd place hardly moves.
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
-    allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(_SHARES_OF_EDGE, strongest))
+    allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
     differs_in_a_place = worst > allowed
-    differs_all_over = dot(left, left) > _MOST_UNEXPLAINED * dot(soft, soft)
-    DEBUG.extend(zip(worst, worst/strongest, worst/np.exp(logs), dot(left,left)/dot(soft,soft)))
+    unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
+    differs_all_over = dot(left, left) > unexplained * dot(soft, soft)
     # Bars alone make a pair look alike, so what lies between them must do more than not differ.
     is_noise = (worst < _NOISE) & ~is_bar.any(axis=(1, 2))
     return np.asarray(is_noise | ~(differs_in_a_place | differs_all_over))
-DEBUG=[]
+
+
+def _eroded(is_inside: Array) -> Array:
+    """Without its rim, into which resampling blends whatever an edit filled in beyond it."""
+    inner = np.zeros_like(is_inside)
+    inner[:, 1:-1, 1:-1] = is_inside[:, 1:-1, 1:-1] & is_inside[:, :-2, :-2] & is_inside[:, 2:, 2:]
+    inner[:, 1:-1, 1:-1] &= is_inside[:, :-2, 2:] & is_inside[:, 2:, :-2]
+    return inner
+
 
 def _shared_bars(ones: Array, others: Array) -> Array:
     """Marks the plain bars that both images have along a side, as a letterbox does."""
-    is_bar = np.zeros(ones.shape, bool)
-    for turns in range(4):
-        marks, one, other = (np.rot90(each, turns, (1, 2)) for each in (is_bar, ones, others))
-        depths = np.minimum(_bar_depths(one), _bar_depths(other))
-        marks |= (np.arange(marks.shape[1]) < depths[:, np.newaxis])[..., np.newaxis]
-    return is_bar
-
-
-def _bar_depths(images: Array) -> Array:
-    """How many rows the bar along the top takes, with its blurred edge; 0 if there is none."""
-    half = images[:, : images.shape[1] // 2]
-    shares = (np.abs(half - half[:, :1].mean(axis=2, keepdims=True)) > _BAR_LEVELS).mean(axis=2)
-    ends = (shares > 1 - _BAR_EDGE).argmax(axis=1)
-    beyond = shares[np.arange(len(half)), np.minimum(ends + 1, half.shape[1] - 1)]
-    is_plain = ~np.logical_and(shares > 0, np.arange(half.shape[1]) < ends[:, np.newaxis] - 8).any(1)
-    return np.where((ends > 0) & (beyond > _BAR_EDGE) & is_plain, ends + 2, 0)
+    depths = np.minimum(bar_depths(ones), bar_depths(others))
+    depths = np.where(depths > 0, depths + _BLURRED_EDGE, 0)[..., np.newaxis]
+    down, across = (
+        (np.arange(length) < depths[:, axis]) | (np.arange(length)[::-1] < depths[:, axis + 2])
+        for axis, length in enumerate(ones.shape[1:])
+    )
+    return np.asarray(down[:, :, np.newaxis] | across[:, np.newaxis])
 
 
 def _match_tones(ones: Array, others: Array, is_inside: Array) -> tuple[Array, Array]:

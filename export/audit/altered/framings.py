@@ -18,7 +18,7 @@ from .lookup import SignatureIndex
 _WAVES = 7
 _BASIS_WAVES = 14  # Enough to hold the waves of the smallest framing.
 _WINDOW = 0.9  # Of a side. The taper makes its rim count for little.
-_CELLS_SEARCHED = 2
+_CELLS_SEARCHED = 2, 8  # Among 10,000 references or more; and among few, where cells are small.
 _ROWS_PER_FRAMING = 2
 _TURN = np.radians(7)
 
@@ -26,7 +26,7 @@ _TURN = np.radians(7)
 def _framings() -> Array:
     """Transforms from a reference to a query that shows it zoomed, moved, stretched or turned."""
     found = []
-    for zoom, moves in [(1, 1), (0.88, 1), (0.77, 2), (1.14, 1), (1.3, 2)]:
+    for zoom, moves in [(1, 2), (0.88, 1), (0.77, 2), (1.14, 1), (1.3, 2)]:
         offsets = np.arange(-moves, moves + 1) * 0.1 * max(zoom, 1)
         found += [[zoom, 0, down, 0, zoom, across] for down, across in product(offsets, offsets)]
     for stretch, side in product([0.77, 0.88, 1.14, 1.3], [-1, 0, 1]):
@@ -56,6 +56,8 @@ class FramingFinder:
         spectra = [self._reduce(chunk) @ unframed for chunk in in_chunks(references)]
         self._spectra = _unit(np.concatenate(spectra))
         self._mean = _magnitudes(self._spectra).mean(axis=0) * 0.9
+        fewest, most = _CELLS_SEARCHED
+        self._cells = int(np.clip(fewest * (10_000 / len(references)) ** 0.5, fewest, most))
         self._index = SignatureIndex(self._signatures(self._spectra))
 
     def find(self, queries: Array, own_rows: Array, count: int) -> tuple[Array, Array]:
@@ -63,7 +65,7 @@ class FramingFinder:
         spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _WAVES**2))
         excluded = own_rows.repeat(len(_FRAMINGS))
         rows, _ = self._index.search(
-            self._signatures(spectra), excluded, _CELLS_SEARCHED, _ROWS_PER_FRAMING
+            self._signatures(spectra), excluded, self._cells, _ROWS_PER_FRAMING
         )
         # A signature has no signs. With them, the likeness is sharper, and tells the orientation.
         found = self._spectra.take(rows, axis=0)
@@ -105,7 +107,7 @@ def _unit(rows: Array) -> Array:
 
 @lru_cache(maxsize=4)
 def _projections(side: int) -> tuple[Array, Array, Array]:
-    """A DCT along one axis; and matrices from its coefficients to every framing's, and to none's."""
+    """A DCT along one axis, and matrices from it to the framed and the unframed waves."""
     basis = _cosines(_BASIS_WAVES, side)
     patterns = np.einsum("ai,bj->abij", basis, basis).reshape(-1, side, side)
     taper = np.sin((np.arange(side) + 0.5) * np.pi / side) ** 0.75

@@ -58,7 +58,9 @@ def name_warps(transforms: Array) -> list[str]:
         "cropped": is_cropped,
         "stretched": is_stretched,
         "tilted": is_tilted,
-        "shifted": ~is_cropped & ~is_stretched & (np.abs(plain[:, :2, 2]).max(axis=1) > _VISIBLE / 2),
+        "shifted": ~is_cropped
+        & ~is_stretched
+        & (np.abs(plain[:, :2, 2]).max(axis=1) > _VISIBLE / 2),
     }
     return _in_words(nearest_turns(transforms), marks)
 

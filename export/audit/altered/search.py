@@ -61,8 +61,12 @@ def _confirm(
     is_waiting = pairs.is_copy & ~_are_other_classes(queries, references, pairs)
     ends = np.column_stack([pairs.queries, pairs.references])
     keys = [(one, other) for one, other in (np.sort(ends) if is_one_set else ends).tolist()]
-    for _ in range(_MOST_COMPARED):
-        waiting = np.flatnonzero(is_waiting)
+    waiting = np.flatnonzero(is_waiting)
+    for attempt in range(_MOST_COMPARED):
+        waiting = waiting[is_waiting[waiting]]
+        if attempt == 1:  # Among many alike, the finer score ranks better than the proposal did.
+            scores = score_pairs(queries, references, pairs.take(waiting))
+            waiting = waiting[np.argsort(-scores, kind="stable")]
         turn = waiting[np.unique(pairs.queries[waiting], return_index=True)[1]].tolist()
         new = {keys[number]: number for number in turn if not verdicts.get(keys[number])}
         some = pairs.take(np.array(list(new.values()), np.int64))

@@ -13,13 +13,15 @@ from runtime.threads import for_each
 
 from ..exact import NO_MATCH, distinct_rows
 from ..images import ImageSet
-from .alignment import align, band_pass, blur, dot, misfits, without_turns
+from .alignment import align, band_pass, misfits, without_turns
+from .evidence import distinctiveness, noise_floor
 from .framings import FramingFinder
 from .naming import name_warps
+from .padding import unpadded_thumbnails
 from .pairs import Pairs
 from .windows import Windows
 
-_SMALLEST_SIDE = 16
+SMALLEST_WARPED = 16
 _CANDIDATES = 28
 _TRIED_FIRST = [0, 1, 2, 20]  # By rank. Most queries need no more: the last is as good a fit.
 _RIVAL_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
@@ -27,9 +29,7 @@ _FARTHEST_RIVAL = 0.7  # Among thousands of photos, an unrelated one always come
 # Chosen on CIFAR-10's airplanes, with MNIST and Omniglot for honest lookalikes.
 _SHARE_OF_RIVAL = 0.27
 _SHARE_OF_RIVAL_IF_SIMILAR = 0.45
-_FULL_COVERAGE = 0.5
-_RESAMPLING_LOSS = 0.003  # A misfit that true copies have too, so that less proves no more.
-_ROUNDING_NOISE = 0.03  # Band-passed, in squared levels.
+_WORTH_POLISHING = 0.25
 
 _LARGEST_ZOOM = 1.55
 _LARGEST_TILT = np.radians(13)
@@ -48,42 +48,47 @@ def propose_warped(
 ) -> Pairs:
     """Takes what `find_altered` does. A query's likeliest source comes first."""
     side = Windows.suiting(queries, references).side
-    if side < _SMALLEST_SIDE or not len(query_rows):
+    if side < SMALLEST_WARPED or not len(query_rows):
         return Pairs.none()
-    sources = references.thumbnails(side)[reference_rows]
+    sources, to_references = unpadded_thumbnails(references, side)
+    thumbnails, to_queries = sources, to_references
+    sources = sources[reference_rows]
     if queries is references:
         own_rows = np.arange(len(sources))
     else:
+        thumbnails, to_queries = unpadded_thumbnails(queries, side)
         own_rows = np.full(len(query_rows), NO_MATCH)
         if len(distinct := distinct_rows(sources)) < len(sources):
             sources, reference_rows = sources[distinct], reference_rows[distinct]
-    finder, thumbnails, blocks = FramingFinder(sources), queries.thumbnails(side), {}
+    finder, blocks = FramingFinder(sources), {}
 
     def match_block(start: int) -> None:
         block = slice(start, start + _QUERIES_AT_ONCE)
         found = _match(thumbnails[query_rows[block]], sources, finder, own_rows[block])
-        blocks[start] = replace(
-            found,
-            queries=query_rows[block][found.queries],
-            references=reference_rows[found.references],
-        )
+        ones, others = query_rows[block][found.queries], reference_rows[found.references]
+        transforms = to_references[others] @ found.transforms @ np.linalg.inv(to_queries[ones])
+        changes = np.array(name_warps(transforms), object)
+        blocks[start] = Pairs(ones, others, transforms, changes, found.is_copy)
 
     for_each(match_block, range(0, len(query_rows), _QUERIES_AT_ONCE), threads)
     return Pairs.join(blocks[start] for start in sorted(blocks))
 
 
 def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: Array) -> Pairs:
-    weights = np.minimum(_edge_coverage(queries) / _FULL_COVERAGE, 1)[:, np.newaxis] ** 2
-    floors = _RESAMPLING_LOSS + _ROUNDING_NOISE / _edge_energy(queries)[:, np.newaxis]
+    weights, floors = (each(queries)[:, np.newaxis] for each in (distinctiveness, noise_floor))
     rows, transforms = finder.find(queries, own_rows, _CANDIDATES)
-    _, found = _fit(queries, references, rows[:, _TRIED_FIRST], transforms[:, _TRIED_FIRST])
+    aligned, found = _fit(queries, references, rows[:, _TRIED_FIRST], transforms[:, _TRIED_FIRST])
     rivals = found.max(axis=1, keepdims=True).clip(max=_FARTHEST_RIVAL)
     is_hopeful = found + floors < _SHARE_OF_RIVAL_IF_SIMILAR * weights * rivals
     if not len(hopeful := np.flatnonzero(is_hopeful.any(axis=1))):
         return Pairs.none()
 
+    transforms[:, _TRIED_FIRST] = aligned  # They go on from there.
     queries, rows, transforms = queries[hopeful], rows[hopeful], transforms[hopeful]
     transforms, found = _fit(queries, references, rows, transforms)
+    close_rows = np.where(found < _WORTH_POLISHING, rows, NO_MATCH)
+    polished, lower = _fit(queries, references, close_rows, transforms, polish=True)
+    transforms[lower < found], found = polished[lower < found], np.minimum(lower, found)
     order = np.arange(len(found))[:, np.newaxis], np.argsort(found, axis=1)
     rows, transforms, found = rows[order], transforms[order], found[order]
     rivals = found[:, _RIVAL_RANK:].clip(max=_FARTHEST_RIVAL)
@@ -92,27 +97,29 @@ def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: A
     shares = np.minimum.accumulate(shares[:, ::-1], axis=1)[:, ::-1]
 
     places = np.nonzero(shares < _SHARE_OF_RIVAL_IF_SIMILAR)
-    changes = np.array(name_warps(transforms[places]), object)
     is_copy = shares[places] < _SHARE_OF_RIVAL
-    pairs = Pairs(hopeful[places[0]], rows[places], transforms[places], changes, is_copy)
+    pairs = replace(Pairs.of(hopeful[places[0]], rows[places], transforms[places]), is_copy=is_copy)
     return pairs.take(are_edits(pairs.transforms))
 
 
-def _fit(queries: Array, references: Array, rows: Array, starts: Array) -> tuple[Array, Array]:
-    """For N×candidates: the aligned transforms, and their misfits."""
+def _fit(
+    queries: Array, references: Array, rows: Array, starts: Array, polish: bool = False
+) -> tuple[Array, Array]:
+    """For N×candidates: the aligned transforms, and their misfits.
+
+    Coarse edges reach farther, and fine ones are more exact.
+    """
+    band, steps, stride = ((0.6, 1.5), 3, 1) if polish else ((1, 3), 4, 2)
     transforms, found = starts.copy(), np.ones(rows.shape, np.float32)
     places = np.argwhere(rows != NO_MATCH)
     for start in range(0, len(places), _PAIRS_AT_ONCE):
         chunk = tuple(places[start : start + _PAIRS_AT_ONCE].T)
-        ones, others = queries[chunk[0]].astype(np.float32), references[rows[chunk]]
-        transforms[chunk], found[chunk] = _fit_pairs(ones, others.astype(np.float32), starts[chunk])
+        ones = queries[chunk[0]].astype(np.float32)
+        others = references[rows[chunk]].astype(np.float32)
+        edges = band_pass(ones, *band), band_pass(others, *band)
+        transforms[chunk] = align(*edges, starts[chunk], steps, stride)
+        found[chunk] = misfits(ones, others, transforms[chunk])
     return transforms, found
-
-
-def _fit_pairs(ones: Array, others: Array, starts: Array) -> tuple[Array, Array]:
-    """For pairs of thumbnails: the aligned transforms, and their misfits."""
-    transforms = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), starts, steps=4, stride=2)
-    return transforms, misfits(ones, others, transforms)
 
 
 def are_edits(transforms: Array) -> Array:
@@ -126,17 +133,3 @@ def are_edits(transforms: Array) -> Array:
         & (np.abs(leans[0] + leans[1]) < _LARGEST_SHEAR)
         & (np.abs(plain[:, :2, 2]).max(axis=1) < _LARGEST_OFFSET)
     )
-
-
-def _edge_energy(images: Array) -> Array:
-    edges = band_pass(images.astype(np.float32))
-    return np.asarray(dot(edges, edges) / edges[0].size + 1e-9)
-
-
-def _edge_coverage(images: Array) -> Array:
-    """The share of each image that its edges fill: about 0.15 for a 1, and 0.5 for a photo.
-
-    A stroke or a silhouette has close lookalikes, even if this data happens to hold none.
-    """
-    slopes = np.hypot(*np.gradient(blur(images.astype(np.float32), 0.6), axis=(1, 2)))
-    return np.asarray(slopes.sum(axis=(1, 2)) ** 2 / (dot(slopes, slopes) * slopes[0].size + 1e-9))

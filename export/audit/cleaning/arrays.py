@@ -9,12 +9,13 @@ import numpy as np
 from runtime.cli import replacing
 from runtime.contract import SIDE, Array
 from runtime.errors import InputError, log
-from runtime.readers import Part, Pixels, words_of
+from runtime.readers import Part, Pixels, split_named_in, words_of
 
 from ..findings import Audit
 from ..groups import ORIGINALS
 from ..images import NO_LABEL, ImageSet
 from ..stacks import LARGEST_SIDE
+from .drop_list import rows_to_drop
 
 
 def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> None:
@@ -26,6 +27,14 @@ def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> No
             for file in part.files[1:]
         }
         kept = _with_originals(kept)
+        # A split that was not audited keeps all its rows.
+        kept = {
+            part.split: kept[part.split]
+            if part.split in kept
+            else np.ones(len(archive[part.files[1].place[-1].removesuffix(".npy")]), bool)
+            for part in parts
+            if part.split in kept or part.split != ORIGINALS
+        }
 
         def filtered() -> Iterator[tuple[str, Array]]:
             for key in archive.files:
@@ -34,10 +43,8 @@ def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> No
                 except ValueError:
                     log.warning("%s lacks the key %s, which is pickled or damaged", path, key)
                     continue
-                split = split_by_key.get(key, _split_named_in(key, parts))
-                is_kept = None if _names_classes(key) else _rows_to_keep(values, split, kept)
-                if is_kept is None and values.size > 1:
-                    log.info("%s is copied whole, as it does not go with the audited rows", key)
+                split = split_by_key.get(key, split_named_in(key, list(kept)))
+                is_kept = None if _names_classes(key) else _rows_to_keep(key, values, split, kept)
                 yield key, values if is_kept is None else values[is_kept]
 
         _save(path, filtered())
@@ -50,26 +57,33 @@ def _with_originals(kept: Mapping[str, Array]) -> Mapping[str, Array]:
     return kept
 
 
-def _split_named_in(key: str, parts: Sequence[Part]) -> str | None:
-    words = set(words_of(key))
-    named = (part.split for part in parts if part.split and words >= set(words_of(part.split)))
-    return next(named, None)
-
-
 def _names_classes(key: str) -> bool:
     """Such an array may be as long as a small set is, by chance."""
     return words_of(key)[-2:] in (["class", "names"], ["label", "names"], ["target", "names"])
 
 
-def _rows_to_keep(values: Array, split: str | None, kept: Mapping[str, Array]) -> Array | None:
-    """Those of the array's own split; or, if it has none, of the first with as many rows."""
+def _rows_to_keep(
+    key: str, values: Array, split: str | None, kept: Mapping[str, Array]
+) -> Array | None:
+    """Those of the array's own split; or, if it names none, of the only one with as many rows."""
     if split is not None and split in kept:
         choices = [kept[split]]
-    elif split in (None, ORIGINALS):
-        choices = list(kept.values())
-    else:  # A split that was not audited.
-        return None
-    return next((rows for rows in choices if values.shape[:1] == rows.shape), None)
+    else:
+        choices = list(kept.values()) if split in (None, ORIGINALS) else []
+    fitting = [rows for rows in choices if values.shape[:1] == rows.shape]
+    if fitting and all(np.array_equal(rows, fitting[0]) for rows in fitting):
+        return fitting[0]
+    lengths = [len(rows) for rows in kept.values()]
+    has_lost_rows = not all(rows.all() for rows in kept.values())
+    if has_lost_rows and {*lengths, sum(lengths)} & set(values.shape):
+        log.warning(
+            "%s is copied whole, and may no longer line up: its rows could not be placed. If it "
+            "goes with the images, name it for their split, with a row for each",
+            key,
+        )
+    elif values.size > 1:
+        log.info("%s is copied whole, as it does not go with the audited rows", key)
+    return None
 
 
 def write_npz(path: Path, parts: Sequence[Part], result: Audit) -> None:
@@ -90,7 +104,7 @@ def write_npz(path: Path, parts: Sequence[Part], result: Audit) -> None:
             )
         arrays |= {prefix + key: values for key, values in found.items()}
     if any(part.is_pictures for part in parts):
-        arrays["dropped_files"] = np.array([images.files[row] for row in result.leaked], str)
+        arrays["dropped_files"] = np.array([images.files[row] for row in rows_to_drop(result)], str)
     _save(path, arrays.items())
 
 

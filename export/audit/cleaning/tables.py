@@ -2,28 +2,23 @@
 
 import io
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from runtime.cli import replacing
-from runtime.contract import PIXELS, Array
-from runtime.errors import InputError, needs_extra
-from runtime.readers import File
-
-_DIGIT = re.compile(r"\d")
+from runtime.contract import Array
+from runtime.errors import needs_extra
+from runtime.readers import File, Part
 
 
-def copy_table(path: Path, file: File, is_kept: Array) -> None:
-    """Copy a CSV's lines as they are, but for those of the rows that are not kept."""
-    long_lines = [number for number, line in enumerate(_lines_of(file)) if _may_be_a_row(line)]
-    header_count = len(long_lines) - len(is_kept)
-    if header_count not in (0, 1):
-        raise InputError(f"{file.name}: its lines are not one for each image: write an NPZ instead")
-    rows = zip(long_lines[header_count:], is_kept, strict=True)
-    dropped = {number for number, keep in rows if not keep}
+def copy_table(path: Path, part: Part, is_kept: Array) -> None:
+    """Copy a table's lines as they are, but for those of the rows that are not kept."""
+    assert part.row_lines
+    dropped = set() if is_kept.all() else set(np.array(part.row_lines())[~is_kept].tolist())
     with replacing(path) as output:
-        for number, line in enumerate(_lines_of(file)):
+        for number, line in enumerate(_lines_of(part.files[0]), 1):
             if number not in dropped:
                 output.write(line.encode(errors="surrogateescape"))
 
@@ -37,10 +32,6 @@ def _lines_of(file: File) -> Iterator[str]:
             yield from iter(text.readline, "")
         finally:
             text.detach()  # Standard input's copy stays open, to be read again.
-
-
-def _may_be_a_row(line: str) -> bool:
-    return len(line) > PIXELS and _DIGIT.search(line) is not None
 
 
 def copy_parquet(path: Path, file: File, is_kept: Array) -> None:

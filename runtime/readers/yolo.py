@@ -1,0 +1,63 @@
+"""The text files that label the pictures of a YOLO export. Their numbers are no pixels."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from .files import DECODING_ERRORS, File
+
+PICTURES_FOLDER, _LABELS_FOLDER = "images", "labels"
+# A class and at least four coordinates, as fractions; or nothing, for a picture of no object.
+_FIRST_LINE = re.compile(rb"\s*\Z|\d+( +[01]?\.\d+(e-\d+)?| +[01]\b){4}")
+_START = 200
+
+
+def find_label_files(pictures: Sequence[File], others: Sequence[File]) -> list[File]:
+    """Those in `labels` where the pictures are in `images`, and those beside their picture."""
+    texts = [file for file in others if file.plain_name.endswith((".txt", ".cache"))]
+    if not texts:
+        return []
+    mirrors = {_mirrored(picture.place[:-1]) for picture in pictures} - {None}
+    beside = {_without_suffix(picture.place) for picture in pictures}
+
+    def is_label_file(file: File) -> bool:
+        if file.plain_name.endswith(".cache"):  # Training leaves one beside each folder of labels.
+            return _without_suffix(file.place) in mirrors
+        if file.place[:-1] in mirrors:
+            return True
+        return _without_suffix(file.place) in beside and _holds_boxes(file)
+
+    return list(filter(is_label_file, texts))
+
+
+def label_file_of(picture: str, listed: Collection[PurePath]) -> str | None:
+    """The name of a picture's label file, among those `listed` or else on disk."""
+    beside = Path(picture).with_suffix(".txt")
+    if beside in listed:
+        return str(beside)
+    for path in (beside, beside.absolute()):  # The picture's own name may lack `images`.
+        if folder := _mirrored(path.parts[:-1]):
+            mirrored = Path(*folder, path.name)
+            if mirrored in listed or mirrored.is_file():
+                return str(mirrored)
+    return None
+
+
+def _mirrored(folder: tuple[str, ...]) -> tuple[str, ...] | None:
+    """The folder with its innermost `images` changed to `labels`."""
+    for depth in reversed(range(len(folder))):
+        if folder[depth] == PICTURES_FOLDER:
+            return (*folder[:depth], _LABELS_FOLDER, *folder[depth + 1 :])
+    return None
+
+
+def _without_suffix(place: tuple[str, ...]) -> tuple[str, ...]:
+    return (*place[:-1], place[-1].rpartition(".")[0])
+
+
+def _holds_boxes(file: File) -> bool:
+    with suppress(*DECODING_ERRORS), file.open() as content:
+        start = content.read(_START)
+        return _FIRST_LINE.match(start) is not None and (b"." in start or len(start) < _START)
+    return False
