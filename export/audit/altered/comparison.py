@@ -20,7 +20,7 @@ from .pairs import Pairs
 
 # Each size refines the alignment for the next, and most distinct pairs fail before the last.
 _SIDES = (128, 320, LARGEST_COMPARED)
-_POINTS_ALIGNED = 128  # Along a side.
+_POINTS_ALIGNED = 200  # Along a side.
 _SMALLEST_SIDE = 8
 _PIXELS_AT_ONCE = 2**16
 _SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
@@ -118,8 +118,14 @@ def _align_and_compare(
     ones: Array, others: Array, transforms: Array, starts: Array, shares: tuple[float, float]
 ) -> tuple[Array, Array]:
     """Whether each pair agrees, and its refined transform."""
+    if max(ones.shape[1:]) <= _SIDES[0]:
+        transforms = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
+    # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
+    warped, is_inside = warp(others, transforms, ones.shape[1:])
+    unmoved = np.tile(np.eye(3, dtype=np.float32), (len(ones), 1, 1))
     stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
-    transforms = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, 4, stride)
+    edges = edges_within(ones, warped, _eroded(is_inside))
+    transforms = transforms @ align(*edges, unmoved, steps=4, stride=stride)
     agree = np.zeros(len(ones), bool)
     # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
     for tried, by_histogram in ((transforms, False), (transforms, True), (starts, True)):

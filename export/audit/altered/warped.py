@@ -26,6 +26,7 @@ _CANDIDATES = 28
 _TRIED_FIRST = [0, 1, 2, 20]  # By rank. Most queries need no more: the last is as good a fit.
 _RIVAL_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
 _FARTHEST_RIVAL = 0.7  # Among thousands of photos, an unrelated one always comes this close.
+_ABSENT_RIVAL = 0.5  # Among a handful of references, rivals are far only by luck.
 # Chosen on CIFAR-10's airplanes, with MNIST and Omniglot for honest lookalikes.
 _SHARE_OF_RIVAL = 0.27
 _SHARE_OF_RIVAL_IF_SIMILAR = 0.45
@@ -88,7 +89,8 @@ def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: A
     transforms, found = _fit(queries, references, rows, transforms)
     close_rows = np.where(found < _WORTH_POLISHING, rows, NO_MATCH)
     polished, lower = _fit(queries, references, close_rows, transforms, polish=True)
-    transforms[lower < found], found = polished[lower < found], np.minimum(lower, found)
+    is_better = (close_rows != NO_MATCH) & (lower < found)
+    transforms[is_better], found[is_better] = polished[is_better], lower[is_better]
     order = np.arange(len(found))[:, np.newaxis], np.argsort(found, axis=1)
     rows, transforms, found = rows[order], transforms[order], found[order]
     rivals = found[:, _RIVAL_RANK:].clip(max=_FARTHEST_RIVAL)
@@ -110,7 +112,7 @@ def _fit(
     Coarse edges reach farther, and fine ones are more exact.
     """
     band, steps, stride = ((0.6, 1.5), 3, 1) if polish else ((1, 3), 4, 2)
-    transforms, found = starts.copy(), np.ones(rows.shape, np.float32)
+    transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RIVAL, np.float32)
     places = np.argwhere(rows != NO_MATCH)
     for start in range(0, len(places), _PAIRS_AT_ONCE):
         chunk = tuple(places[start : start + _PAIRS_AT_ONCE].T)
