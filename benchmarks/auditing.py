@@ -121,8 +121,8 @@ def _searches(scratch: Path, train: Array, test: Array) -> None:
     for name, seconds in times.items():
         row(f"{name}, the search alone", Cost(seconds))
     ours = _command(scratch, test, "clean")
-    speedup = times["scikit-learn's brute force"] / ours.seconds
-    row("Every kind, test against train", ours, f"{speedup:.1f}x scikit-learn's search")
+    share = ours.seconds / times["scikit-learn's brute force"]
+    row("Every kind, test against train", ours, f"{share:.2f} of scikit-learn's time")
     ours = _command(scratch, test, "clean", "--nearest", "--no-altered")
     speedup = min(times.values()) / ours.seconds
     row("--nearest --no-altered, test against train", ours, f"{speedup:.1f}x the faster search")

@@ -47,9 +47,10 @@ def _centres(length: int) -> Array:
     return ((2 * np.arange(length) + 1) / length - 1).astype(np.float32)
 
 
-def grid(height: int, width: int, stride: int = 1) -> Array:
-    """3×points: the centre of every `stride`-th pixel."""
-    down, across = np.meshgrid(_centres(height)[::stride], _centres(width)[::stride], indexing="ij")
+@lru_cache(maxsize=4)
+def grid(height: int, width: int) -> Array:
+    """3×pixels: the centre of each. It is shared, so it must not be changed."""
+    down, across = np.meshgrid(_centres(height), _centres(width), indexing="ij")
     return np.stack([down.ravel(), across.ravel(), np.ones(down.size, np.float32)])
 
 
@@ -102,12 +103,16 @@ def align(ones: Array, others: Array, transforms: Array, steps: int, stride: int
     A gain is fitted too, so contrast and inversion do not matter.
     """
     count, height, width = ones.shape
-    points = grid(height, width, stride)
-    down, across, values = (
-        each[:, ::stride, ::stride].reshape(count, 1, -1)
-        for each in (*np.gradient(ones, 2 / height, 2 / width, axis=(1, 2)), ones)
+    # The rim has no central difference.
+    points = (
+        grid(height, width).reshape(3, height, width)[:, 1:-1:stride, 1:-1:stride].reshape(3, -1)
     )
-    jacobians = np.concatenate([down * points, across * points, values], axis=1)
+    down = (ones[:, 2::stride, 1:-1:stride] - ones[:, :-2:stride, 1:-1:stride]) * (height / 4)
+    across = (ones[:, 1:-1:stride, 2::stride] - ones[:, 1:-1:stride, :-2:stride]) * (width / 4)
+    jacobians = np.empty((count, 7, points.shape[1]), np.float32)
+    np.multiply(down.reshape(count, 1, -1), points, out=jacobians[:, :3])
+    np.multiply(across.reshape(count, 1, -1), points, out=jacobians[:, 3:6])
+    jacobians[:, 6] = ones[:, 1:-1:stride, 1:-1:stride].reshape(count, -1)
     for _ in range(steps):
         warped, is_inside = sample(others, transforms, points)
         used = jacobians * is_inside[:, np.newaxis].astype(np.float32)

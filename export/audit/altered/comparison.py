@@ -14,7 +14,16 @@ from runtime.threads import for_each
 from ..full_size import LARGEST_COMPARED
 from ..images import ImageSet
 from ..pixels import has_two_levels, resize, shrunk_to
-from .alignment import align, band_pass, blur, dot, edges_within, match_sharpness, warp
+from .alignment import (
+    align,
+    band_pass,
+    blur,
+    dot,
+    edges_within,
+    match_sharpness,
+    warp,
+    without_turns,
+)
 from .padding import bar_depths
 from .pairs import Pairs
 
@@ -32,6 +41,8 @@ _SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too
 _SHARES_OF_EDGE_IF_REDUCED = (0.3, 0.5)  # Reducing adds differences of its own.
 # By the longer side. Grain shows more at a larger size; a small image has no finer one to fail at.
 _MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
+_REFRAMED = 0.02  # Of half a side.
+_REFRAMED_RIM, _SIDE_PER_RIM = 2, 16  # Pixels.
 _BLURRED_EDGE = 2  # Pixels beside a bar.
 
 _STRONG_COLOUR = 20  # Levels away from grey, on average.
@@ -67,7 +78,9 @@ def agree_in_place(ones: Array, others: Array) -> Array:
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
     everywhere = np.ones(ones.shape, bool)
-    return _agree(ones.astype(np.float32), others.astype(np.float32), everywhere, _SHARES_OF_EDGE)
+    return _agree(
+        ones.astype(np.float32), others.astype(np.float32), everywhere, everywhere, _SHARES_OF_EDGE
+    )
 
 
 def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
@@ -127,18 +140,26 @@ def _align_and_compare(
     edges = edges_within(ones, warped, _eroded(is_inside))
     transforms = transforms @ align(*edges, unmoved, steps=4, stride=stride)
     agree = np.zeros(len(ones), bool)
+    # Whoever reframes a photo often leaves a border or a caption along its rim.
+    is_reframed = np.abs(without_turns(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
     # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
     for tried, by_histogram in ((transforms, False), (transforms, True), (starts, True)):
         if not len(left := np.flatnonzero(~agree)):
             break
         warped, is_inside = warp(others[left], tried[left], ones.shape[1:])
         is_inside = _eroded(is_inside)
+        is_central = is_inside.copy()
+        for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
+            is_central[is_reframed[left]] = _eroded(is_central[is_reframed[left]])
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
-        agree[left] = _agree(*pair, is_inside, shares)
+        agree[left] = _agree(*pair, is_inside, is_central, shares)
     return agree, transforms
 
 
-def _agree(ones: Array, others: Array, is_inside: Array, shares: tuple[float, float]) -> Array:
+def _agree(
+    ones: Array, others: Array, is_inside: Array, is_central: Array, shares: tuple[float, float]
+) -> Array:
+    """Aligned pairs are compared where they overlap. Only a central place is judged on its own."""
     is_bar = _shared_bars(ones, others)
     edges = edges_within(ones, others, is_inside & ~is_bar)
     # The fit may take either image's contrast, so both are put at the fainter one's.
@@ -146,7 +167,7 @@ def _agree(ones: Array, others: Array, is_inside: Array, shares: tuple[float, fl
     scales = (strengths.min(axis=0) / strengths)[..., np.newaxis, np.newaxis]
     soft, fitted = match_sharpness(edges[0] * scales[0], edges[1] * scales[1], (1, 2.5))
     left = soft - fitted
-    energies, differences = blur(soft**2, _PLACE), np.sqrt(blur(left**2, _PLACE))
+    energies, differences = blur(soft**2, _PLACE), np.sqrt(blur(left**2 * is_central, _PLACE))
     worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
     # A geometric mean over the edges, which one odd place hardly moves.
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)

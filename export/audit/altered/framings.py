@@ -60,8 +60,8 @@ class FramingFinder:
         self._cells = int(np.clip(fewest * (10_000 / len(references)) ** 0.5, fewest, most))
         self._index = SignatureIndex(self._signatures(self._spectra))
 
-    def find(self, queries: Array, own_rows: Array, count: int) -> tuple[Array, Array]:
-        """N×count: different rows, likeliest first, or `NO_MATCH`; and a transform to each."""
+    def find(self, queries: Array, own_rows: Array, count: int) -> tuple[Array, Array, Array]:
+        """N×count: different rows, likeliest first, or `NO_MATCH`; their transforms; cosines."""
         spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _WAVES**2))
         excluded = own_rows.repeat(len(_FRAMINGS))
         rows, _ = self._index.search(
@@ -78,14 +78,15 @@ class FramingFinder:
         best = np.where(rows == NO_MATCH, -1, likeness.max(axis=0).reshape(rows.shape))
 
         chosen, each = np.empty((len(queries), count), np.int64), np.arange(len(queries))
-        is_real = np.empty(chosen.shape, bool)
+        closeness = np.empty(chosen.shape, np.float32)
         for rank in range(count):
             chosen[:, rank] = places = best.argmax(axis=1)
-            is_real[:, rank] = best[each, places] >= 0
+            closeness[:, rank] = best[each, places]
             best[rows == rows[each, places, np.newaxis]] = -1
         turns = likeness[:, each[:, np.newaxis] * rows.shape[1] + chosen].argmax(axis=0)
         transforms = TURNS[turns] @ np.linalg.inv(_FRAMINGS)[chosen // _ROWS_PER_FRAMING]
-        return np.where(is_real, np.take_along_axis(rows, chosen, axis=1), NO_MATCH), transforms
+        rows = np.where(closeness < 0, NO_MATCH, np.take_along_axis(rows, chosen, axis=1))
+        return rows, transforms, closeness
 
     def _reduce(self, thumbnails: Array) -> Array:
         reduced = self._basis @ thumbnails.astype(np.float32) @ self._basis.T

@@ -43,11 +43,25 @@ def unpadded_thumbnails(images: ImageSet, side: int) -> tuple[Array, Array]:
     transforms = np.tile(np.eye(3, dtype=np.float32), (len(images), 1, 1))
     for stack in images.stacks.values():
         shape = np.array(stack.levels.shape[1:3])
-        depths = np.concatenate([bar_depths(grey_of(chunk)) for chunk in in_chunks(stack.levels)])
-        for place in np.flatnonzero(depths.any(axis=1)):
-            row, (starts, ends) = stack.rows[place], depths[place].reshape(2, 2)
+        places = np.flatnonzero(_has_a_plain_side(stack.levels))
+        if not len(places):
+            continue
+        chunks = np.array_split(places, len(in_chunks(stack.levels)))
+        depths = np.concatenate([bar_depths(grey_of(stack.levels[chunk])) for chunk in chunks])
+        is_padded = depths.any(axis=1)
+        for place, (starts, ends) in zip(
+            places[is_padded], depths[is_padded].reshape(-1, 2, 2), strict=True
+        ):
+            row = stack.rows[place]
             content = stack.levels[place][tuple(map(slice, starts, shape - ends))]
             thumbnails[row] = resize(grey_of(content[np.newaxis])[0], (side, side))
             transforms[row, [0, 1], [0, 1]] = content.shape[:2] / shape
             transforms[row, :2, 2] = (starts - ends) / shape
     return thumbnails, transforms
+
+
+def _has_a_plain_side(levels: Array) -> Array:
+    """A quick test, in one channel, that spares most photos the full one."""
+    values = levels[..., levels.shape[3] // 2]
+    sides = values[:, 0], values[:, -1], values[:, :, 0], values[:, :, -1]
+    return np.asarray(np.min([np.ptp(side, axis=1) for side in sides], axis=0) <= _PLAIN)

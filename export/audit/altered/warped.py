@@ -23,7 +23,10 @@ from .windows import Windows
 
 SMALLEST_WARPED = 16
 _CANDIDATES = 28
-_TRIED_FIRST = [0, 1, 2, 20]  # By rank. Most queries need no more: the last is as good a fit.
+# Most queries are settled by a few candidates, and only those among many copies need all.
+_LIKELY_RANKS, _LIKELY_COSINE = 5, 0.87
+_FAR_RANK = 20
+_USUAL_CANDIDATES = 16
 _RIVAL_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
 _FARTHEST_RIVAL = 0.7  # Among thousands of photos, an unrelated one always comes this close.
 _ABSENT_RIVAL = 0.5  # Among a handful of references, rivals are far only by luck.
@@ -69,7 +72,10 @@ def propose_warped(
         ones, others = query_rows[block][found.queries], reference_rows[found.references]
         transforms = to_references[others] @ found.transforms @ np.linalg.inv(to_queries[ones])
         changes = np.array(name_warps(transforms), object)
-        blocks[start] = Pairs(ones, others, transforms, changes, found.is_copy)
+        # Both together fit any edge or ridge, and so small an image has no finer detail to check.
+        is_free = np.array(["stretched, tilted" in change for change in changes], bool)
+        is_copy = found.is_copy & ~(is_free & (queries.sizes[ones].max(axis=1) <= side))
+        blocks[start] = Pairs(ones, others, transforms, changes, is_copy)
 
     for_each(match_block, range(0, len(query_rows), _QUERIES_AT_ONCE), threads)
     return Pairs.join(blocks[start] for start in sorted(blocks))
@@ -77,31 +83,48 @@ def propose_warped(
 
 def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: Array) -> Pairs:
     weights, floors = (each(queries)[:, np.newaxis] for each in (distinctiveness, noise_floor))
-    rows, transforms = finder.find(queries, own_rows, _CANDIDATES)
-    aligned, found = _fit(queries, references, rows[:, _TRIED_FIRST], transforms[:, _TRIED_FIRST])
-    rivals = found.max(axis=1, keepdims=True).clip(max=_FARTHEST_RIVAL)
-    is_hopeful = found + floors < _SHARE_OF_RIVAL_IF_SIMILAR * weights * rivals
-    if not len(hopeful := np.flatnonzero(is_hopeful.any(axis=1))):
-        return Pairs.none()
+    rows, transforms, cosines = finder.find(queries, own_rows, _CANDIDATES)
+    found, ranks = np.full(rows.shape, np.inf, np.float32), np.arange(_CANDIDATES)
 
-    transforms[:, _TRIED_FIRST] = aligned  # They go on from there.
-    queries, rows, transforms = queries[hopeful], rows[hopeful], transforms[hopeful]
-    transforms, found = _fit(queries, references, rows, transforms)
-    close_rows = np.where(found < _WORTH_POLISHING, rows, NO_MATCH)
-    polished, lower = _fit(queries, references, close_rows, transforms, polish=True)
-    is_better = (close_rows != NO_MATCH) & (lower < found)
-    transforms[is_better], found[is_better] = polished[is_better], lower[is_better]
+    def fit(is_chosen: Array, polish: bool = False) -> None:
+        chosen = np.where(is_chosen, rows, NO_MATCH)
+        aligned, lower = _fit(queries, references, chosen, transforms, polish)
+        is_better = is_chosen & (lower < found)
+        transforms[is_better], found[is_better] = aligned[is_better], lower[is_better]
+
+    def may_be_within(share: float, rivals: Array | float) -> Array:
+        limits = share * weights * np.minimum(rivals, _FARTHEST_RIVAL)
+        return np.asarray(found.min(axis=1, keepdims=True) + floors < limits)
+
+    fit((ranks == 0) | ((ranks < _LIKELY_RANKS) & (cosines > _LIKELY_COSINE)))
+    is_open = may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, _FARTHEST_RIVAL)
+    fit(is_open & (ranks == _FAR_RANK))
+    farthest = np.where(np.isinf(found), 0, found).max(axis=1, keepdims=True)
+    is_open &= may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, farthest)
+    for count in (_USUAL_CANDIDATES, _CANDIDATES):
+        is_new = is_open & (ranks < count) & (np.isinf(found) | (count == _USUAL_CANDIDATES))
+        fit(is_new & (np.isinf(found) | (found < _WORTH_POLISHING)))
+        fit(is_new & (found < _WORTH_POLISHING), polish=True)
+        shares = _shares_of_rivals(found, weights, floors)
+        is_open &= shares.min(axis=1, keepdims=True) >= _SHARE_OF_RIVAL
+        is_open &= may_be_within(_SHARE_OF_RIVAL, _FARTHEST_RIVAL)
+
     order = np.arange(len(found))[:, np.newaxis], np.argsort(found, axis=1)
-    rows, transforms, found = rows[order], transforms[order], found[order]
-    rivals = found[:, _RIVAL_RANK:].clip(max=_FARTHEST_RIVAL)
-    shares = (found[:, :-_RIVAL_RANK] + floors[hopeful]) / (weights[hopeful] * rivals + 1e-9)
-    # Whatever fits better than a copy does is one too.
-    shares = np.minimum.accumulate(shares[:, ::-1], axis=1)[:, ::-1]
-
+    rows, transforms = rows[order], transforms[order]
     places = np.nonzero(shares < _SHARE_OF_RIVAL_IF_SIMILAR)
-    is_copy = shares[places] < _SHARE_OF_RIVAL
-    pairs = replace(Pairs.of(hopeful[places[0]], rows[places], transforms[places]), is_copy=is_copy)
+    pairs = Pairs.of(places[0], rows[places], transforms[places])
+    pairs = replace(pairs, is_copy=shares[places] < _SHARE_OF_RIVAL)
     return pairs.take(are_edits(pairs.transforms))
+
+
+def _shares_of_rivals(found: Array, weights: Array, floors: Array) -> Array:
+    """Each query's misfits, lowest first, over their rivals'. Infinite where none was fitted."""
+    found = np.sort(found, axis=1)
+    rivals = found[:, _RIVAL_RANK:]
+    rivals = np.where(np.isinf(rivals), 0, rivals.clip(max=_FARTHEST_RIVAL))
+    shares = (found[:, :-_RIVAL_RANK] + floors) / (weights * rivals + 1e-9)
+    # Whatever fits better than a copy does is one too.
+    return np.asarray(np.minimum.accumulate(shares[:, ::-1], axis=1)[:, ::-1])
 
 
 def _fit(
@@ -111,7 +134,7 @@ def _fit(
 
     Coarse edges reach farther, and fine ones are more exact.
     """
-    band, steps, stride = ((0.6, 1.5), 3, 1) if polish else ((1, 3), 4, 2)
+    band, steps, stride = ((0.6, 1.5), 2, 1) if polish else ((1, 3), 3, 2)
     transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RIVAL, np.float32)
     places = np.argwhere(rows != NO_MATCH)
     for start in range(0, len(places), _PAIRS_AT_ONCE):
