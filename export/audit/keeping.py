@@ -6,7 +6,9 @@ from runtime.contract import Array
 
 from .altered import Pairs
 from .altered.alignment import grid
+from .altered.padding import bar_depths
 from .images import ImageSet
+from .pixels import grey_of
 from .symlinks import find_link_targets
 
 _CROPPED = 0.94  # Of the other's area.
@@ -48,15 +50,17 @@ def _cropped_rows(images: ImageSet, copies: Pairs) -> Array:
             continue
         if share > 1:
             one, other, transform = other, one, np.linalg.inv(transform)
-        if _is_plain_beyond(images.image(other), np.linalg.inv(transform)):
+        if _is_padding_beyond(images.image(other), np.linalg.inv(transform)):
             one, other = other, one
         if images.sizes[other].prod() >= _FAR_FEWER_PIXELS * images.sizes[one].prod():
             cropped.append(one)
     return np.array(cropped, np.int64)
 
 
-def _is_plain_beyond(levels: Array, transform: Array) -> bool:
-    """Whether an image is of one colour wherever the transform takes it well outside the other."""
+def _is_padding_beyond(levels: Array, transform: Array) -> bool:
+    """Whether an image has bars, and nothing else, where it reaches well beyond the other."""
+    if not bar_depths(grey_of(levels[np.newaxis])).any():
+        return False
     places = (transform @ grid(*levels.shape[:2]))[:2]
     beyond = levels.reshape(-1, levels.shape[2])[np.abs(places).max(axis=0) > _WELL_OUTSIDE]
     return bool(len(beyond)) and bool(beyond.std(axis=0).max() < _PLAIN)

@@ -82,11 +82,20 @@ def page(seed):
     return picture
 
 
+def lamp(number):
+    """One view, with a light whose colours are all about as bright."""
+    picture = TEMPLE.resize((320, 214))
+    colours = (255, 0, 0), (0, 130, 0), (40, 60, 255), (170, 0, 220), (76, 76, 76)
+    ImageDraw.Draw(picture).ellipse((100, 100, 120, 120), colours[number])
+    return picture
+
+
 DISTINCT = {
     "forms": lambda number: form(*range(6 * number, 6 * number + 6)),
     "forms that differ in one box": lambda number: form(10, 11, 12, 13, 14, number),
     "scanned forms": lambda number: scanned(form(10, 11, 12, 13, 14, number), number),
     "pages": page,
+    "lamps": lamp,
     "readings": lambda number: as_jpeg(meter(number), 90),
     "readings within the near radius": lambda number: meter(number, (128, 128), 7),
 }
@@ -154,6 +163,14 @@ def test_the_copy_that_holds_most_is_kept_unless_the_other_is_trained_on(lesser)
     photo = TEMPLE.resize((320, 214))
     assert [group.tolist() for group in audit([lesser(photo), photo]).groups] == [[1, 0]]
     assert audit({"test": [photo], "train": [lesser(photo)]}).leaked.tolist() == [0]
+
+
+def test_a_plain_background_is_no_padding():
+    photo, disc = Image.new("RGB", (128, 128), "white"), Image.new("L", (84, 84))
+    ImageDraw.Draw(disc).ellipse((0, 0, 83, 83), 255)
+    photo.paste(scene(0, 84), (22, 22), disc)
+    crop = photo.crop((10, 10, 118, 118)).resize(photo.size)
+    assert audit([crop, photo]).leaked.tolist() == [0]
 
 
 def test_every_dropped_picture_matches_a_kept_one_and_the_rest_is_clean():

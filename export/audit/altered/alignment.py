@@ -173,6 +173,14 @@ def warp(images: Array, transforms: Array, shape: tuple[int, ...]) -> tuple[Arra
     return values.reshape(-1, *shape), is_inside.reshape(-1, *shape)
 
 
+def eroded(is_inside: Array) -> Array:
+    """Without its rim, into which resampling blends whatever an edit filled in beyond it."""
+    inner = np.zeros_like(is_inside)
+    inner[:, 1:-1, 1:-1] = is_inside[:, 1:-1, 1:-1] & is_inside[:, :-2, :-2] & is_inside[:, 2:, 2:]
+    inner[:, 1:-1, 1:-1] &= is_inside[:, :-2, 2:] & is_inside[:, 2:, :-2]
+    return inner
+
+
 def dot(ones: Array, others: Array) -> Array:
     """Of each pair of images."""
     return np.asarray(np.einsum("ijk,ijk->i", ones, others))

@@ -20,10 +20,13 @@ from .alignment import (
     blur,
     dot,
     edges_within,
+    eroded,
     match_sharpness,
+    misfits,
     warp,
     without_turns,
 )
+from .colours import differ_in_colour
 from .padding import bar_depths
 from .pairs import Pairs
 
@@ -44,9 +47,6 @@ _MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
 _REFRAMED = 0.02  # Of half a side.
 _REFRAMED_RIM, _SIDE_PER_RIM = 2, 16  # Pixels.
 _BLURRED_EDGE = 2  # Pixels beside a bar.
-
-_STRONG_COLOUR = 20  # Levels away from grey, on average.
-_SAME_HUE = 0.5  # The cosine between two colours.
 
 
 def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
@@ -69,7 +69,8 @@ def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads
             queries.image(pairs.queries[number]),
             references.image(pairs.references[number]),
         )
-        agree[number] = not _differ_in_hue(one, other, "inverted" in pairs.changes[number])
+        is_inverted = "inverted" in pairs.changes[number]
+        agree[number] = not differ_in_colour(one, other, pairs.transforms[number], is_inverted)
     return agree
 
 
@@ -132,25 +133,31 @@ def _align_and_compare(
 ) -> tuple[Array, Array]:
     """Whether each pair agrees, and its refined transform."""
     if max(ones.shape[1:]) <= _SIDES[0]:
-        transforms = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
+        moved = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
+        is_better = misfits(ones, others, moved) < misfits(ones, others, transforms)
+        transforms = np.where(is_better[:, np.newaxis, np.newaxis], moved, transforms)
     # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
     warped, is_inside = warp(others, transforms, ones.shape[1:])
     unmoved = np.tile(np.eye(3, dtype=np.float32), (len(ones), 1, 1))
     stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
-    edges = edges_within(ones, warped, _eroded(is_inside))
-    transforms = transforms @ align(*edges, unmoved, steps=4, stride=stride)
+    one, other = edges_within(ones, warped, eroded(is_inside))
+    # A hairline must be wider than the stride, or the steps overshoot.
+    one, other = blur(one, stride / 2), blur(other, stride / 2)
+    transforms = transforms @ align(one, other, unmoved, steps=4, stride=stride)
     agree = np.zeros(len(ones), bool)
     # Whoever reframes a photo often leaves a border or a caption along its rim.
     is_reframed = np.abs(without_turns(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
     # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
-    for tried, by_histogram in ((transforms, False), (transforms, True), (starts, True)):
-        if not len(left := np.flatnonzero(~agree)):
+    has_binary = has_two_levels(ones) | has_two_levels(others)
+    attempts = (transforms, False, True), (transforms, True, True), (starts, True, has_binary)
+    for tried, by_histogram, is_suited in attempts:
+        if not len(left := np.flatnonzero(~agree & is_suited)):
             break
         warped, is_inside = warp(others[left], tried[left], ones.shape[1:])
-        is_inside = _eroded(is_inside)
+        is_inside = eroded(is_inside)
         is_central = is_inside.copy()
         for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
-            is_central[is_reframed[left]] = _eroded(is_central[is_reframed[left]])
+            is_central[is_reframed[left]] = eroded(is_central[is_reframed[left]])
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
         agree[left] = _agree(*pair, is_inside, is_central, shares)
     return agree, transforms
@@ -180,14 +187,6 @@ def _agree(
     return np.asarray(is_noise | ~(differs_in_a_place | differs_all_over))
 
 
-def _eroded(is_inside: Array) -> Array:
-    """Without its rim, into which resampling blends whatever an edit filled in beyond it."""
-    inner = np.zeros_like(is_inside)
-    inner[:, 1:-1, 1:-1] = is_inside[:, 1:-1, 1:-1] & is_inside[:, :-2, :-2] & is_inside[:, 2:, 2:]
-    inner[:, 1:-1, 1:-1] &= is_inside[:, :-2, 2:] & is_inside[:, 2:, :-2]
-    return inner
-
-
 def _shared_bars(ones: Array, others: Array) -> Array:
     """Marks the plain bars that both images have along a side, as a letterbox does."""
     depths = np.minimum(bar_depths(ones), bar_depths(others))
@@ -214,15 +213,3 @@ def _match_tones(ones: Array, others: Array, is_inside: Array) -> tuple[Array, A
         totals = np.diff(np.interp(ranks[richer], ranks[1 - richer], sums))
         result[richer] = (totals / counts[richer].clip(1))[pair[richer]]
     return matched[:, 0], matched[:, 1]
-
-
-def _differ_in_hue(one: Array, other: Array, is_inverted: bool) -> bool:
-    """Whether both images are strongly coloured, and differently."""
-    if one.shape[2] == 1 or other.shape[2] == 1:
-        return False
-    ours, theirs = (image.mean(axis=(0, 1)) - image.mean() for image in (one, other))
-    strengths = np.linalg.norm(ours), np.linalg.norm(theirs)
-    if min(strengths) <= _STRONG_COLOUR:
-        return False
-    cosine = ours @ theirs / np.prod(strengths)
-    return bool((-cosine if is_inverted else cosine) < _SAME_HUE)

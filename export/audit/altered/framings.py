@@ -29,6 +29,8 @@ def _framings() -> Array:
     for zoom, moves in [(1, 2), (0.88, 1), (0.77, 2), (1.14, 1), (1.3, 2)]:
         offsets = np.arange(-moves, moves + 1) * 0.1 * max(zoom, 1)
         found += [[zoom, 0, down, 0, zoom, across] for down, across in product(offsets, offsets)]
+    halves = product([-0.04, 0.04], repeat=2)  # About half a pixel.
+    found += [[1, 0, down, 0, 1, across] for down, across in halves]
     for stretch, side in product([0.77, 0.88, 1.14, 1.3], [-1, 0, 1]):
         offset = side * 0.8 * (stretch - 1)
         found += [[stretch, 0, offset, 0, 1, 0], [1, 0, 0, 0, stretch, offset]]

@@ -18,6 +18,7 @@ from .windows import Windows
 
 _SMALLEST_SIDE = 4
 _MOST_COMPARED = 4  # For each query. A form resembles every other filling of it.
+_SAME_SHIFT = 0.02  # Of half a side.
 _PAIRS_AT_ONCE = 64
 
 
@@ -36,7 +37,7 @@ def find_altered(
     side = Windows.suiting(queries, references).side
     if not len(query_rows) or not len(reference_rows) or side < _SMALLEST_SIDE:
         return Pairs.none()
-    found, verdicts = [], dict[tuple[int, int], bool]()
+    found, verdicts = [], dict[tuple[int, ...], bool]()
     for propose in (propose_rigid, propose_warped):
         proposed = propose(queries, query_rows, references, reference_rows, threads)
         found.append(pairs := _confirm(queries, references, proposed, verdicts, threads))
@@ -49,18 +50,23 @@ def _confirm(
     queries: ImageSet,
     references: ImageSet,
     pairs: Pairs,
-    verdicts: dict[tuple[int, int], bool],
+    verdicts: dict[tuple[int, ...], bool],
     threads: int,
 ) -> Pairs:
     """Compare each query's proposed copies in turn, until one holds. The others are only similar.
 
-    Within one set, all the first few are compared, and a pair that held is not compared again.
+    Within one set, all the first few are compared. `verdicts` spares comparing a pair twice.
     """
     is_one_set = queries is references
     is_copy = np.zeros(len(pairs), bool)
     is_waiting = pairs.is_copy & ~_are_other_classes(queries, references, pairs)
     ends = np.column_stack([pairs.queries, pairs.references])
-    keys = [(one, other) for one, other in (np.sort(ends) if is_one_set else ends).tolist()]
+    ends = np.sort(ends) if is_one_set else ends
+    # A pair that failed at one turn or shift may hold at another.
+    shifts = np.rint(np.linalg.norm(pairs.transforms[:, :2, 2], axis=1) / _SAME_SHIFT).astype(int)
+    keys = list(
+        map(tuple, np.column_stack([ends, nearest_turns(pairs.transforms), shifts]).tolist())
+    )
     waiting = np.flatnonzero(is_waiting)
     for attempt in range(_MOST_COMPARED):
         waiting = waiting[is_waiting[waiting]]
@@ -68,7 +74,7 @@ def _confirm(
             scores = score_pairs(queries, references, pairs.take(waiting))
             waiting = waiting[np.argsort(-scores, kind="stable")]
         turn = waiting[np.unique(pairs.queries[waiting], return_index=True)[1]].tolist()
-        new = {keys[number]: number for number in turn if not verdicts.get(keys[number])}
+        new = {keys[number]: number for number in turn if keys[number] not in verdicts}
         some = pairs.take(np.array(list(new.values()), np.int64))
         verdicts.update(zip(new, show_the_same(queries, references, some, threads), strict=True))
         is_copy[turn], is_waiting[turn] = [verdicts[keys[number]] for number in turn], False
