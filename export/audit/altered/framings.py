@@ -40,6 +40,7 @@ def _framings() -> Array:
 
 
 _FRAMINGS = _framings()
+_IS_OFF_CENTRE = np.abs(_FRAMINGS[:, :2, 2]).max(axis=1) > 0.15
 _DOWN, _ACROSS = np.indices((_WAVES, _WAVES)).reshape(2, -1)
 _TRANSPOSED = _ACROSS * _WAVES + _DOWN
 _UPPER = np.flatnonzero((_DOWN <= _ACROSS) & (_ACROSS > 0))
@@ -62,13 +63,24 @@ class FramingFinder:
         self._cells = int(np.clip(fewest * (10_000 / len(references)) ** 0.5, fewest, most))
         self._index = SignatureIndex(self._signatures(self._spectra))
 
-    def find(self, queries: Array, own_rows: Array, count: int) -> tuple[Array, Array, Array]:
-        """N×count: different rows, likeliest first, or `NO_MATCH`; their transforms; cosines."""
+    def find(
+        self, queries: Array, own_rows: Array, count: int, efforts: Array
+    ) -> tuple[Array, Array, Array]:
+        """N×count: different rows, likeliest first, or `NO_MATCH`; their transforms; cosines.
+
+        A query whose entry in `efforts` is a half or less is looked up in half the cells, and in
+        one fewer at the framings that are far off centre.
+        """
         spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _WAVES**2))
-        excluded = own_rows.repeat(len(_FRAMINGS))
-        rows, _ = self._index.search(
-            self._signatures(spectra), excluded, self._cells, _ROWS_PER_FRAMING
-        )
+        signatures, excluded = self._signatures(spectra), own_rows.repeat(len(_FRAMINGS))
+        fewer = self._cells // 2 - _IS_OFF_CENTRE
+        cells = np.where(efforts[:, np.newaxis] > 0.5, self._cells, fewer).ravel()
+        rows = np.full((len(spectra), _ROWS_PER_FRAMING), NO_MATCH)
+        for number in np.unique(cells[cells > 0]).tolist():
+            some = cells == number
+            rows[some], _ = self._index.search(
+                signatures[some], excluded[some], number, _ROWS_PER_FRAMING
+            )
         # A signature has no signs. With them, the likeness is sharper, and tells the orientation.
         found = self._spectra.take(rows, axis=0)
         cosines = [

@@ -36,10 +36,12 @@ class Pairs:
 
     @classmethod
     def none(cls) -> "Pairs":
+        """No pair at all."""
         return cls.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
     @classmethod
     def join(cls, runs: Iterable["Pairs"]) -> "Pairs":
+        """Runs of pairs, end to end."""
         fields = zip(*(vars(run).values() for run in (cls.none(), *runs)), strict=True)
         return cls(*map(np.concatenate, fields))
 
@@ -47,9 +49,11 @@ class Pairs:
         return len(self.queries)
 
     def take(self, chosen: Array | slice) -> "Pairs":
+        """Some of the pairs."""
         return Pairs(*(field[chosen] for field in vars(self).values()))
 
     def first_of_each_query(self) -> "Pairs":
+        """One pair for each query, in the order of their rows."""
         return self.take(np.unique(self.queries, return_index=True)[1])
 
     def from_later_rows(self) -> "Pairs":

@@ -83,7 +83,7 @@ def propose_warped(
 
 def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: Array) -> Pairs:
     weights, floors = (each(queries)[:, np.newaxis] for each in (distinctiveness, noise_floor))
-    rows, transforms, cosines = finder.find(queries, own_rows, _CANDIDATES)
+    rows, transforms, cosines = finder.find(queries, own_rows, _CANDIDATES, weights[:, 0])
     found, ranks = np.full(rows.shape, np.inf, np.float32), np.arange(_CANDIDATES)
 
     def fit(is_chosen: Array, polish: bool = False) -> None:
@@ -96,7 +96,8 @@ def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: A
         limits = share * weights * np.minimum(rivals, _FARTHEST_RIVAL)
         return np.asarray(found.min(axis=1, keepdims=True) + floors < limits)
 
-    fit((ranks == 0) | ((ranks < _LIKELY_RANKS) & (cosines > _LIKELY_COSINE)))
+    # A plain image must fit so closely that its source comes early among the candidates.
+    fit((ranks == 0) | ((ranks < _LIKELY_RANKS * weights) & (cosines > _LIKELY_COSINE)))
     is_open = may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, _FARTHEST_RIVAL)
     fit(is_open & (ranks == _FAR_RANK))
     farthest = np.where(np.isinf(found), 0, found).max(axis=1, keepdims=True)
