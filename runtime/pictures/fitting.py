@@ -9,38 +9,62 @@ from .pixels import WHITE
 
 _DIGIT_SIDE, _MARGIN = 20, 1.5  # Pixels of the grid.
 _PAPER, _FULL_INK = 0.2, 0.8  # Of the way from the paper's level to the strongest ink.
+_WIDEST_STROKE = 12  # Pixels of the grid.
+_CLEAR_CORNERS = 0.7  # Standard deviations from the mean.
 _FINE_PEN = 60  # Pixels of ink. MNIST's digits have about 100, so one with less is thickened.
 
 
 def fit(pixels: Levels, box: Box, cropper: Cropper) -> Levels:
     """28×28 levels of ink, from a picture's pixels and the box round its digit."""
     step = max(box.width, box.height) / _DIGIT_SIDE
-    window = box.grown(_MARGIN * step, _MARGIN * step).within(Box.of(pixels))
+    with_margin = box.grown(_MARGIN * step, _MARGIN * step)
+    window = with_margin.within(Box.of(pixels))
     rows, columns = (max(round(side / step), 3) for side in (window.height, window.width))
-    ink = _ink_of(cropper.crop(pixels, window, rows, columns)[0, 0])
-    if ink.sum() < _FINE_PEN:
-        ink = np.minimum(ink + 0.4 * _neighbours(ink, 1), 1)
+    ink = _ink_of(
+        cropper.crop(pixels, window, rows, columns)[0, 0], has_margin=window == with_margin
+    )
+    thickened = np.minimum(ink + 0.4 * _neighbours(ink, 1), 1)
+    if ink.sum() < _FINE_PEN and np.count_nonzero(thickened) <= PIXELS // 2:
+        ink = thickened
+    inked_rows, inked_columns = ink.nonzero()
+    ink = ink[
+        inked_rows.min() : inked_rows.max() + 1, inked_columns.min() : inked_columns.max() + 1
+    ]
     top, left = (
         min(max(round(SIDE / 2 - mass @ np.arange(len(mass)) / mass.sum()), 0), SIDE - len(mass))
         for mass in (ink.sum(axis=1), ink.sum(axis=0))
     )
     grid = np.zeros((SIDE, SIDE), np.uint8)
-    grid[top : top + rows, left : left + columns] = np.rint(ink * WHITE)
+    grid[top : top + ink.shape[0], left : left + ink.shape[1]] = np.rint(ink * WHITE)
     return grid
 
 
-def _ink_of(crop: Floats) -> Floats:
-    """From 0 for paper, which is the border's median, to 1."""
+def _ink_of(crop: Floats, has_margin: bool) -> Floats:
+    """From 0 for paper to 1, whichever is the darker. The crop's mean is 0."""
     border = np.sort(np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]]))
-    ink = crop - border[len(border) // 2]
-    # Strokes skew the levels to their own side. So may a shadow, but not after a high-pass filter.
+    levels, corners = crop - border[len(border) // 2], crop[[0, 0, -1, -1], [0, -1, 0, -1]]
+    # Strokes skew the levels to their side. So may a shadow, but not after a high-pass filter.
     detail = (4 * crop - _neighbours(crop, 3))[3:-3, 3:-3]
-    if (ink * ink * ink).sum() + (detail * detail * detail).sum() / 8 < 0:
-        ink = -ink
-    ink -= max(np.sort(ink, axis=None)[-PIXELS // 3 :][0], 0)  # A grid must be mostly paper.
+    side = (levels * levels * levels).sum() + (detail * detail * detail).sum() / 8
+    if not has_margin and abs(corners.mean()) > _CLEAR_CORNERS:
+        side = -corners.mean()  # A bold digit may cover most of its picture, but not the corners.
+    ink = crop * np.sign(side)
+    ink -= _opened(ink)
+    ink -= max(np.sort(ink, axis=None)[-PIXELS // 2 :][0], 0)  # A grid must be mostly paper.
     if (peak := ink.max()) <= 0:  # A 1 that fills its picture leaves no contrast.
         ink[:, ink.shape[1] // 2] = peak = 1
     return np.asarray(((ink / peak - _PAPER) / (_FULL_INK - _PAPER)).clip(0, 1))
+
+
+def _opened(levels: Floats) -> Floats:
+    """The paper, with its shadows: a morphological opening, which takes out all narrow strokes."""
+    for extreme in (np.min, np.min, np.max, np.max):
+        rows = (
+            np.arange(len(levels))
+            + np.arange(-_WIDEST_STROKE // 2, _WIDEST_STROKE // 2 + 1)[:, None]
+        )
+        levels = extreme(levels.take(rows, axis=0, mode="clip"), axis=0).T
+    return levels
 
 
 def _neighbours(levels: Floats, distance: int) -> Floats:

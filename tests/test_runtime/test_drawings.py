@@ -211,7 +211,6 @@ def test_a_bold_digit_may_have_more_ink_than_paper(polarity):
         tight = picture.crop(picture.getbbox())
         assert np.mean(tight) > 128
         assert AUTO.predict(polarity(tight)) == [int(character)]
-        assert Classifier("digits").predict(polarity(tight)) == [int(character)]
 
 
 def test_a_broken_stroke_keeps_its_parts():

@@ -15,6 +15,7 @@ from runtime.contract import SIDE, Array, Content, Digits
 
 from . import backgrounds, camera, layout
 from .backgrounds import Box
+from .canvas import draw_on_canvas
 from .dice import Dice
 from .displays import random_display
 from .fonts import HEIGHT, Typeface, load_typefaces
@@ -31,6 +32,7 @@ _CONTENT_WEIGHTS = {
 }
 # The pen retraces real and drawn digits. "real" pastes real digits with their own ink.
 _WRITER_WEIGHTS = {"pen": 64, "font": 21, "display": 9, "real": 6}
+_ON_A_CANVAS = {Content.NUMBER: 0.05, Content.BLANK: 0.1}
 _DISPLAYS = 600
 
 
@@ -72,6 +74,8 @@ class SceneGenerator:
         content = dice.pick(_CONTENT_WEIGHTS) if content is None else content
         if content == Content.DOTS:
             return self._mask(dice)
+        if not writer and content <= Content.BLANK and dice.chance(_ON_A_CANVAS[content]):
+            return _on_canvas(content, dice)
         writer = writer or dice.pick(_WRITER_WEIGHTS)
         if content == Content.TEXT and dice.chance(0.4 if writer == "pen" else 1):
             writer = "font"
@@ -137,6 +141,18 @@ class SceneGenerator:
         left, top, width, height = cv2.boundingRect(pixels)
         box = left, top, left + width, top + height
         return Scene(255 - pixels if dice.chance(0.5) else pixels, Content.DOTS, [box], "", height)
+
+
+def _on_canvas(content: Content, dice: Dice) -> Scene:
+    page, text = draw_on_canvas(content == Content.BLANK, dice)
+    # A fine line in a large picture is faint by the time that it is this small.
+    paper = 1 - page.ink * np.float32(dice.choice([1, dice.uniform(0.2, 1)]) / 255)
+    if text and dice.chance(0.15):
+        paper = camera.surround(paper, page.box, page.size, dice)
+    pixels = (255 * paper).clip(0, 255).astype(np.uint8)
+    return Scene(
+        255 - pixels if dice.chance(0.25) else pixels, content, [page.box], text, page.size
+    )
 
 
 def _several(write: layout.Write, writer: str, dice: Dice) -> Scene:

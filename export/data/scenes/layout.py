@@ -77,7 +77,10 @@ def distort(ink: Array, writer: str, is_upright: bool, dice: Dice) -> Array:
 def few_lines(write: Write, has_letters: bool, dice: Dice) -> tuple[Array, list[Box]]:
     """Lines one above another, or two numbers far apart, and the box of each."""
     is_row, is_prose = dice.chance(0.22), has_letters and dice.chance(0.35)
-    longest, leading = dice.choice([1, 3, 6]), round(HEIGHT * dice.log_uniform(0.12, 3))
+    longest, leading = (
+        dice.choice([1, 3, 6]),
+        round(HEIGHT * dice.log_uniform(0.12, dice.choice([3, 3, 14]))),
+    )
     lines, boxes, left, top = [], [], 0, 0
     for _ in range(2 if is_row else dice.choice([2, 2, 2, 3, 3, 5])):
         if is_prose and dice.chance(0.7):
@@ -91,7 +94,7 @@ def few_lines(write: Write, has_letters: bool, dice: Dice) -> tuple[Array, list[
         if is_row:
             left, top = right + round(HEIGHT * dice.uniform(2.2, 6)), dice.randrange(HEIGHT // 2)
         else:
-            left, top = dice.choice([0, dice.randrange(3 * HEIGHT)]), bottom + leading
+            left, top = dice.choice([0, dice.randrange(3 * HEIGHT + leading)]), bottom + leading
     ink = np.zeros((max(box[3] for box in boxes), max(box[2] for box in boxes)), np.uint8)
     for line, box in zip(lines, boxes, strict=True):
         paste(ink, line, *box[:2])
