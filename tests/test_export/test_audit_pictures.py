@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from sklearn.datasets import load_sample_images
 
 from export.audit import Kind, audit
@@ -90,6 +90,18 @@ def lamp(number):
     return picture
 
 
+def display(number, ink, ground=130, grain=0, size=(320, 214), height=14):
+    """One busy view, with a reading on a grey display. The first and last differ in one digit."""
+    picture = TEMPLE.resize(size)
+    draw, x, y = ImageDraw.Draw(picture), size[0] // 3, size[1] // 2
+    draw.rectangle((x, y, x + 3 * height, y + 1.3 * height), (ground,) * 3)
+    reading = ("0417", "0862", "1935", "2750", "0418")[number]
+    draw.text((x + 4, y), reading, ink, ImageFont.load_default(height))
+    levels = picture + np.random.default_rng(number).normal(0, grain, (*size[::-1], 1))
+    return as_jpeg(Image.fromarray(levels.clip(0, 255).astype(np.uint8)), 90)
+
+
+LARGE = {"size": (640, 427), "height": 24}
 DISTINCT = {
     "forms": lambda number: form(*range(6 * number, 6 * number + 6)),
     "forms that differ in one box": lambda number: form(10, 11, 12, 13, 14, number),
@@ -97,6 +109,9 @@ DISTINCT = {
     "pages": page,
     "lamps": lamp,
     "readings": lambda number: as_jpeg(meter(number), 90),
+    "faint readings": lambda number: display(number, (100,) * 3, grain=3),
+    "faint readings in heavy grain": lambda number: display(number, (100,) * 3, grain=6, **LARGE),
+    "fainter readings": lambda number: display(number, (115,) * 3, grain=2, **LARGE),
     "readings within the near radius": lambda number: meter(number, (128, 128), 7),
 }
 

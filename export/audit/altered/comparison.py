@@ -27,6 +27,7 @@ from .alignment import (
     without_turns,
 )
 from .colours import differ_in_colour
+from .faint import differ_faintly, faintest_shown
 from .padding import bar_depths
 from .pairs import Pairs
 
@@ -79,9 +80,9 @@ def agree_in_place(ones: Array, others: Array) -> Array:
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
     everywhere = np.ones(ones.shape, bool)
-    return _agree(
-        ones.astype(np.float32), others.astype(np.float32), everywhere, everywhere, _SHARES_OF_EDGE
-    )
+    ones, others = ones.astype(np.float32), others.astype(np.float32)
+    faintest = faintest_shown(ones, others, everywhere)
+    return _agree(ones, others, everywhere, everywhere, _SHARES_OF_EDGE, faintest)
 
 
 def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
@@ -159,12 +160,18 @@ def _align_and_compare(
         for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
             is_central[is_reframed[left]] = eroded(is_central[is_reframed[left]])
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
-        agree[left] = _agree(*pair, is_inside, is_central, shares)
+        faintest = faintest_shown(ones[left], warped, is_inside)
+        agree[left] = _agree(*pair, is_inside, is_central, shares, faintest)
     return agree, transforms
 
 
 def _agree(
-    ones: Array, others: Array, is_inside: Array, is_central: Array, shares: tuple[float, float]
+    ones: Array,
+    others: Array,
+    is_inside: Array,
+    is_central: Array,
+    shares: tuple[float, float],
+    faintest: Array,
 ) -> Array:
     """Aligned pairs are compared where they overlap. Only a central place is judged on its own."""
     is_bar = _shared_bars(ones, others)
@@ -180,6 +187,12 @@ def _agree(
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
     allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
     differs_in_a_place = worst > allowed
+    if shares == _SHARES_OF_EDGE:  # Reducing leaves faint differences of its own.
+        for pair in np.flatnonzero(~differs_in_a_place & (worst > faintest)):
+            is_judged = is_central[pair] & ~is_bar[pair]
+            differs_in_a_place[pair] = differ_faintly(
+                soft[pair], fitted[pair], is_judged, faintest[pair]
+            )
     unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
     differs_all_over = dot(left, left) > unexplained * dot(soft, soft)
     # Bars alone make a pair look alike, so what lies between them must do more than not differ.
