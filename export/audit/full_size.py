@@ -1,5 +1,6 @@
 """Large images at full size, which are too many to hold in memory and are wanted for few pairs."""
 
+import math
 import tempfile
 import threading
 from typing import IO
@@ -11,7 +12,7 @@ from runtime.errors import InputError
 from runtime.readers import File, blaming
 
 from .levels import levels_of_picture
-from .pixels import grey_of, resize, shrunk_to
+from .pixels import resize, shrunk_to
 
 LARGEST_COMPARED = 1024  # The longer side.
 
@@ -32,12 +33,12 @@ class FullSizeImages:
         if file and file.path:
             self._files[row] = file
             return
-        grey = _as_compared(levels)
+        levels = _as_compared(levels)
         try:
             with _SPILL_LOCK:
                 self._spill = self._spill or tempfile.TemporaryFile()  # noqa: SIM115
-                self._spilled[row] = self._spill.seek(0, 2), grey.shape
-                self._spill.write(grey.tobytes())
+                self._spilled[row] = self._spill.seek(0, 2), levels.shape
+                self._spill.write(levels.tobytes())
                 self._spill.flush()
         except OSError as error:
             raise InputError(
@@ -46,16 +47,16 @@ class FullSizeImages:
             ) from error
 
     def load(self, row: int) -> Array:
-        """One image in grey, with no side over `LARGEST_COMPARED`."""
+        """One image, height×width×channels, with no side over `LARGEST_COMPARED`."""
         if file := self._files.get(row):
             with blaming(file.name):
                 return _as_compared(levels_of_picture(file)[0])
-        offset, (height, width) = self._spilled[row]
+        offset, shape = self._spilled[row]
         assert self._spill
         with _SPILL_LOCK:
             self._spill.seek(offset)
-            content = self._spill.read(height * width)
-        return np.frombuffer(content, np.uint8).reshape(height, width)
+            content = self._spill.read(math.prod(shape))
+        return np.frombuffer(content, np.uint8).reshape(shape)
 
     def close(self) -> None:
         """Forget every image."""
@@ -68,5 +69,4 @@ _SPILL_LOCK = threading.Lock()  # Not an attribute, so that a finished audit can
 
 
 def _as_compared(levels: Array) -> Array:
-    grey = grey_of(levels[np.newaxis])[0]
-    return resize(grey, shrunk_to(grey.shape, LARGEST_COMPARED))
+    return resize(levels, shrunk_to(levels.shape[:2], LARGEST_COMPARED))

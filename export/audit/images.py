@@ -9,7 +9,7 @@ import numpy as np
 from runtime.contract import Array
 
 from .full_size import FullSizeImages
-from .pixels import grey_of, in_chunks, thumbnails_of
+from .pixels import in_chunks, thumbnails_of
 from .stacks import Form, Stack
 
 NO_LABEL = ""
@@ -57,11 +57,9 @@ class ImageSet:
         stacks, places = self._places
         return np.asarray(stacks[row].levels[places[row]])
 
-    def grey(self, row: int) -> Array:
-        """One image in grey, at its own size or as near to it as pairs are compared at."""
-        if row in self.full_size:
-            return self.full_size.load(row)
-        return np.asarray(grey_of(self.image(row)[np.newaxis])[0])
+    def in_full(self, row: int) -> Array:
+        """One image at its own size or as near to it as pairs are compared at."""
+        return self.full_size.load(row) if row in self.full_size else self.image(row)
 
     def only(self, is_kept: Array) -> "ImageSet":
         """The same rows, with no image in those that are not marked."""

@@ -51,14 +51,16 @@ def in_chunks(images: Array) -> list[Array]:
     return [images[start : start + step] for start in range(0, max(len(images), 1), step)]
 
 
-def resize(grey: Array, shape: tuple[int, ...]) -> Array:
-    """One grey image at another height and width."""
-    if grey.shape == shape:
-        return grey
+def resize(image: Array, shape: tuple[int, ...]) -> Array:
+    """One image, with or without an axis of channels, at another height and width."""
+    if image.shape[:2] == shape:
+        return image
+    if image.shape[2:] == (1,):
+        return resize(image[..., 0], shape)[..., np.newaxis]
     with needs_extra("cli"):
         from PIL import Image
 
-    return np.asarray(Image.fromarray(grey).resize((shape[1], shape[0]), Image.Resampling.BICUBIC))
+    return np.asarray(Image.fromarray(image).resize((shape[1], shape[0]), Image.Resampling.BICUBIC))
 
 
 def shrunk_to(shape: tuple[int, ...], longest: int) -> tuple[int, ...]:

@@ -112,6 +112,7 @@ DISTINCT = {
     "faint readings": lambda number: display(number, (100,) * 3, grain=3),
     "faint readings in heavy grain": lambda number: display(number, (100,) * 3, grain=6, **LARGE),
     "fainter readings": lambda number: display(number, (115,) * 3, grain=2, **LARGE),
+    "red readings as bright as their ground": lambda number: display(number, "red", 76, **LARGE),
     "readings within the near radius": lambda number: meter(number, (128, 128), 7),
 }
 

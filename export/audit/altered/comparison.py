@@ -13,7 +13,7 @@ from runtime.threads import for_each
 
 from ..full_size import LARGEST_COMPARED
 from ..images import ImageSet
-from ..pixels import has_two_levels, resize, shrunk_to
+from ..pixels import grey_of, has_two_levels, resize, shrunk_to
 from .alignment import (
     align,
     band_pass,
@@ -35,6 +35,7 @@ from .pairs import Pairs
 _SIDES = (128, 320, LARGEST_COMPARED)
 _POINTS_ALIGNED = 200  # Along a side.
 _SMALLEST_SIDE = 8
+_NEVER_HALVED = 128  # A side, in pixels.
 _PIXELS_AT_ONCE = 2**16
 _SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
 
@@ -59,20 +60,29 @@ def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads
 
     def compare_run(number: int) -> None:
         some = pairs.take(runs[number])
-        ones = [queries.grey(row) for row in some.queries.tolist()]
-        others = [references.grey(row) for row in some.references.tolist()]
-        may_agree = np.array(list(map(_may_be_lossy_or_equal, ones, others, some.transforms)), bool)
-        agree[runs[number]] = may_agree & _agree_at_each_size(ones, others, some.transforms)
+        ones = [queries.in_full(row) for row in some.queries.tolist()]
+        others = [references.in_full(row) for row in some.references.tolist()]
+        greys = [[grey_of(image[np.newaxis])[0] for image in each] for each in (ones, others)]
+        agree_in_grey, refined = _agree_at_each_size(greys[0], greys[1], some.transforms)
+        for place in np.flatnonzero(agree_in_grey).tolist():
+            one, other = _as_compared_in_colour(ones[place], others[place], refined[place])
+            agree[runs[number][place]] = _may_be_lossy_or_equal(
+                greys[0][place], greys[1][place], some.transforms[place]
+            ) and not differ_in_colour(
+                one, other, refined[place], "inverted" in some.changes[place]
+            )
 
     for_each(compare_run, range(len(runs)), threads)
-    for number in np.flatnonzero(agree):
-        one, other = (
-            queries.image(pairs.queries[number]),
-            references.image(pairs.references[number]),
-        )
-        is_inverted = "inverted" in pairs.changes[number]
-        agree[number] = not differ_in_colour(one, other, pairs.transforms[number], is_inverted)
     return agree
+
+
+def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[Array]:
+    """A large pair at half the size that both have, since JPEG keeps no more of its colour."""
+    shapes = _common_shapes(one[..., 0], other[..., 0], transform)
+    return [
+        resize(image, shrunk_to(shape, max(max(shape) // 2, _NEVER_HALVED)))
+        for image, shape in zip((one, other), shapes, strict=True)
+    ]
 
 
 def agree_in_place(ones: Array, others: Array) -> Array:
@@ -99,7 +109,10 @@ def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
     return bool(is_equal.all() or not is_equal.any())
 
 
-def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -> Array:
+def _agree_at_each_size(
+    ones: list[Array], others: list[Array], starts: Array
+) -> tuple[Array, Array]:
+    """Whether each pair agrees, and its refined transform."""
     agree, transforms = np.ones(len(ones), bool), starts.copy()
     shapes = [_common_shapes(*pair) for pair in zip(ones, others, starts, strict=True)]
     for previous, side in zip((0, *_SIDES), _SIDES, strict=False):
@@ -116,7 +129,7 @@ def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -
                 starts[numbers],
                 _SHARES_OF_EDGE if is_last else _SHARES_OF_EDGE_IF_REDUCED,
             )
-    return agree
+    return agree, transforms
 
 
 def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int, ...]]:
