@@ -102,7 +102,9 @@ def _by_name(against: Any) -> Iterator[tuple[str, Data]]:
     if isinstance(against, Mapping):
         yield from ((str(name), reference) for name, reference in against.items())
         return
-    for number, reference in enumerate(against if isinstance(against, list) else [against]):
+    # A picture is no set: each of its rows would be read as an image.
+    are_sets = isinstance(against, list) and not any(hasattr(each, "getbands") for each in against)
+    for number, reference in enumerate(against if are_sets else [against]):
         if isinstance(reference, Source):
             yield reference.name, reference
         else:

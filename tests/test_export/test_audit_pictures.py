@@ -124,6 +124,12 @@ def test_distinct_pictures_are_kept_and_a_copy_among_them_is_not(name):
     assert [group.tolist() for group in result.groups] == [[2, 5]]
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_list_of_pictures_is_one_set_of_references(mode):
+    pictures = [scene(seed).convert(mode) for seed in range(3)]
+    assert audit(pictures[1:], pictures).rows.tolist() == [1, 2]
+
+
 def test_letterboxed_skies_are_no_copies():
     skies = [TEMPLE.crop((x, y, x + 32, y + 20)) for x in range(384, 640, 32) for y in (0, 20, 40)]
     boxed = np.stack([ImageOps.expand(sky, (0, 6)) for sky in skies])
