@@ -130,6 +130,16 @@ def test_a_list_of_pictures_is_one_set_of_references(mode):
     assert audit(pictures[1:], pictures).rows.tolist() == [1, 2]
 
 
+def test_lone_edges_are_no_copies_though_each_fits_the_others():
+    rng, (down, across) = np.random.default_rng(0), np.mgrid[-16:16, -16:16]
+    angle, place, width = rng.uniform([0, -6, 0.5], [6.3, 6, 3], (40, 1, 1, 3)).transpose(
+        3, 0, 1, 2
+    )
+    steps = np.tanh((across * np.cos(angle) + down * np.sin(angle) - place) / (2 * width))
+    edges = (120 + 50 * steps + rng.normal(0, 1, steps.shape)).astype(np.uint8)
+    assert audit(edges).groups == []
+
+
 def test_letterboxed_skies_are_no_copies():
     skies = [TEMPLE.crop((x, y, x + 32, y + 20)) for x in range(384, 640, 32) for y in (0, 20, 40)]
     boxed = np.stack([ImageOps.expand(sky, (0, 6)) for sky in skies])

@@ -12,6 +12,7 @@ from .alignment import band_pass, blur, dot
 _FULL_COVERAGE = 0.5  # As in a usual photo. A digit has about 0.3, and a 1 half of that.
 _RESAMPLING_LOSS = 0.003
 _ROUNDING_NOISE = 0.03  # Band-passed, in squared levels.
+_ONE_WAY = 0.6  # Of all the steps between pixels.
 _TINY = 1e-9
 
 
@@ -20,6 +21,17 @@ def distinctiveness(thumbnails: Array) -> Array:
     slopes = np.hypot(*np.gradient(blur(thumbnails.astype(np.float32), 0.6), axis=(1, 2)))
     coverage = slopes.sum(axis=(1, 2)) ** 2 / (dot(slopes, slopes) * slopes[0].size + _TINY)
     return np.asarray((coverage / _FULL_COVERAGE).clip(0, 1) ** 2)
+
+
+def is_one_slope(images: Array) -> Array:
+    """Whether each image brightens mostly one way, as a lone edge or a gradient does.
+
+    Turned and shifted to suit, any such image is much like any other.
+    """
+    values = images.astype(np.float32)
+    down, across = np.diff(values, axis=1)[:, :, 1:], np.diff(values, axis=2)[:, 1:]
+    net = np.hypot(down.sum(axis=(1, 2)), across.sum(axis=(1, 2)))
+    return np.asarray(net > _ONE_WAY * np.hypot(down, across).sum(axis=(1, 2)))
 
 
 def noise_floor(thumbnails: Array) -> Array:

@@ -16,8 +16,6 @@ _SHARE_OF_RIVAL = 0.15
 _SHARE_OF_RIVALS_ROOT = 0.018
 _SHARE_OF_RIVAL_IF_FAINT = 0.4
 _RIVAL_OF_ANOTHER_TONE = 0.55  # However like its shape, it is no closer to a faint image.
-_ONE_WAY = 0.6  # Of all the steps between pixels.
-LOSSLESS = 3e-4  # A mismatch that rounding alone can give.
 
 UNTESTED = 2**15  # In place of a count of misplaced pixels.
 NEAR_MISS_MISPLACED = 2  # One pixel swapped with another.
@@ -60,17 +58,6 @@ def stand_out(fits: Fits, is_faint: Array) -> Array:
     is_before_gap = ranked[:, :-1] < limit_beside(rivals, is_faint[:, :-1])
     farthest_copy = np.where(is_before_gap, ranked[:, :-1], -1).max(axis=1, keepdims=True)
     return np.asarray(fits.mismatches <= farthest_copy)
-
-
-def is_one_slope(images: Array) -> Array:
-    """Whether each image brightens mostly one way, as a lone edge or a gradient does.
-
-    Turned and shifted to suit, any such image is much like any other.
-    """
-    values = images.astype(np.float32)
-    down, across = np.diff(values, axis=1)[:, :, 1:], np.diff(values, axis=2)[:, 1:]
-    net = np.hypot(down.sum(axis=(1, 2)), across.sum(axis=(1, 2)))
-    return np.asarray(net > _ONE_WAY * np.hypot(down, across).sum(axis=(1, 2)))
 
 
 def agree_in_tone(

@@ -13,11 +13,9 @@ from .candidates import CandidateFinder
 from .fitting import Fits, Fitter
 from .judging import (
     CONVINCING_CORNERS,
-    LOSSLESS,
     NEAR_MISS_MISPLACED,
     UNTESTED,
     agree_in_tone,
-    is_one_slope,
     limit_beside,
     mismatches_to_faint,
     stand_out,
@@ -125,7 +123,6 @@ class Matcher:
         # Binarising moves an image so far that its source need not be the closest candidate.
         is_closest = fits.mismatches == fits.mismatches.min(axis=1, keepdims=True)
         is_tested = is_real & (is_closest | has_binary)
-        is_tested &= ~queries.is_only_rounding & ~references.is_only_rounding
         misplaced, corners = np.full((2, *is_real.shape), UNTESTED)
         misplaced[is_tested], corners[is_tested] = self._count_misplaced(fits.take(is_tested))
         by_tone, is_doubtful = agree_in_tone(fits, misplaced, corners, has_binary)
@@ -136,8 +133,6 @@ class Matcher:
         by_spectrum = stand_out(fits, is_faint) | stand_out(among_faint, is_faint)
         by_spectrum &= ~(queries.is_binary & references.is_binary)
         by_spectrum &= ~has_binary | (corners >= CONVINCING_CORNERS)
-        is_suspect = by_spectrum & ~by_tone & self._are_moved(fits) & (fits.mismatches > LOSSLESS)
-        by_spectrum[is_suspect] = ~is_one_slope(self.align(fits.take(is_suspect))[1])
         has_copy = (by_tone | by_spectrum).any(axis=1)
         is_crowded = ~has_copy & ((fits.mismatches < _CROWDED).mean(axis=1) > 1 / 4)
         is_honest = ~has_copy & ~is_crowded

@@ -9,7 +9,7 @@ from runtime.contract import Array
 from ..images import NO_LABEL, ImageSet
 from .alignment import misfits, nearest_turns
 from .comparison import show_the_same
-from .judging import LOSSLESS
+from .evidence import is_one_slope
 from .naming import name_warps
 from .pairs import Pairs
 from .rigid import propose_rigid
@@ -19,6 +19,7 @@ from .windows import Windows
 _SMALLEST_SIDE = 4
 _MOST_COMPARED = 4  # For each query. A form resembles every other filling of it.
 _SAME_SHIFT = 0.02  # Of half a side.
+_LOSSLESS = 3e-4  # A misfit that rounding alone can give.
 _PAIRS_AT_ONCE = 64
 
 
@@ -59,7 +60,7 @@ def _confirm(
     """
     is_one_set = queries is references
     is_copy = np.zeros(len(pairs), bool)
-    is_waiting = pairs.is_copy & ~_are_other_classes(queries, references, pairs)
+    is_waiting = pairs.is_copy & ~_may_fit_by_chance(queries, references, pairs)
     ends = np.column_stack([pairs.queries, pairs.references])
     ends = np.sort(ends) if is_one_set else ends
     # A pair that failed at one turn or shift may hold at another.
@@ -83,21 +84,34 @@ def _confirm(
     return replace(pairs, is_copy=is_copy)
 
 
+def _may_fit_by_chance(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
+    """Whether a pair has a likelier reason to fit than copying, and fits only roughly."""
+    side = Windows.suiting(queries, references).side
+    is_moved = np.abs(pairs.transforms - np.eye(3)).max(axis=(1, 2)) > _SAME_SHIFT
+    is_suspect = is_moved & (
+        is_one_slope(queries.thumbnails(side)[pairs.queries])
+        | is_one_slope(references.thumbnails(side)[pairs.references])
+    )
+    is_suspect |= _are_other_classes(queries, references, pairs)
+    scores = score_pairs(queries, references, pairs.take(is_suspect))
+    is_suspect[is_suspect] = 1 - scores > _LOSSLESS
+    return np.asarray(is_suspect)
+
+
 def _are_other_classes(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
-    """Whether a pair matches only roughly and turned, and is labelled apart, as b and d are."""
+    """Whether a pair is turned and labelled apart, as b and d are."""
     ours, theirs = queries.labels[pairs.queries], references.labels[pairs.references]
     is_suspect = (nearest_turns(pairs.transforms) != 0) & (ours != theirs)
     if is_suspect.any():  # Two sets may also just name their classes differently.
         shared = list(set(queries.labels) & set(references.labels) - {NO_LABEL})
         is_suspect &= np.isin(ours, shared) | np.isin(theirs, shared)
-        scores = score_pairs(queries, references, pairs.take(is_suspect))
-        is_suspect[is_suspect] = 1 - scores > LOSSLESS
     return np.asarray(is_suspect)
 
 
 def confirm_chained(images: ImageSet, pairs: Pairs, lowest_scores: Array, threads: int) -> Pairs:
     """Judge pairs that are known only as copies of one third image, whose transforms they join."""
     is_copy = are_edits(pairs.transforms) & (score_pairs(images, images, pairs) >= lowest_scores)
+    is_copy &= ~_may_fit_by_chance(images, images, pairs)
     pairs = replace(pairs, changes=np.array(name_warps(pairs.transforms), object))
     is_copy[is_copy] = show_the_same(images, images, pairs.take(is_copy), threads)
     return replace(pairs, is_copy=is_copy)

@@ -12,18 +12,16 @@ from .windows import Windows
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
 _FLAT = 1.2  # Under this, an image shows only the bands that rounding makes of a slope.
 _LIT = 2  # Standard deviations above black. A dim drawing on black is not faint.
-_ROUNDING_RANGE = 8
 _SAME_MEAN = 0.28  # In levels.
 _SAME_CONTRAST = 0.15
 
 
 @dataclass(frozen=True)
 class Traits:
-    """For the central windows of some thumbnails: their levels' mean, deviation and range."""
+    """For the central windows of some thumbnails: their levels' mean and deviation."""
 
     means: Array
     deviations: Array
-    ranges: Array
     is_binary: Array
 
     @classmethod
@@ -37,17 +35,12 @@ class Traits:
             means = np.einsum("ij->i", values) / values.shape[1]
             values -= means[:, np.newaxis]
             deviations = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
-            chunks.append((means, deviations, np.ptp(levels, axis=1), has_two_levels(levels)))
+            chunks.append((means, deviations, has_two_levels(levels)))
         return cls(*map(np.concatenate, zip(*chunks, strict=True)))
 
     def take(self, rows: Array) -> "Traits":
         """The traits of these rows, in their shape."""
         return Traits(*(field[rows] for field in vars(self).values()))
-
-    @property
-    def is_only_rounding(self) -> Array:
-        """Whether its two levels are so close that any gentle slope would give them."""
-        return np.asarray(self.is_binary & (self.ranges <= _ROUNDING_RANGE))
 
     def are_faint_like(self, others: "Traits") -> Array:
         """Whether these are faint, such as a patch of sky, and of the same tone as the others."""
