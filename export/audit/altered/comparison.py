@@ -13,7 +13,7 @@ from runtime.threads import for_each
 
 from ..full_size import LARGEST_COMPARED
 from ..images import ImageSet
-from ..pixels import has_two_levels, resize, shrunk_to
+from ..pixels import grey_of, has_two_levels, resize, shrunk_to
 from .alignment import (
     align,
     band_pass,
@@ -27,6 +27,7 @@ from .alignment import (
     without_turns,
 )
 from .colours import differ_in_colour
+from .faint import differ_faintly, faintest_shown
 from .padding import bar_depths
 from .pairs import Pairs
 
@@ -34,6 +35,7 @@ from .pairs import Pairs
 _SIDES = (128, 320, LARGEST_COMPARED)
 _POINTS_ALIGNED = 200  # Along a side.
 _SMALLEST_SIDE = 8
+_NEVER_HALVED = 128  # A side, in pixels.
 _PIXELS_AT_ONCE = 2**16
 _SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
 
@@ -58,20 +60,29 @@ def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads
 
     def compare_run(number: int) -> None:
         some = pairs.take(runs[number])
-        ones = [queries.grey(row) for row in some.queries.tolist()]
-        others = [references.grey(row) for row in some.references.tolist()]
-        may_agree = np.array(list(map(_may_be_lossy_or_equal, ones, others, some.transforms)), bool)
-        agree[runs[number]] = may_agree & _agree_at_each_size(ones, others, some.transforms)
+        ones = [queries.in_full(row) for row in some.queries.tolist()]
+        others = [references.in_full(row) for row in some.references.tolist()]
+        greys = [[grey_of(image[np.newaxis])[0] for image in each] for each in (ones, others)]
+        agree_in_grey, refined = _agree_at_each_size(greys[0], greys[1], some.transforms)
+        for place in np.flatnonzero(agree_in_grey).tolist():
+            one, other = _as_compared_in_colour(ones[place], others[place], refined[place])
+            agree[runs[number][place]] = _may_be_lossy_or_equal(
+                greys[0][place], greys[1][place], some.transforms[place]
+            ) and not differ_in_colour(
+                one, other, refined[place], "inverted" in some.changes[place]
+            )
 
     for_each(compare_run, range(len(runs)), threads)
-    for number in np.flatnonzero(agree):
-        one, other = (
-            queries.image(pairs.queries[number]),
-            references.image(pairs.references[number]),
-        )
-        is_inverted = "inverted" in pairs.changes[number]
-        agree[number] = not differ_in_colour(one, other, pairs.transforms[number], is_inverted)
     return agree
+
+
+def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[Array]:
+    """A large pair at half the size that both have, since JPEG keeps no more of its colour."""
+    shapes = _common_shapes(one[..., 0], other[..., 0], transform)
+    return [
+        resize(image, shrunk_to(shape, max(max(shape) // 2, _NEVER_HALVED)))
+        for image, shape in zip((one, other), shapes, strict=True)
+    ]
 
 
 def agree_in_place(ones: Array, others: Array) -> Array:
@@ -79,9 +90,9 @@ def agree_in_place(ones: Array, others: Array) -> Array:
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
     everywhere = np.ones(ones.shape, bool)
-    return _agree(
-        ones.astype(np.float32), others.astype(np.float32), everywhere, everywhere, _SHARES_OF_EDGE
-    )
+    ones, others = ones.astype(np.float32), others.astype(np.float32)
+    faintest = faintest_shown(ones, others, everywhere)
+    return _agree(ones, others, everywhere, everywhere, _SHARES_OF_EDGE, faintest)
 
 
 def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
@@ -98,7 +109,10 @@ def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
     return bool(is_equal.all() or not is_equal.any())
 
 
-def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -> Array:
+def _agree_at_each_size(
+    ones: list[Array], others: list[Array], starts: Array
+) -> tuple[Array, Array]:
+    """Whether each pair agrees, and its refined transform."""
     agree, transforms = np.ones(len(ones), bool), starts.copy()
     shapes = [_common_shapes(*pair) for pair in zip(ones, others, starts, strict=True)]
     for previous, side in zip((0, *_SIDES), _SIDES, strict=False):
@@ -115,7 +129,7 @@ def _agree_at_each_size(ones: list[Array], others: list[Array], starts: Array) -
                 starts[numbers],
                 _SHARES_OF_EDGE if is_last else _SHARES_OF_EDGE_IF_REDUCED,
             )
-    return agree
+    return agree, transforms
 
 
 def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int, ...]]:
@@ -159,12 +173,18 @@ def _align_and_compare(
         for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
             is_central[is_reframed[left]] = eroded(is_central[is_reframed[left]])
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
-        agree[left] = _agree(*pair, is_inside, is_central, shares)
+        faintest = faintest_shown(ones[left], warped, is_inside)
+        agree[left] = _agree(*pair, is_inside, is_central, shares, faintest)
     return agree, transforms
 
 
 def _agree(
-    ones: Array, others: Array, is_inside: Array, is_central: Array, shares: tuple[float, float]
+    ones: Array,
+    others: Array,
+    is_inside: Array,
+    is_central: Array,
+    shares: tuple[float, float],
+    faintest: Array,
 ) -> Array:
     """Aligned pairs are compared where they overlap. Only a central place is judged on its own."""
     is_bar = _shared_bars(ones, others)
@@ -180,6 +200,12 @@ def _agree(
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
     allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
     differs_in_a_place = worst > allowed
+    if shares == _SHARES_OF_EDGE:  # Reducing leaves faint differences of its own.
+        for pair in np.flatnonzero(~differs_in_a_place & (worst > faintest)):
+            is_judged = is_central[pair] & ~is_bar[pair]
+            differs_in_a_place[pair] = differ_faintly(
+                soft[pair], fitted[pair], is_judged, faintest[pair]
+            )
     unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
     differs_all_over = dot(left, left) > unexplained * dot(soft, soft)
     # Bars alone make a pair look alike, so what lies between them must do more than not differ.
