@@ -13,8 +13,8 @@ PEN_WIDTH, WIDEST_PEN = 2.7, 6.0  # The median and the limit, in pixels.
 DAB_SPACING = 0.45  # A stroke is a row of round dabs, this far apart in a style's units.
 DRAWN_AT_ONCE = 256  # So many stay in the processor's cache.
 
-# How a drawing strays from its style. The first four vary as a whole: (mean, deviation).
-STRETCH, SLANT, TILT, BOLDNESS = (0.1, 0.18), (0.19, 0.27), (-0.03, 0.1), (0.0, 0.27)
+# How a drawing strays from its style. The first four vary as a whole: ([mean,] deviation).
+STRETCH, SLANT, TILT, BOLDNESS = (0.1, 0.18), (0.19, 0.27), (-0.03, 0.1), 0.27
 MANNERS = 4
 BEND, BEND_REACH = 0.68, 4.0  # A smooth warp: each knot of a grid pushes the points near it.
 KNOTS = np.mgrid[-1:9:4j, -1:11:5j].reshape(2, -1).T
@@ -59,16 +59,14 @@ class Hand:
     def dabs(self, quirks: np.ndarray) -> np.ndarray:
         """Where the pen goes, in the style's units: x and y, each dabs×drawings."""
         means, deviations = np.transpose([STRETCH, SLANT, TILT])[:, :, None]
-        stretch, slant, tilt = means + deviations * quirks[: MANNERS - 1]
+        stretch, slant, tilt = means + deviations * quirks[:3]
         shifts = np.stack(np.split(self.moves @ quirks[MANNERS:], 2))  # 2 × points × drawings.
         x, y = self.curve @ (self.points + shifts)
-        x = x * np.exp(stretch) - slant * y
-        return np.array([x, y + tilt * x], np.float32)
+        return np.array([x := x * np.exp(stretch) - slant * y, y + tilt * x], np.float32)
 
     def depths(self, quirks: np.ndarray, width: float = PEN_WIDTH) -> np.ndarray:
         """How far inside the stroke each pixel lies, or outside if negative: 784×drawings."""
-        boldness = BOLDNESS[0] + BOLDNESS[1] * quirks[MANNERS - 1]
-        pen = np.minimum(width * np.exp(boldness), WIDEST_PEN).astype(np.float32)
+        pen = np.minimum(width * np.exp(BOLDNESS * quirks[3]), WIDEST_PEN).astype(np.float32)
         return np.asarray(pen / 2 - distances_to(place_on_grid(self.dabs(quirks), pen)))
 
 
