@@ -9,7 +9,7 @@ import numpy as np
 
 from runtime.contract import Array
 from runtime.errors import InputError
-from runtime.readers import File, blaming
+from runtime.files import File, blaming
 
 from .levels import levels_of_picture
 from .pixels import resize, shrunk_to

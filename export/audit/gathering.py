@@ -7,18 +7,9 @@ import numpy as np
 
 from runtime.contract import NO_DIGIT, Array
 from runtime.errors import ImageError, InputError, log
+from runtime.files import DECODING_ERRORS, File, blaming, cause_of
 from runtime.labels import one_for_each_row
-from runtime.readers import (
-    DECODING_ERRORS,
-    File,
-    Part,
-    Pictures,
-    Unread,
-    blaming,
-    cause_of,
-    folder_class,
-    folder_digit,
-)
+from runtime.readers import Part, Pictures, Unread, folder_class, folder_digit
 from runtime.threads import for_each
 
 from .full_size import FullSizeImages

@@ -6,9 +6,9 @@ import numpy as np
 
 from runtime.contract import Array
 from runtime.errors import InputError
+from runtime.files import File
 from runtime.pictures import load
 from runtime.preprocess import to_levels
-from runtime.readers import File
 
 _MOST_CHANNELS = 4
 _MIDDLE_GREY = 128

@@ -10,6 +10,7 @@ import numpy as np
 
 from runtime import InputError
 from runtime.contract import IMAGE_SHAPES, Array
+from runtime.files import blaming
 from runtime.labels import check_label_count
 from runtime.readers import (
     MNIST_WORD,
@@ -18,7 +19,6 @@ from runtime.readers import (
     Part,
     Source,
     Unread,
-    blaming,
     open_source,
     some_of,
 )

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import SubFigure
 
-from runtime.cli import printable
 from runtime.cli.plots import saved_figure, shorten
+from runtime.writing import printable
 
 from ..audit import Audit, Kind, SetAudit
 from .audit_reports import name_image

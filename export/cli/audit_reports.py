@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from runtime.cli import printable
 from runtime.readers import some_of
+from runtime.writing import printable
 
 from ..audit import Audit, Kind, SetAudit, name_rows
 from ..audit.altered import SMALLEST_WARPED

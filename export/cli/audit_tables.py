@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from runtime.cli import as_csv, as_text_cell
+from runtime.writing import as_csv, as_text_cell
 
 from ..audit import Audit, Kind, SetAudit
 from ..audit.images import NO_LABEL

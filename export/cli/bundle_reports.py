@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from runtime.bundle import Bundle
-from runtime.cli import describe_summary, printable
+from runtime.cli import describe_summary
+from runtime.writing import printable
 
 
 def describe_verification(bundle: Bundle) -> str:

@@ -11,17 +11,10 @@ import numpy as np
 
 from runtime import InputError
 from runtime.contract import SIDE
+from runtime.files import blaming
 from runtime.labels import as_labels, check_label_count
 from runtime.preprocess import as_batch
-from runtime.readers import (
-    CHUNK_ROWS,
-    Examples,
-    SourceName,
-    blaming,
-    open_source,
-    read,
-    stream_parts,
-)
+from runtime.readers import CHUNK_ROWS, Examples, SourceName, open_source, read, stream_parts
 
 # A path or "mnist"; images in any form that `Classifier` takes; (images, labels); or `Examples`.
 Data = Any

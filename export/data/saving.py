@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from runtime.cli import replacing
 from runtime.contract import Array
+from runtime.writing import replacing
 
 
 def save_npz(path: Path, images: Iterable[Array], count: int, **others: Any) -> None:

@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from runtime import BundleError, InputError
 from runtime.bundle import Bundle, read_manifest
-from runtime.cli import check_outputs, is_partial, partial_name, replacing
 from runtime.manifest import MANIFEST
+from runtime.writing import check_outputs, is_partial, partial_name, replacing
 
 Folder = str | os.PathLike[str]
 _LOCK = partial_name("lock")

@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from runtime.bundle import SHIPPED, shipped_folder
-from runtime.readers.pictures import DECODER_MODULES
+from runtime.pictures.decoding import DECODER_MODULES
 
 datas = [
     (str(shipped_folder(files("runtime").joinpath("bundles"), name)), f"runtime/bundles/{name}")

@@ -1,8 +1,6 @@
 """The command line: each command beside its arguments, and what commands share."""
 
-from .console import FINDING, SUCCESS, UNUSABLE, launch, note, printable, run
-from .files import is_partial, partial_name, replacing
-from .guarding import check_outputs
+from .console import FINDING, SUCCESS, UNUSABLE, launch, note, run
 from .options import (
     add_json_option,
     add_plot_option,
@@ -12,7 +10,7 @@ from .options import (
     whole_number,
 )
 from .parsing import COMMANDS, Parser, main, run_command
-from .text import as_csv, as_text_cell, describe_accuracy, describe_summary, encode
+from .text import describe_accuracy, describe_summary
 
 __all__ = [
     "COMMANDS",
@@ -25,19 +23,11 @@ __all__ = [
     "add_reading_options",
     "add_scale_option",
     "add_threads_option",
-    "as_csv",
-    "as_text_cell",
-    "check_outputs",
     "describe_accuracy",
     "describe_summary",
-    "encode",
-    "is_partial",
     "launch",
     "main",
     "note",
-    "partial_name",
-    "printable",
-    "replacing",
     "run",
     "run_command",
     "whole_number",

@@ -12,11 +12,11 @@ from ..errors import InputError, MissingExtraError, TenpixelsError
 from ..prediction import Prediction
 from ..readers import Examples, open_source, stream_parts
 from ..scoring import Overlap
+from ..writing import encode, printable
 from .classifying import classify_chunk
-from .console import printable, report_error
+from .console import report_error
 from .formats import FORMATS, Results
 from .progress import Progress
-from .text import encode
 
 _KEPT_TO_PLOT = 6
 _PICTURES_AT_ONCE = 256

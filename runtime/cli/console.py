@@ -14,18 +14,12 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from ..errors import CheckError, TenpixelsError, log
+from ..writing import printable
 
 SUCCESS, FINDING, UNUSABLE = 0, 1, 2
 _OUR_FAULT = 70  # Python's own code for a crash, 1, would pass for a finding.
 _BY_SIGNAL = 128  # Plus the signal's number, as a shell reports it.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-def printable(text: str) -> str:
-    """A user's text with its control characters spelled out, so that a terminal obeys none."""
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def note(message: str) -> None:

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..contract import DIGITS, Floats
 from ..prediction import Prediction
-from .console import printable
-from .text import as_csv, as_text_cell
+from ..writing import as_csv, as_text_cell, printable
 
 _DECIMALS = 6
 

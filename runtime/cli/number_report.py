@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..readers import File
+from ..files import File
 from ..reading import Reading
 from ..scoring import KEPT_MISTAKES, SURE, NumberEvaluation
-from .console import printable
+from ..writing import printable
 from .text import describe_accuracy
 from .thumbnails import Thumbnail
 

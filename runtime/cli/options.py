@@ -11,8 +11,8 @@ from typing import IO
 from ..bundle import DEFAULT_MODEL, SHIPPED, Bundle
 from ..classifier import Classifier
 from ..errors import InputError, needs_extra
-from .console import note, printable
-from .files import replacing
+from ..writing import printable, replacing
+from .console import note
 
 FILE_HELP = "NPZ, NPY, IDX, CSV, Parquet, a picture, a zip, a folder, mnist, or - for stdin"
 MODEL_HELP = f"{', '.join(SHIPPED)} or a bundle's folder (default: {DEFAULT_MODEL})"

@@ -10,7 +10,8 @@ from typing import NoReturn
 from ..bundle import SHIPPED, load_bundle
 from ..errors import needs_extra
 from ..version import __version__
-from .console import UNUSABLE, printable, run
+from ..writing import printable
+from .console import UNUSABLE, run
 
 COMMANDS = f"{__package__}.commands"
 

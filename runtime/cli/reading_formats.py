@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ..contract import UNUSABLE
 from ..reading import Reading
-from .console import printable
-from .text import as_csv, as_text_cell
+from ..writing import as_csv, as_text_cell, printable
 
 Rows = Sequence[tuple[str, Reading]]  # Each picture's name, and its reading.
 _DECIMALS = 6

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..contract import DIGITS
 from ..scoring import Evaluation
-from .console import printable
+from ..writing import printable
 from .text import describe_accuracy
 
 _MOST_COUNTS_LISTED = 4

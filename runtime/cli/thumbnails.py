@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..contract import Levels
+from ..files import DECODING_ERRORS, File
 from ..pictures import load
-from ..readers import DECODING_ERRORS, File
 
 _LONGEST_SIDE = 400
 _NO_PICTURE = np.full((1, 2), 235, np.uint8)

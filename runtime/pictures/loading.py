@@ -11,9 +11,10 @@ import numpy as np
 
 from ..contract import SIDE, Levels
 from ..errors import InputError
+from ..files import DECODING_ERRORS, File, cause_of
 from ..inputs import has_channels_first
 from ..preprocess import as_array
-from ..readers import DECODING_ERRORS, File, cause_of, load_picture, open_picture
+from .decoding import load_picture, open_picture
 from .pixels import pixels_of_array, pixels_of_image
 
 if TYPE_CHECKING:

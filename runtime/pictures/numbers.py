@@ -5,9 +5,9 @@ from threading import Lock
 from typing import Any
 
 from ..contract import LINE_HEIGHT, UNUSABLE, Content
+from ..files import DECODING_ERRORS, cause_of
 from ..geometry import Box
 from ..number_engine import NumberEngine, Observation
-from ..readers import DECODING_ERRORS, cause_of
 from ..reading import Reading, interpret
 from ..threads import in_runs
 from .loading import Picture, load, load_in_groups, path_of

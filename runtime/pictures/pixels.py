@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contract import LOWEST_BYTE_PEAK, Array, Levels
 from ..errors import InputError
-from ..readers import check_picture_size
+from .decoding import check_picture_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,23 +7,19 @@ from .answers import Answers, read_answers
 from .cells import stream_cells, stream_pictures
 from .digits import read, stream, stream_parts
 from .examples import Examples, join_if_all
-from .files import DECODING_ERRORS, File, blaming, cause_of
 from .folder_labels import folder_class, folder_digit
 from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
 from .parts import Format, Part, Unread, some_of, split_named_in, words_of
-from .pictures import check_picture_size, decode_picture, load_picture, open_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
 from .stored import CHUNK_ROWS, Pictures, Pixels
 from .yolo import label_file_of
 
 __all__ = [
     "CHUNK_ROWS",
-    "DECODING_ERRORS",
     "MNIST_WORD",
     "SOURCE_VARIABLE",
     "Answers",
     "Examples",
-    "File",
     "Format",
     "Part",
     "Pictures",
@@ -31,10 +27,6 @@ __all__ = [
     "Source",
     "SourceName",
     "Unread",
-    "blaming",
-    "cause_of",
-    "check_picture_size",
-    "decode_picture",
     "files_behind",
     "find_mnist",
     "folder_class",
@@ -42,8 +34,6 @@ __all__ = [
     "join_if_all",
     "label_file_of",
     "list_splits",
-    "load_picture",
-    "open_picture",
     "open_source",
     "read",
     "read_answers",

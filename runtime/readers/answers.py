@@ -10,10 +10,10 @@ import numpy as np
 
 from ..contract import DIGITS, Array, Digits
 from ..errors import InputError
-from .files import File, blaming
+from ..files import File, blaming
+from ..pictures.decoding import has_picture_suffix
 from .folders import natural_key
 from .parts import words_of
-from .pictures import has_picture_suffix
 from .sources import SourceName, open_file
 from .stored import LABEL_NAMES
 from .text import DELIMITERS, as_number, open_text, split_cells

@@ -6,9 +6,9 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from ..errors import InputError
-from .files import File, blaming, first_bytes
+from ..files import File, blaming, first_bytes
+from ..pictures.decoding import has_picture_suffix
 from .parts import Part, words_of
-from .pictures import has_picture_suffix
 from .sources import SourceName, open_file, open_source
 from .stored import CHUNK_PICTURES, Pictures
 from .text import DELIMITERS, open_text, read_line, split_cells

@@ -6,14 +6,14 @@ from functools import partial
 from itertools import groupby
 
 from ..errors import InputError
+from ..files import DECODING_ERRORS, File, cause_of, first_bytes
+from ..pictures.decoding import has_picture_suffix, is_picture
 from . import idx, npy
 from .arrays import lone_array, pair_arrays
-from .files import DECODING_ERRORS, File, cause_of, first_bytes
 from .folders import list_zip, natural_order
 from .foreign import ForeignFormatError, NotDataError, refuse_by_start
 from .orientation import upright
 from .parts import USUAL_SPLITS, Contents, Format, Part, Unread, pictures_part
-from .pictures import has_picture_suffix, is_picture
 from .splits import assign_splits
 from .stored import Stored
 from .yolo import find_label_files

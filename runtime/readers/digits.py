@@ -8,11 +8,12 @@ import numpy as np
 
 from ..contract import IMAGE_SHAPES, NO_DIGIT, SIDE, Digits
 from ..errors import InputError
+from ..files import File, blaming
+from ..files.limits import check_size
 from ..labels import as_labels
+from ..pictures import find_digits
 from .examples import Examples
-from .files import File, blaming
 from .folder_labels import folder_digit
-from .limits import check_size
 from .orientation import lie_on_their_side
 from .parts import Part
 from .sources import SourceName, open_source
@@ -107,8 +108,6 @@ def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examp
 def _from_pictures(
     files: Sequence[File], labels: Digits | None, by_folder: bool, threads: int
 ) -> Examples:
-    from ..pictures import find_digits  # The one door from this layer to the next.
-
     found = find_digits(files, threads)
     if labels is None and by_folder:
         labels = np.array(list(map(folder_digit, files)), np.int64)

@@ -2,7 +2,7 @@
 
 from ..contract import DIGITS, NO_DIGIT
 from ..errors import InputError
-from .files import File
+from ..files import File
 from .yolo import PICTURES_FOLDER
 
 _DIGIT_FOLDERS = {str(digit): digit for digit in range(DIGITS)}

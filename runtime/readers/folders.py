@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from .files import File
+from ..files import File
+from ..files.limits import Allowance
 from .foreign import refuse_by_entries
-from .limits import Allowance
 from .parts import Unread
 
 _MAC_LEFTOVERS = ("._", ".DS_Store", "__MACOSX")

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..contract import Array
 from ..errors import InputError
+from ..files import File, blaming
 from ..labels import check_label_count
-from .files import File, blaming
 from .stored import Pixels, read_rows, rows_at_once
 
 # In the right byte order or the wrong one.

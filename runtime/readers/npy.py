@@ -11,8 +11,8 @@ import numpy as np
 
 from ..contract import Array
 from ..errors import InputError
-from .files import File
-from .limits import check_size
+from ..files import File
+from ..files.limits import check_size
 from .stored import read_rows
 
 SIGNATURE = b"\x93NUMPY"

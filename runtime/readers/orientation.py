@@ -8,9 +8,9 @@ import numpy as np
 
 from ..contract import IMAGE_SHAPES, SIDE, Array
 from ..errors import log
-from .files import DECODING_ERRORS, File
+from ..files import DECODING_ERRORS, File
+from ..pictures.decoding import decode_picture
 from .parts import Part
-from .pictures import decode_picture
 from .stored import Pictures, Pixels, Stored
 
 _SAMPLE, _FEWEST_TO_TELL = 256, 8

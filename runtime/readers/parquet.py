@@ -8,9 +8,9 @@ import numpy as np
 
 from ..contract import PIXELS, Array
 from ..errors import InputError, needs_extra
+from ..files import File
+from ..files.limits import check_size
 from .columns import columns_by_name
-from .files import File
-from .limits import check_size
 from .stored import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Pictures, Pixels, Stored
 
 with needs_extra("cli"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ..errors import InputError
-from .files import File
+from ..files import File
 from .stored import CHUNK_PICTURES, Pictures, Stored
 
 # The names that splits usually go by, and the one that each means.

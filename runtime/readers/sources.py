@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import InputError, log
+from ..files import File, blaming
+from ..files.limits import check_size
 from . import contents
-from .files import File, blaming
 from .folders import list_folder
-from .limits import check_size
 from .mnist import MNIST_WORD, find_mnist
 from .parts import Contents, Part, Unread, choose_split, some_of
 

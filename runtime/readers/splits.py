@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .files import File
+from ..files import File
 from .parts import USUAL_SPLITS, Part, pictures_part, words_of
 
 _LOOSE_PICTURES = "other"

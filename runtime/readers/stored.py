@@ -9,9 +9,9 @@ import numpy as np
 
 from ..contract import PIXELS, Array
 from ..errors import InputError
+from ..files import File
+from ..files.limits import MAX_PIXELS, check_size
 from ..manifest import Origin
-from .files import File
-from .limits import MAX_PIXELS, check_size
 
 CHUNK_ROWS = 2048
 CHUNK_PICTURES = 256

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..contract import PIXELS, SIDE, Array
 from ..errors import InputError
+from ..files import File
 from .columns import Columns, columns_by_content, columns_by_name
-from .files import File
 from .foreign import NotDataError, refuse_by_line
 from .stored import Pixels
 from .text import DELIMITERS, NOT_A_TABLE, as_number, open_text, read_line, split_cells

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from .files import File, first_bytes
+from ..files import File, first_bytes
 from .foreign import NotDataError
 
 DELIMITERS = "\t;|, "  # In order of precedence: commas may be decimal, and spaces padding.

@@ -9,12 +9,22 @@ import pytest
 from support import ROOT
 
 LAYERS = {
-    "runtime": ["core", "readers", "pictures", "scoring", "cli", "_pyinstaller"],
+    "runtime": [
+        "core",
+        "files",
+        "pictures",
+        "readers",
+        "scoring",
+        "writing",
+        "cli",
+        "_pyinstaller",
+    ],
     "export": ["data", "audit", "convert", "publishing", "models", "core", "cli"],
 }
-DOORS = {
-    (f"runtime.{module}", "runtime.pictures")
-    for module in ("readers.digits", "classifier", "number_reader")
+# The only upward imports: the core's two public classes load `pictures` once they are given one.
+LAZY_IMPORTS = {
+    ("runtime.classifier", "runtime.pictures"),
+    ("runtime.number_reader", "runtime.pictures"),
 }
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -70,8 +80,14 @@ def test_imports_go_only_up_the_layers(package):
             if target.split(".")[0] == package and order(layer_of(target)) > order(
                 layer_of(module)
             ):
-                assert (module, target) in DOORS
+                assert (module, target) in LAZY_IMPORTS
                 assert node.col_offset > 0, f"{module} must load {target} only when it is needed"
+
+
+def test_only_a_command_line_imports_the_runtimes_command_line():
+    for module in MODULES:
+        if any(f"{target}.".startswith("runtime.cli.") for target, *_ in imports_of(module)):
+            assert layer_of(module) == "cli", module
 
 
 def test_the_runtime_imports_itself_relatively_and_never_export():

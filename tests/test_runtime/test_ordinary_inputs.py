@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from PIL import Image, features
 
 from runtime import Classifier, InputError
-from runtime.readers import check_picture_size, read, read_answers
+from runtime.pictures import check_picture_size
+from runtime.readers import read, read_answers
 from support import encoded, masks_of, printed, python, whole_digits
 
 DIGITS, LABELS = whole_digits(40)

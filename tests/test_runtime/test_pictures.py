@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 from runtime import InputError
-from runtime.pictures import load, read_digits
-from runtime.readers import File, decode_picture, list_splits, read
+from runtime.files import File
+from runtime.pictures import decode_picture, load, read_digits
+from runtime.readers import list_splits, read
 from support import masks_of, python, whole_digits
 
 DIGITS, LABELS = whole_digits()

@@ -19,7 +19,8 @@ from PIL import Image
 from scipy.io import savemat
 
 from runtime import InputError
-from runtime.readers import limits, list_splits, open_source, read
+from runtime.files import limits
+from runtime.readers import list_splits, open_source, read
 from support import whole_digits, write_idx, write_kaggle, write_mnist
 
 DIGITS, LABELS = whole_digits()

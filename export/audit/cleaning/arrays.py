@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from runtime.cli import replacing
 from runtime.contract import SIDE, Array
 from runtime.errors import InputError, log
 from runtime.readers import Part, Pixels, split_named_in, words_of
+from runtime.writing import replacing
 
 from ..findings import Audit
 from ..groups import ORIGINALS

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from runtime.cli import as_csv, as_text_cell, encode, printable, replacing
 from runtime.errors import log
 from runtime.readers import Source, label_file_of, some_of
+from runtime.writing import as_csv, as_text_cell, encode, printable, replacing
 
 from ..findings import Audit
 from ..symlinks import find_link_targets

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from runtime.cli import replacing
 from runtime.contract import Array
 from runtime.errors import needs_extra
-from runtime.readers import File, Part
+from runtime.files import File
+from runtime.readers import Part
+from runtime.writing import replacing
 
 
 def copy_table(path: Path, part: Part, is_kept: Array) -> None:

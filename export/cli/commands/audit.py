@@ -13,11 +13,9 @@ from runtime.cli import (
     add_plot_option,
     add_reading_options,
     add_threads_option,
-    check_outputs,
-    encode,
     note,
-    replacing,
 )
+from runtime.writing import check_outputs, encode, replacing
 
 from ...audit import audit
 from ...audit.cleaning import check_clean_path, write_clean

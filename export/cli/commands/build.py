@@ -6,7 +6,8 @@ from typing import Any
 
 import export
 from runtime import InputError
-from runtime.cli import SUCCESS, add_plot_option, add_scale_option, check_outputs, describe_summary
+from runtime.cli import SUCCESS, add_plot_option, add_scale_option, describe_summary
+from runtime.writing import check_outputs
 
 from ..bundle_reports import describe_verification, loading_advice
 

@@ -3,14 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 import export
-from runtime.cli import (
-    SUCCESS,
-    add_plot_option,
-    add_reading_options,
-    check_outputs,
-    printable,
-    whole_number,
-)
+from runtime.cli import SUCCESS, add_plot_option, add_reading_options, whole_number
+from runtime.writing import check_outputs, printable
 
 from ...models.epochs import MOST_DRAWINGS
 from ..options import add_seed_option, npz_path

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import export
-from runtime.cli import SUCCESS, printable
+from runtime.cli import SUCCESS
+from runtime.writing import printable
 
 from ..bundle_reports import describe_verification, loading_advice
 

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import export
-from runtime.cli import SUCCESS, add_reading_options, printable, whole_number
+from runtime.cli import SUCCESS, add_reading_options, whole_number
 from runtime.contract import OLYMPIAD_PIXELS, PIXELS
+from runtime.writing import printable
 
 from ...data.masking import OLYMPIAD_INK
 from ..options import add_seed_option

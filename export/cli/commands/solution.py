@@ -4,7 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from runtime import InputError
-from runtime.cli import SUCCESS, printable, replacing
+from runtime.cli import SUCCESS
+from runtime.writing import printable, replacing
 
 SUMMARY = "write a solution to paste into the olympiad's notebook"
 EXTRA = "cli"

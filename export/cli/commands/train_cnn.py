@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import export
-from runtime.cli import SUCCESS, describe_accuracy, printable, whole_number
+from runtime.cli import SUCCESS, describe_accuracy, whole_number
+from runtime.writing import printable
 
 from ...models.ensemble.cnn import DEFAULT_EPOCHS
 from ..options import add_training_options, training_options

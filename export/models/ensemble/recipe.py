@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from runtime.errors import InputError
-from runtime.readers import cause_of
+from runtime.files import cause_of
 
 MEMBERS = ("density", "blur_svc", "feature_svc", "cnn")
 # Under a wider filter, the digits' densities differ by less than float32 can hold.

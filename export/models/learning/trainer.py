@@ -15,9 +15,9 @@ from torch.nn.functional import cross_entropy
 from torch.optim.swa_utils import update_bn
 from tqdm import tqdm
 
-from runtime.cli import replacing
 from runtime.contract import DIGITS, SIDE, Array, Digits
 from runtime.errors import InputError, log
+from runtime.writing import replacing
 
 from .muon import Muon
 from .recipe import Epoch, GridRecipe, Recipe

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from runtime import InputError
-from runtime.cli import check_outputs
 from runtime.contract import IMAGE_SHAPE, PIXELS, Digits, Levels
 from runtime.manifest import Origin
 from runtime.preprocess import to_bytes
 from runtime.readers import CHUNK_ROWS
 from runtime.strokes import is_whole
+from runtime.writing import check_outputs
 
 from ...data import pen
 from ...data.datasets import Dataset

@@ -8,13 +8,14 @@ import numpy as np
 
 from ...bundle import Bundle, load_bundle
 from ...errors import InputError
+from ...files import blaming
 from ...manifest import NUMBERS
 from ...number_reader import NumberReader
-from ...readers import blaming, read_answers, stream, stream_cells
+from ...readers import read_answers, stream, stream_cells
 from ...scoring import Evaluation, Overlap
+from ...writing import check_outputs
 from ..classifying import classify_chunk
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
-from ..guarding import check_outputs
 from ..options import (
     FILE_HELP,
     add_json_option,

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...bundle import load_bundle
-from ..console import SUCCESS, printable
+from ...writing import printable
+from ..console import SUCCESS
 from ..options import MODEL_HELP, add_json_option
 
 SUMMARY = "describe a model"

@@ -9,10 +9,10 @@ from ...classifier import Classifier
 from ...contract import Array
 from ...prediction import Prediction
 from ...scoring import Overlap
+from ...writing import check_outputs
 from ..answering import AnswerWriter
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
 from ..formats import FORMATS
-from ..guarding import check_outputs
 from ..kaggle import refuse_tainted
 from ..options import (
     FILE_HELP,

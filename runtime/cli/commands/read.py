@@ -8,11 +8,12 @@ from typing import IO
 
 from ... import contract
 from ...errors import InputError
+from ...files import File
 from ...number_reader import NumberReader
-from ...readers import File, stream_pictures
+from ...readers import stream_pictures
 from ...reading import Reading
-from ..console import FINDING, SUCCESS, UNUSABLE, printable, report_error
-from ..guarding import check_outputs
+from ...writing import check_outputs, encode, printable
+from ..console import FINDING, SUCCESS, UNUSABLE, report_error
 from ..options import (
     add_engine_options,
     add_output_options,
@@ -23,7 +24,6 @@ from ..options import (
 )
 from ..progress import Progress
 from ..reading_formats import READING_FORMATS
-from ..text import encode
 from ..thumbnails import Thumbnail
 
 SUMMARY = "read the number in each picture"

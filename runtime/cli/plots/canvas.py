@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from ...contract import SIDE, Array
-from ..console import printable
-from ..files import replacing
+from ...writing import printable, replacing
 
 BLUE, GREY = "#2563c9", "#b9c0cc"
 _STYLE: Any = {

@@ -8,7 +8,7 @@ from matplotlib.patches import Rectangle
 
 from ...contract import OK, UNUSABLE
 from ...reading import Reading
-from ..console import printable
+from ...writing import printable
 from ..thumbnails import Thumbnail
 from .canvas import saved_figure, shorten
 

@@ -13,10 +13,10 @@ import torch
 
 from runtime import InputError
 from runtime.bundle import sha256
-from runtime.cli import replacing
+from runtime.files import blaming
 from runtime.manifest import Origin
-from runtime.readers import blaming
 from runtime.scoring import Seen
+from runtime.writing import replacing
 
 from ....data import defaults
 from ....data.inputs import is_path

@@ -10,10 +10,10 @@ import torch
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
-from runtime.cli import check_outputs
 from runtime.errors import log
 from runtime.readers import SourceName
 from runtime.scoring import Accuracy
+from runtime.writing import check_outputs
 
 from ....data.datasets import Dataset
 from ....data.inputs import Data, check_whole_number, is_path

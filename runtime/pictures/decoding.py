@@ -8,9 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, needs_extra
+from ..files import File
+from ..files.limits import MAX_PICTURE_BYTES, MAX_PIXELS
 from ..forking import no_fork
-from .files import File
-from .limits import MAX_PICTURE_BYTES, MAX_PIXELS
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..readers import SourceName, files_behind
-from .files import check_writable, real_path
+from .atomic import check_writable, real_path
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[SourceName | None]) -> None:
