@@ -1,6 +1,8 @@
 """The command line: each command beside its arguments, and what commands share."""
 
+from .accuracy_text import describe_accuracy, describe_summary
 from .console import FINDING, SUCCESS, UNUSABLE, launch, note, run
+from .dispatch import COMMANDS, Parser, main, run_command
 from .options import (
     add_json_option,
     add_plot_option,
@@ -9,8 +11,6 @@ from .options import (
     add_threads_option,
     whole_number,
 )
-from .parsing import COMMANDS, Parser, main, run_command
-from .text import describe_accuracy, describe_summary
 
 __all__ = [
     "COMMANDS",

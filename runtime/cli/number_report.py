@@ -7,7 +7,7 @@ from ..files import File
 from ..reading import Reading
 from ..scoring import KEPT_MISTAKES, SURE, NumberEvaluation
 from ..writing import printable
-from .text import describe_accuracy
+from .accuracy_text import describe_accuracy
 from .thumbnails import Thumbnail
 
 

@@ -13,9 +13,9 @@ from ..inputs import list_pictures
 from ..number_engine import shipped_engine
 from ..reading import digit_chances, interpret
 from ..threads import in_runs
-from .fitting import fit
 from .grid import find_grid, read_grids
 from .loading import Picture, load_in_groups, path_of
+from .mnist_normalisation import fit
 from .numbers import observe
 
 _SURE_OF_A_SIGN = 0.9  # In any doubt, a dash beside a lone digit is a stray mark.

@@ -3,16 +3,16 @@
 `read` and `stream` give digits on the 28×28 grid. `open_source` gives images of any shape.
 """
 
-from .answers import Answers, read_answers
-from .cells import stream_cells, stream_pictures
-from .digits import read, stream, stream_parts
+from .answer_files import Answers, read_answers
+from .chunks import CHUNK_ROWS, Pictures, Pixels
+from .digit_datasets import read, stream, stream_parts
 from .examples import Examples, join_if_all
 from .folder_labels import folder_class, folder_digit
-from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
+from .formats.yolo_labels import label_file_of
+from .mnist_download import MNIST_WORD, SOURCE_VARIABLE, find_mnist
+from .number_datasets import stream_cells, stream_pictures
 from .parts import Format, Part, Unread, some_of, split_named_in, words_of
 from .sources import Source, SourceName, files_behind, list_splits, open_source
-from .stored import CHUNK_ROWS, Pictures, Pixels
-from .yolo import label_file_of
 
 __all__ = [
     "CHUNK_ROWS",

@@ -9,7 +9,7 @@ from ..contract import IMAGE_SHAPE, Array, Digits, Floats
 from ..errors import ImageError, InputError
 from ..manifest import Origin
 from ..preprocess import prepare
-from .stored import CHUNK_ROWS, LABEL_NAMES
+from .chunks import CHUNK_ROWS, LABEL_NAMES
 
 
 @dataclass(frozen=True)

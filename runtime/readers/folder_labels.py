@@ -3,7 +3,7 @@
 from ..contract import DIGITS, NO_DIGIT
 from ..errors import InputError
 from ..files import File
-from .yolo import PICTURES_FOLDER
+from .formats.yolo_labels import PICTURES_FOLDER
 
 _DIGIT_FOLDERS = {str(digit): digit for digit in range(DIGITS)}
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from ..errors import InputError
 from ..files import File
-from .stored import CHUNK_PICTURES, Pictures, Stored
+from .chunks import CHUNK_PICTURES, Pictures, Stored
 
 # The names that splits usually go by, and the one that each means.
 USUAL_SPLITS = {

@@ -12,9 +12,9 @@ from typing import IO
 from ..errors import InputError, log
 from ..files import File, blaming
 from ..files.limits import check_size
-from . import contents
-from .folders import list_folder
-from .mnist import MNIST_WORD, find_mnist
+from . import discovery
+from .listing import list_folder
+from .mnist_download import MNIST_WORD, find_mnist
 from .parts import Contents, Part, Unread, choose_split, some_of
 
 SourceName = str | os.PathLike[str]
@@ -144,7 +144,7 @@ def _is_a_stream(path: str) -> bool:
 
 def _of_folder(path: str, name: str) -> Contents:
     files, unread = list_folder(path)
-    found = contents.of_files(name, files)
+    found = discovery.of_files(name, files)
     return Contents(found.parts, found.unread + unread, found.label_files)
 
 
@@ -153,7 +153,7 @@ def _of_file(file: File) -> Contents:
     may_be_idx = file.path and "images" in file.plain_name
     beside = sorted(Path(file.name).parent.iterdir()) if may_be_idx else []
     labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]
-    return contents.of_file(file, labels)
+    return discovery.of_file(file, labels)
 
 
 def _copy_stream(path: str, copy: IO[bytes]) -> None:

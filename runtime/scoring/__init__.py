@@ -1,10 +1,10 @@
 """Accuracy, calibration and overlap with the training data, as values. Nothing here prints."""
 
-from .evaluation import KEPT_MISTAKES, Evaluation, Mistake
+from .digit_evaluation import KEPT_MISTAKES, Evaluation, Mistake
+from .fingerprints import Seen, fingerprint
 from .metrics import Accuracy, Reliability
-from .numbers import SURE, NumberEvaluation, is_right, kind_of
+from .number_evaluation import SURE, NumberEvaluation, is_right, kind_of
 from .overlap import Novelty, Overlap
-from .seen import Seen, fingerprint
 
 __all__ = [
     "KEPT_MISTAKES",

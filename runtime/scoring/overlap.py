@@ -10,7 +10,7 @@ from ..manifest import Origin
 from ..preprocess import examine, to_bytes
 from ..readers import Examples
 from ..strokes import are_whole_digits
-from .seen import Seen, fingerprint
+from .fingerprints import Seen, fingerprint
 
 _OFF_A_LEVEL = 0.15  # More than float16 rounds a grey level by.
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")

@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from runtime.readers import mnist
+from runtime.readers import mnist_download
 from support import DATA, contents, write_mnist
 
 AUDIT = "audit", DATA / "digits.npz", "--against", "mnist"
@@ -32,8 +32,8 @@ def mirror(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
     server.refusals = []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setattr(mnist, "CHECKSUMS", checksums)
-    monkeypatch.setattr(mnist, "_PAUSES", (0, 0))
+    monkeypatch.setattr(mnist_download, "CHECKSUMS", checksums)
+    monkeypatch.setattr(mnist_download, "_PAUSES", (0, 0))
     monkeypatch.setenv("TENPIXELS_MNIST", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("TENPIXELS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -99,7 +99,7 @@ def test_half_of_mnist_is_not_taken_for_all(export, mirror, tmp_path, monkeypatc
 
 
 def test_the_checksums_are_mnists(mnist_folder):
-    for name, checksum in mnist.CHECKSUMS.items():
+    for name, checksum in mnist_download.CHECKSUMS.items():
         path = min(mnist_folder.glob(f"{name}*"))
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
         assert hashlib.sha256(content).hexdigest() == checksum

@@ -14,8 +14,9 @@ from ...number_reader import NumberReader
 from ...readers import read_answers, stream, stream_cells
 from ...scoring import Evaluation, Overlap
 from ...writing import check_outputs
-from ..classifying import classify_chunk
+from ..chunk_classification import classify_chunk
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
+from ..digit_report import Report
 from ..options import (
     FILE_HELP,
     add_json_option,
@@ -24,7 +25,6 @@ from ..options import (
     open_classifier,
 )
 from ..progress import Progress
-from ..report import Report
 
 SUMMARY = "score a model, or anyone's answers, on labelled images"
 EXTRA = "cli"

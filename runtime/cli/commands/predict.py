@@ -10,10 +10,8 @@ from ...contract import Array
 from ...prediction import Prediction
 from ...scoring import Overlap
 from ...writing import check_outputs
-from ..answering import AnswerWriter
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
-from ..formats import FORMATS
-from ..kaggle import refuse_tainted
+from ..kaggle_leak_check import refuse_tainted
 from ..options import (
     FILE_HELP,
     add_model_options,
@@ -23,6 +21,8 @@ from ..options import (
     open_output,
     output_format,
 )
+from ..prediction_formats import FORMATS
+from ..prediction_writer import AnswerWriter
 
 SUMMARY = "name the digit in each image"
 EXTRA = "cli"

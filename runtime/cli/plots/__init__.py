@@ -3,6 +3,6 @@
 Plots share their colours through matplotlib's own names for them: "C0", "C1" and so on.
 """
 
-from .canvas import saved_figure, shorten, show_image
+from .figures import saved_figure, shorten, show_image
 
 __all__ = ["saved_figure", "shorten", "show_image"]

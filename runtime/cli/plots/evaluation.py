@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from ...contract import DIGITS, Array
 from ...scoring import KEPT_MISTAKES, Evaluation, Reliability
-from .canvas import BLUE, GREY, saved_figure, shorten, show_image
+from .figures import BLUE, GREY, saved_figure, shorten, show_image
 
 _DARK_RATE = 0.35  # A cell of the matrix is then too dark for black text.
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ...contract import DIGITS, Array
 from ...prediction import Prediction
-from .canvas import BLUE, GREY, saved_figure, shorten, show_image
+from .figures import BLUE, GREY, saved_figure, shorten, show_image
 
 
 def plot_predictions(

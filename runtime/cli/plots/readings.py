@@ -10,7 +10,7 @@ from ...contract import OK, UNUSABLE
 from ...reading import Reading
 from ...writing import printable
 from ..thumbnails import Thumbnail
-from .canvas import saved_figure, shorten
+from .figures import saved_figure, shorten
 
 _COLUMNS = 6
 

@@ -8,13 +8,13 @@ from itertools import islice
 
 import numpy as np
 
-from ..contract import PIXELS, SIDE, Array
-from ..errors import InputError
-from ..files import File
-from .columns import Columns, columns_by_content, columns_by_name
-from .foreign import NotDataError, refuse_by_line
-from .stored import Pixels
-from .text import DELIMITERS, NOT_A_TABLE, as_number, open_text, read_line, split_cells
+from ...contract import PIXELS, SIDE, Array
+from ...errors import InputError
+from ...files import File
+from ..chunks import Pixels
+from .delimited_text import DELIMITERS, NOT_A_TABLE, as_number, open_text, read_line, split_cells
+from .pixel_columns import Columns, columns_by_content, columns_by_name
+from .unsupported import NotDataError, refuse_by_line
 
 _BLOCK_CHARACTERS = 2**21
 _MAX_TITLE_LINES = 100

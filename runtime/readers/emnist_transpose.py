@@ -10,8 +10,8 @@ from ..contract import IMAGE_SHAPES, SIDE, Array
 from ..errors import log
 from ..files import DECODING_ERRORS, File
 from ..pictures.decoding import decode_picture
+from .chunks import Pictures, Pixels, Stored
 from .parts import Part
-from .stored import Pictures, Pixels, Stored
 
 _SAMPLE, _FEWEST_TO_TELL = 256, 8
 # Pooled, the ink of upright digits has a variance of about 33 down and 19 across.

@@ -8,15 +8,15 @@ from itertools import groupby
 from ..errors import InputError
 from ..files import DECODING_ERRORS, File, cause_of, first_bytes
 from ..pictures.decoding import has_picture_suffix, is_picture
-from . import idx, npy
-from .arrays import lone_array, pair_arrays
-from .folders import list_zip, natural_order
-from .foreign import ForeignFormatError, NotDataError, refuse_by_start
-from .orientation import upright
+from .chunks import Stored
+from .emnist_transpose import upright
+from .formats import idx, npy
+from .formats.npz import lone_array, pair_arrays
+from .formats.unsupported import ForeignFormatError, NotDataError, refuse_by_start
+from .formats.yolo_labels import find_label_files
+from .listing import list_zip, natural_order
 from .parts import USUAL_SPLITS, Contents, Format, Part, Unread, pictures_part
-from .splits import assign_splits
-from .stored import Stored
-from .yolo import find_label_files
+from .split_assignment import assign_splits
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PARQUET = b"PAR1"
@@ -45,7 +45,7 @@ def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
         refuse_by_start(start)
         return Contents([pictures_part(file.name, [file])])
     else:
-        from .tables import find_table
+        from .formats.pixel_csv import find_table
 
         refuse_by_start(start)
         table = find_table(file)
@@ -169,6 +169,6 @@ def _start_of(file: File) -> bytes:
 
 
 def _stream_parquet(file: File, with_labels: bool) -> Iterator[Stored]:
-    from .parquet import stream_parquet
+    from .formats.parquet import stream_parquet
 
     return stream_parquet(file, with_labels)

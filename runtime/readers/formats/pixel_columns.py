@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..contract import DIGITS, PIXELS, Array
-from ..errors import InputError
-from .stored import LABEL_NAMES
+from ...contract import DIGITS, PIXELS, Array
+from ...errors import InputError
+from ..chunks import LABEL_NAMES
 
 # Names such as x3_y0 and row0_col3, with their numbers as 0.
 _COLUMN_FIRST = re.compile(r"(.*[\W_])?(x|c|col|column)[\W_]*0[\W_]*(y|r|row)[\W_]*0\W*")

@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..contract import Array
-from ..errors import InputError
-from ..files import File, blaming
-from ..labels import check_label_count
-from .stored import Pixels, read_rows, rows_at_once
+from ...contract import Array
+from ...errors import InputError
+from ...files import File, blaming
+from ...labels import check_label_count
+from ..chunks import Pixels, read_rows, rows_at_once
 
 # In the right byte order or the wrong one.
 SIGNATURE = re.compile(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..files import File, blaming, first_bytes
 from ..pictures.decoding import has_picture_suffix
+from .chunks import CHUNK_PICTURES, Pictures
+from .formats.delimited_text import DELIMITERS, open_text, read_line, split_cells
 from .parts import Part, words_of
 from .sources import SourceName, open_file, open_source
-from .stored import CHUNK_PICTURES, Pictures
-from .text import DELIMITERS, open_text, read_line, split_cells
 
 _BLANK_NAMES = ("", "blank", "empty")
 _VALUE = re.compile(r"[0-9.,-]*[0-9][0-9.,-]*")

@@ -12,12 +12,12 @@ from ..files import File, blaming
 from ..files.limits import check_size
 from ..labels import as_labels
 from ..pictures import find_digits
+from .chunks import Pictures, Pixels
+from .emnist_transpose import lie_on_their_side
 from .examples import Examples
 from .folder_labels import folder_digit
-from .orientation import lie_on_their_side
 from .parts import Part
 from .sources import SourceName, open_source
-from .stored import Pictures, Pixels
 
 
 def read(source: SourceName, split: str | None = None, *, labels: bool = True) -> Examples:

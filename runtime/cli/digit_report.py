@@ -6,7 +6,7 @@ from typing import Any
 from ..contract import DIGITS
 from ..scoring import Evaluation
 from ..writing import printable
-from .text import describe_accuracy
+from .accuracy_text import describe_accuracy
 
 _MOST_COUNTS_LISTED = 4
 _HELD_OUT = {

@@ -8,13 +8,13 @@ from itertools import repeat
 
 import numpy as np
 
-from ..contract import IMAGE_SHAPES, PIXELS, Array
-from ..errors import InputError
-from ..labels import check_label_count
-from ..manifest import Origin
+from ...contract import IMAGE_SHAPES, PIXELS, Array
+from ...errors import InputError
+from ...labels import check_label_count
+from ...manifest import Origin
+from ..chunks import LABEL_NAMES, Pixels, rows_at_once
+from ..parts import USUAL_SPLITS, Contents, Part, Unread, words_of
 from .npy import StoredArray
-from .parts import USUAL_SPLITS, Contents, Part, Unread, words_of
-from .stored import LABEL_NAMES, Pixels, rows_at_once
 
 # Both in order of preference.
 _IMAGE_WORDS = ("images", "image", "imgs", "img", "x", "data", "pixels")

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..contract import PIXELS, Array
-from ..errors import InputError, needs_extra
-from ..files import File
-from ..files.limits import check_size
-from .columns import columns_by_name
-from .stored import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Pictures, Pixels, Stored
+from ...contract import PIXELS, Array
+from ...errors import InputError, needs_extra
+from ...files import File
+from ...files.limits import check_size
+from ..chunks import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Pictures, Pixels, Stored
+from .pixel_columns import columns_by_name
 
 with needs_extra("cli"):
     import pyarrow as pa

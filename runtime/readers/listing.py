@@ -12,7 +12,7 @@ from pathlib import Path, PureWindowsPath
 
 from ..files import File
 from ..files.limits import Allowance
-from .foreign import refuse_by_entries
+from .formats.unsupported import refuse_by_entries
 from .parts import Unread
 
 _MAC_LEFTOVERS = ("._", ".DS_Store", "__MACOSX")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from ..files import DECODING_ERRORS, File
+from ...files import DECODING_ERRORS, File
 
 PICTURES_FOLDER, _LABELS_FOLDER = "images", "labels"
 # A class and at least four coordinates, as fractions; or nothing, for a picture of no object.

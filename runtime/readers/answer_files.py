@@ -12,11 +12,11 @@ from ..contract import DIGITS, Array, Digits
 from ..errors import InputError
 from ..files import File, blaming
 from ..pictures.decoding import has_picture_suffix
-from .folders import natural_key
+from .chunks import LABEL_NAMES
+from .formats.delimited_text import DELIMITERS, as_number, open_text, split_cells
+from .listing import natural_key
 from .parts import words_of
 from .sources import SourceName, open_file
-from .stored import LABEL_NAMES
-from .text import DELIMITERS, as_number, open_text, split_cells
 
 _MAX_BYTES = 2**28
 _LAYOUTS = "give one digit a line, or a CSV with a column named label"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from ..files import File, first_bytes
-from .foreign import NotDataError
+from ...files import File, first_bytes
+from .unsupported import NotDataError
 
 DELIMITERS = "\t;|, "  # In order of precedence: commas may be decimal, and spaces padding.
 NOT_A_TABLE = "is none of NPZ, NPY, IDX, Parquet, a picture or a table with 784 pixel columns"

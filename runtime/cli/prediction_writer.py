@@ -13,9 +13,9 @@ from ..prediction import Prediction
 from ..readers import Examples, open_source, stream_parts
 from ..scoring import Overlap
 from ..writing import encode, printable
-from .classifying import classify_chunk
+from .chunk_classification import classify_chunk
 from .console import report_error
-from .formats import FORMATS, Results
+from .prediction_formats import FORMATS, Results
 from .progress import Progress
 
 _KEPT_TO_PLOT = 6

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ...errors import InputError
 
 
 class NotDataError(InputError):

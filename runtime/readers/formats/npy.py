@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..contract import Array
-from ..errors import InputError
-from ..files import File
-from ..files.limits import check_size
-from .stored import read_rows
+from ...contract import Array
+from ...errors import InputError
+from ...files import File
+from ...files.limits import check_size
+from ..chunks import read_rows
 
 SIGNATURE = b"\x93NUMPY"
 _LONGEST_HEADER = 10_000  # numpy's own limit, which it checks only once it has read the header.
