@@ -13,7 +13,7 @@ from ..readers import Examples
 
 
 @dataclass(frozen=True)
-class Classified:
+class ClassifiedChunk:
     """`prediction` is for the images at the `usable` indices, and `errors` are of the others.
 
     Of those others, `missed` are the pictures that opened, but were refused or called blank.
@@ -25,13 +25,13 @@ class Classified:
     missed: list[int]
 
 
-def classify_chunk(classifier: Classifier, examples: Examples) -> Classified:
+def classify_chunk(classifier: Classifier, examples: Examples) -> ClassifiedChunk:
     prediction = classifier.classify(examples.images, strict=False)
     if examples.chances is not None and blends(classifier.bundle):
         blend(prediction, examples.chances)
     unusable = np.flatnonzero(prediction.digits < 0).tolist()
     if not unusable:
-        return Classified(prediction, np.arange(len(examples)), [], [])
+        return ClassifiedChunk(prediction, np.arange(len(examples)), [], [])
     errors = [
         examples.error_at(index, examples.faults.get(index, prediction.causes[index]))
         for index in unusable
@@ -40,4 +40,4 @@ def classify_chunk(classifier: Classifier, examples: Examples) -> Classified:
         raise errors[0]
     usable = np.flatnonzero(prediction.digits >= 0)
     missed = [index for index in unusable if index not in examples.unread]
-    return Classified(prediction[usable], usable, errors, missed)
+    return ClassifiedChunk(prediction[usable], usable, errors, missed)

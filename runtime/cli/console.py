@@ -17,7 +17,7 @@ from ..errors import CheckError, TenpixelsError, log
 from ..writing import printable
 
 SUCCESS, FINDING, UNUSABLE = 0, 1, 2
-_OUR_FAULT = 70  # Python's own code for a crash, 1, would pass for a finding.
+_INTERNAL_ERROR = 70  # Python's own code for a crash, 1, would pass for a finding.
 _BY_SIGNAL = 128  # Plus the signal's number, as a shell reports it.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
@@ -42,7 +42,7 @@ def is_closed_pipe(error: OSError) -> bool:
 def run(work: Callable[[], int]) -> int:
     """The exit code of `work`, with no traceback for anything that a user can cause."""
     try:
-        with _showing_the_log():
+        with _logging_to_stderr():
             code = work()
         sys.stdout.flush()
     except KeyboardInterrupt:
@@ -52,7 +52,9 @@ def run(work: Callable[[], int]) -> int:
         return UNUSABLE
     except (TenpixelsError, OSError) as error:
         if isinstance(error, OSError) and is_closed_pipe(error):
-            _discard(sys.stdout.fileno())  # Python flushes it again at exit, and would complain.
+            _redirect_to_devnull(
+                sys.stdout.fileno()
+            )  # Python flushes it again at exit, and would complain.
             return _PIPE_CLOSED
         report_error(error)
         return FINDING if isinstance(error, CheckError) else UNUSABLE
@@ -72,11 +74,11 @@ def launch(main: Callable[[], int]) -> NoReturn:
         code = main()
     except Exception:
         traceback.print_exc()
-        code = _OUR_FAULT
+        code = _INTERNAL_ERROR
     try:
         sys.stdout.flush()
     except OSError:  # It is reported already, and must not change the exit code.
-        _discard(sys.stdout.fileno())
+        _redirect_to_devnull(sys.stdout.fileno())
     gc.freeze()
     sys.exit(code)
 
@@ -84,13 +86,13 @@ def launch(main: Callable[[], int]) -> NoReturn:
 def _set_up_streams() -> None:
     for descriptor, name in ((1, "stdout"), (2, "stderr")):
         if getattr(sys, name) is None:  # Closed. The next file to open would take its number.
-            _discard(descriptor)
+            _redirect_to_devnull(descriptor)
             setattr(sys, name, os.fdopen(descriptor, "w", closefd=False))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 
-def _discard(descriptor: int) -> None:
+def _redirect_to_devnull(descriptor: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
@@ -99,14 +101,14 @@ def _stop(number: int, frame: object) -> None:
     sys.exit(_BY_SIGNAL + number)
 
 
-class _Notes(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         note(printable(record.getMessage()))
 
 
 @contextmanager
-def _showing_the_log() -> Iterator[None]:
-    handler, level = _Notes(), log.level
+def _logging_to_stderr() -> Iterator[None]:
+    handler, level = _StderrHandler(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -17,7 +17,7 @@ _HELD_OUT = {
 
 
 @dataclass(frozen=True)
-class Report:
+class DigitReport:
     """An evaluation of `model`, a bundle or a file of answers, on what `source` had of use."""
 
     evaluation: Evaluation

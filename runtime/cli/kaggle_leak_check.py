@@ -6,7 +6,7 @@ from ..manifest import Origin
 from ..scoring import Novelty, Overlap
 from .console import note
 
-_HONEST_ROUTE = """\
+_ADVICE = """\
 The honest route learns from Kaggle's train.csv alone:
 
     tenpixels train-digits --train train.csv --out kaggle
@@ -14,7 +14,7 @@ The honest route learns from Kaggle's train.csv alone:
 """
 
 
-def refuse_tainted(bundle: Bundle, overlap: Overlap) -> None:
+def refuse_leaked_submission(bundle: Bundle, overlap: Overlap) -> None:
     """Go by the real overlap. Where fingerprints cannot show it, go by what the model records."""
     origins = bundle.manifest.origins
     unchecked = "and these rows cannot be checked against it, so its submission may be tainted"
@@ -32,5 +32,5 @@ def refuse_tainted(bundle: Bundle, overlap: Overlap) -> None:
     else:
         note(f"These rows could not be checked against what {bundle.name} learned from")
         return
-    note(_HONEST_ROUTE)
+    note(_ADVICE)
     raise InputError(f"{bundle.name} {cause}: take the route above, or pass --allow-leak")

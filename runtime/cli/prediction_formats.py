@@ -85,7 +85,7 @@ def _as_decimals(probabilities: Floats) -> list[str]:
     return decimals
 
 
-FORMATS: dict[str, Callable[[Results], str]] = {
+PREDICTION_FORMATS: dict[str, Callable[[Results], str]] = {
     "table": _table,
     "csv": _csv,
     "jsonl": _jsonl,

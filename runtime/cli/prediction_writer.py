@@ -15,15 +15,15 @@ from ..scoring import Overlap
 from ..writing import encode, printable
 from .chunk_classification import classify_chunk
 from .console import report_error
-from .prediction_formats import FORMATS, Results
+from .prediction_formats import PREDICTION_FORMATS, Results
 from .progress import Progress
 
-_KEPT_TO_PLOT = 6
-_PICTURES_AT_ONCE = 256
+_MAX_PLOTTED = 6
+_BATCH_SIZE = 256
 _SPOOL_BYTES = 2**20
 
 
-class AnswerWriter:
+class PredictionWriter:
     """Writes the answers to `out`, and counts them in `overlap` if there is one."""
 
     def __init__(
@@ -32,16 +32,16 @@ class AnswerWriter:
         self._classifier, self._format_name = classifier, format_name
         self._out, self._overlap = out, overlap
         self._progress = Progress()
-        self._waiting: list[Examples] = []  # Lone pictures, which are much faster as a batch.
+        self._queued: list[Examples] = []  # Lone pictures, which are much faster as a batch.
         self.rows = self.errors = 0
         self.first_images: list[tuple[str, Array, Prediction]] = []
 
     def write_all(self, sources: list[str], split: str | None) -> None:
         with self._progress:
             for source in sources:
-                with self._going_on():
+                with self._reporting_errors():
                     self._write_source(source, split)
-            self._write_waiting()
+            self._write_queued()
 
     def _write_source(self, source: str, split: str | None) -> None:
         threads = self._classifier.threads
@@ -50,23 +50,23 @@ class AnswerWriter:
             for part in parts:
                 name = opened.name if len(parts) == 1 else part.name
                 chunks = stream_parts(name, [part], labels=False, strict=False, threads=threads)
-                with self._going_on():
+                with self._reporting_errors():
                     if part.is_pictures:
                         for chunk in chunks:
-                            self._wait(chunk)
+                            self._queue(chunk)
                     else:
-                        self._write_waiting()
+                        self._write_queued()
                         self._write(chunks)
 
-    def _wait(self, pictures: Examples) -> None:
-        self._waiting.append(pictures)
-        if len(self._waiting) + len(pictures) > _PICTURES_AT_ONCE:
-            self._write_waiting()
+    def _queue(self, pictures: Examples) -> None:
+        self._queued.append(pictures)
+        if len(self._queued) + len(pictures) > _BATCH_SIZE:
+            self._write_queued()
 
-    def _write_waiting(self) -> None:
-        waiting, self._waiting = self._waiting, []
-        if waiting:
-            self._write([Examples.join(waiting)])
+    def _write_queued(self) -> None:
+        queued, self._queued = self._queued, []
+        if queued:
+            self._write([Examples.join(queued)])
 
     def _write(self, chunks: Iterable[Examples]) -> None:
         rows, first_images = self.rows, list(self.first_images)
@@ -81,10 +81,10 @@ class AnswerWriter:
                     self._overlap.add(chunk)
                 model, places = str(self._classifier.bundle), self._places(chunk, usable)
                 results = Results(model, *places, classified.prediction, rows)
-                spool.write(encode(FORMATS[self._format_name](results)))
+                spool.write(encode(PREDICTION_FORMATS[self._format_name](results)))
                 rows += len(usable)
                 self._progress.advance(len(chunk))
-                for row, index in enumerate(usable[: _KEPT_TO_PLOT - len(first_images)]):
+                for row, index in enumerate(usable[: _MAX_PLOTTED - len(first_images)]):
                     first_images.append(
                         (chunk.place(index), chunk.images[index], classified.prediction[row])
                     )
@@ -104,7 +104,7 @@ class AnswerWriter:
         return list(map(printable, sources)) if self._out.isatty() else sources, rows
 
     @contextmanager
-    def _going_on(self) -> Iterator[None]:
+    def _reporting_errors(self) -> Iterator[None]:
         try:
             yield
         except (InputError, MissingExtraError) as error:

@@ -5,12 +5,12 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
-_PATIENCE = 1.0  # Seconds. A shorter run does not even pay for importing tqdm.
+_DELAY_SECONDS = 1.0  # Seconds. A shorter run does not even pay for importing tqdm.
 
 
 class Progress:
     def __init__(self) -> None:
-        self._due = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
+        self._due = time.monotonic() + _DELAY_SECONDS if sys.stderr.isatty() else float("inf")
         self._count = 0
         self._bar: Any = None
 

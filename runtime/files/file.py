@@ -9,7 +9,7 @@ from functools import partial
 from typing import IO, Any
 
 from ..errors import InputError
-from .limits import Allowance
+from .limits import UnpackBudget
 
 _GZIP = b"\x1f\x8b"
 _BLOCK = 2**16
@@ -22,16 +22,16 @@ class File:
     Attributes:
         name: As messages and reports show it.
         place: Its path within its folder or zip, as names; just its own name if it stands alone.
-        open_packed: Opens its bytes as they are kept.
+        open_raw: Opens its bytes as they are kept.
         path: Where it is on disk, if it is a file of its own there.
-        allowance: Shared with the zip that it is in, if any.
+        budget: Shared with the zip that it is in, if any.
     """
 
     name: str
     place: tuple[str, ...]
-    open_packed: Callable[[], AbstractContextManager[IO[bytes]]]
+    open_raw: Callable[[], AbstractContextManager[IO[bytes]]]
     path: str | None = None
-    allowance: Allowance | None = None
+    budget: UnpackBudget | None = None
 
     @classmethod
     def at(cls, path: str, place: tuple[str, ...]) -> "File":
@@ -51,17 +51,17 @@ class File:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Its bytes. Gzip is known by content, since browsers unpack files and keep the name."""
-        with self.open_packed() as packed:
+        with self.open_raw() as packed:
             if not first_bytes(packed).startswith(_GZIP):
                 yield packed
                 return
             with gzip.open(packed) as unpacked:
-                count = partial((self.allowance or Allowance()).count, self.name)
-                yield io.BufferedReader(_Counted(unpacked, count), _BLOCK)
+                count = partial((self.budget or UnpackBudget()).count, self.name)
+                yield io.BufferedReader(_SizeLimitedGzip(unpacked, count), _BLOCK)
 
     def read(self, limit: int) -> bytes:
         """All its bytes. Raises `InputError` if there are over `limit`."""
-        with self.open_packed() as packed:
+        with self.open_raw() as packed:
             content = packed.read(_BLOCK)
         if len(content) < _BLOCK and not content.startswith(_GZIP):  # As most pictures of digits.
             return content
@@ -72,7 +72,7 @@ class File:
         return content
 
 
-class _Counted(io.RawIOBase):
+class _SizeLimitedGzip(io.RawIOBase):
     """Reports how far it has been unpacked, even by seeking."""
 
     def __init__(self, unpacked: gzip.GzipFile, count: Callable[[int], None]) -> None:

@@ -12,7 +12,7 @@ def check_size(size: int) -> None:
         raise InputError(f"claims {size:,} bytes of data, over the limit of {MAX_BYTES >> 30} GiB")
 
 
-class Allowance:
+class UnpackBudget:
     """What one file has unpacked to so far, over all that is packed inside it."""
 
     def __init__(self) -> None:

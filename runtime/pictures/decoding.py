@@ -35,7 +35,7 @@ _OTHER_FORMATS = {
 _NEVER_OPENED = {"EPS", "WMF"}  # These are programs, which Pillow has another program run.
 DECODER_MODULES = [f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex]
 _ORIENTATION = 0x0112  # EXIF's tag.
-_TURNS = {
+_EXIF_TRANSPOSES = {
     2: "FLIP_LEFT_RIGHT",
     3: "ROTATE_180",
     4: "FLIP_TOP_BOTTOM",
@@ -84,8 +84,8 @@ def open_picture(file: File) -> tuple["Image", bool]:
         check_picture_size(*picture.size)
         if name != "Jpeg" and getattr(picture, "is_animated", False):
             raise InputError("holds several pages or frames: save each as its own picture")
-    except _pillows_errors() as error:
-        raise _restated(error) from error
+    except _pillow_errors() as error:
+        raise _as_input_error(error) from error
     return picture, name == "Jpeg" or picture.format in ("AVIF", "HEIF") or (
         name == "WebP" and b"VP8L" not in content[:4096]
     )
@@ -103,10 +103,14 @@ def load_picture(picture: "Image") -> "Image":
         # Asking for EXIF that is not there would cost a tenth of a small picture's time.
         with no_fork:  # Pillow imports its parser of EXIF here.
             orientation = picture.getexif().get(_ORIENTATION) if picture.info else None
-        if orientation in _TURNS:  # Pillow's exif_transpose raises for any tag that is badly typed.
-            picture = picture.transpose(import_module("PIL.Image").Transpose[_TURNS[orientation]])
-    except _pillows_errors() as error:
-        raise _restated(error) from error
+        if (
+            orientation in _EXIF_TRANSPOSES
+        ):  # Pillow's exif_transpose raises for any tag that is badly typed.
+            picture = picture.transpose(
+                import_module("PIL.Image").Transpose[_EXIF_TRANSPOSES[orientation]]
+            )
+    except _pillow_errors() as error:
+        raise _as_input_error(error) from error
     return picture
 
 
@@ -136,14 +140,14 @@ def check_picture_size(width: int, height: int) -> None:
         raise InputError(_TOO_LARGE if width * height else "is a picture with no pixels")
 
 
-def _pillows_errors() -> tuple[type[Exception], ...]:
+def _pillow_errors() -> tuple[type[Exception], ...]:
     """A host may have made errors of Pillow's warnings. Its filters are not ours to change."""
     from PIL.Image import DecompressionBombError
 
     return DecompressionBombError, SyntaxError, TypeError, IndexError, struct.error, Warning
 
 
-def _restated(error: Exception) -> InputError:
+def _as_input_error(error: Exception) -> InputError:
     from PIL.Image import DecompressionBombError
 
     is_large = isinstance(error, DecompressionBombError)

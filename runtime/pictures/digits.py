@@ -14,8 +14,8 @@ from ..number_engine import shipped_engine
 from ..reading import digit_chances, interpret
 from ..threads import in_runs
 from .grid import find_grid, read_grids
-from .loading import Picture, load_in_groups, path_of
-from .mnist_normalisation import fit
+from .loading import Picture, load_in_batches, path_prefix
+from .mnist_normalisation import normalise_digit
 from .numbers import observe
 
 _SURE_OF_A_SIGN = 0.9  # In any doubt, a dash beside a lone digit is a stray mark.
@@ -68,12 +68,14 @@ def find_digits(pictures: Sequence[Any], threads: int = 1, sure: float = math.in
     )
 
     def read(indices: range) -> None:
-        for loaded in load_in_groups(pictures, indices, lock, found.faults):
+        for loaded in load_in_batches(pictures, indices, lock, found.faults):
             _read_drawings(_take_grids(loaded, found), found, sure)
 
     in_runs(read, count, threads)
     for causes in (found.faults, found.refusals):
-        causes.update({index: path_of(pictures[index]) + cause for index, cause in causes.items()})
+        causes.update(
+            {index: path_prefix(pictures[index]) + cause for index, cause in causes.items()}
+        )
     return found
 
 
@@ -108,4 +110,6 @@ def _read_drawings(pictures: dict[int, Picture], found: PictureDigits, sure: flo
         elif reading.text and observation.box:
             found.chances[index] = digit_chances(observation)
             if found.chances[index].max() < sure:
-                found.images[index] = fit(picture.pixels, observation.box, engine.cropper)
+                found.images[index] = normalise_digit(
+                    picture.pixels, observation.box, engine.cropper
+                )

@@ -20,8 +20,8 @@ from .pixels import pixels_of_array, pixels_of_image
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_ENOUGH_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
-_GROUP_BYTES = 2**20
+_MIN_DECODED_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
+_BATCH_BYTES = 2**20
 _LONGEST_PATH = 400  # A longer text is more likely a picture in base64, and is not echoed whole.
 
 
@@ -65,32 +65,32 @@ def load(
     image, lossy = open_picture(file := _as_file(picture))
     width, height = image.size
     may_be_a_grid = width == height and width % SIDE == 0
-    if min(width, height) >= 2 * _ENOUGH_SIDE and not (whole or may_be_a_grid):
-        image.draft(None, (_ENOUGH_SIDE, _ENOUGH_SIDE))
+    if min(width, height) >= 2 * _MIN_DECODED_SIDE and not (whole or may_be_a_grid):
+        image.draft(None, (_MIN_DECODED_SIDE, _MIN_DECODED_SIDE))
     reduction = width / image.width
     return Picture(
         pixels_of_image(load_picture(image)), lossy, reduction, file if reduction > 1 else None
     )
 
 
-def load_in_groups(
+def load_in_batches(
     pictures: Sequence[Any],
     indices: range,
     lock: AbstractContextManager[Any],
     faults: dict[int, str],
 ) -> Iterator[dict[int, Picture]]:
     """Some of the pictures by index, as many at once as are small. `faults` gets the rest."""
-    group, size = {}, 0
+    batch, size = {}, 0
     for index in indices:
         try:
-            group[index] = load(pictures[index], lock)
+            batch[index] = load(pictures[index], lock)
         except DECODING_ERRORS as error:
             faults[index] = cause_of(error)
         else:
-            size += group[index].pixels.size
-        if size > _GROUP_BYTES or index == indices[-1]:
-            yield group
-            group, size = {}, 0
+            size += batch[index].pixels.size
+        if size > _BATCH_BYTES or index == indices[-1]:
+            yield batch
+            batch, size = {}, 0
 
 
 def _of_image(image: "Image") -> Picture:
@@ -119,7 +119,7 @@ def _as_file(picture: Any) -> File:
     return File.holding(bytes(picture))
 
 
-def path_of(picture: Any) -> str:
+def path_prefix(picture: Any) -> str:
     """What a cause should start with, if the picture was given by its path."""
     if not isinstance(picture, str | os.PathLike) or _is_data_url(picture):
         return ""

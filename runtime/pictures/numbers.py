@@ -10,7 +10,7 @@ from ..geometry import Box
 from ..number_engine import NumberEngine, Observation
 from ..reading import Reading, interpret
 from ..threads import in_runs
-from .loading import Picture, load, load_in_groups, path_of
+from .loading import Picture, load, load_in_batches, path_prefix
 
 
 def read_numbers(
@@ -22,11 +22,11 @@ def read_numbers(
 
     def read(indices: range) -> None:
         faults: dict[int, str] = {}
-        for loaded in load_in_groups(pictures, indices, lock, faults):
+        for loaded in load_in_batches(pictures, indices, lock, faults):
             for index, picture, observation in observe(loaded, engine, faults):
                 readings[index] = interpret(_at_full_size(observation, picture), length)
         for index, cause in faults.items():
-            readings[index] = Reading("", 0.0, UNUSABLE, path_of(pictures[index]) + cause)
+            readings[index] = Reading("", 0.0, UNUSABLE, path_prefix(pictures[index]) + cause)
 
     in_runs(read, len(pictures), threads)
     return [readings[index] for index in range(len(pictures))]

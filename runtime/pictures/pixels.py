@@ -11,8 +11,8 @@ from .decoding import check_picture_size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-WHITE, _DEEP_WHITE = 255, 65535
-_RINGING = 0.3  # Of the peak. Resampling carries floats up to about this far below zero.
+WHITE, _WHITE_16_BIT = 255, 65535
+_MAX_UNDERSHOOT = 0.3  # Of the peak. Resampling carries floats up to about this far below zero.
 
 
 def pixels_of_image(picture: "Image") -> Levels:
@@ -46,13 +46,13 @@ def _to_bytes(levels: Array) -> Levels:
     peak = float(levels.max())
     if levels.dtype == np.uint8 and peak != 1:
         return levels
-    if levels.dtype.kind == "f" and levels.min() > -_RINGING * peak:
+    if levels.dtype.kind == "f" and levels.min() > -_MAX_UNDERSHOOT * peak:
         levels = levels.clip(min=0)
-    if not 0 <= float(levels.min()) <= peak <= _DEEP_WHITE:
+    if not 0 <= float(levels.min()) <= peak <= _WHITE_16_BIT:
         raise InputError("is a picture with NaN, or with values outside 0 to 65,535")
     # Resampling carries floats a little past their white.
     slack = LOWEST_BYTE_PEAK if levels.dtype.kind == "f" else 1
-    white = next(white for white in (1, WHITE, _DEEP_WHITE) if peak <= white * slack)
+    white = next(white for white in (1, WHITE, _WHITE_16_BIT) if peak <= white * slack)
     return np.rint(levels * np.float32(WHITE / max(white, peak))).astype(np.uint8)
 
 

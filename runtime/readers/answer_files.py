@@ -45,7 +45,7 @@ class Answers:
     pictures: Sequence[str] = ()
     may_have_a_header: bool = False
 
-    def is_better_with_a_header(self, labels: Digits) -> bool:
+    def scores_higher_with_a_header(self, labels: Digits) -> bool:
         """Whether it would score more if its first line were a header, and one answer missing."""
         if not self.may_have_a_header:
             return False

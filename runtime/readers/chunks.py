@@ -55,10 +55,10 @@ class Pictures:
         return len(self.files)
 
 
-Stored = Pixels | Pictures
+Chunk = Pixels | Pictures
 
 
-def rows_at_once(shape: tuple[int, ...]) -> int:
+def rows_per_chunk(shape: tuple[int, ...]) -> int:
     """How many images of this shape make a chunk. Raises `InputError` if one is too large."""
     size = math.prod(shape)
     if size > _MOST_CHANNELS * MAX_PIXELS:

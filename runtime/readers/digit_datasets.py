@@ -13,7 +13,7 @@ from ..files.limits import check_size
 from ..labels import as_labels
 from ..pictures import find_digits
 from .chunks import Pictures, Pixels
-from .emnist_transpose import lie_on_their_side
+from .emnist_transpose import look_transposed
 from .examples import Examples
 from .folder_labels import folder_digit
 from .parts import Part
@@ -54,13 +54,15 @@ def stream_parts(
     name: str, parts: Sequence[Part], *, labels: bool = True, strict: bool = True, threads: int = 1
 ) -> Iterator[Examples]:
     """Parts of an open source as one set, called `name`. Otherwise as `stream`."""
-    for chunk in _end_to_end(name, parts, labels, threads):
+    for chunk in _chain_parts(name, parts, labels, threads):
         if strict and chunk.faults:
             raise chunk.error_at(*min(chunk.faults.items()))
         yield chunk
 
 
-def _end_to_end(name: str, parts: Sequence[Part], labels: bool, threads: int) -> Iterator[Examples]:
+def _chain_parts(
+    name: str, parts: Sequence[Part], labels: bool, threads: int
+) -> Iterator[Examples]:
     rows, is_labelled = 0, None
     with blaming(name):
         for part in parts:
@@ -97,7 +99,7 @@ def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examp
         size = "×".join(map(str, shape)) or "one number"
         raise InputError(f"the images have the wrong shape, {size}: each must be 28×28 or 784")
     images = stored.images.reshape(-1, SIDE, SIDE)
-    if is_first and lie_on_their_side(images):
+    if is_first and look_transposed(images):
         raise InputError(
             "its digits lie on their side, as they do in EMNIST and when saved column by column: "
             "transpose them, or put the word emnist in the file's name to have that done"

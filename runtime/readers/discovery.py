@@ -8,33 +8,33 @@ from itertools import groupby
 from ..errors import InputError
 from ..files import DECODING_ERRORS, File, cause_of, first_bytes
 from ..pictures.decoding import has_picture_suffix, is_picture
-from .chunks import Stored
-from .emnist_transpose import upright
+from .chunks import Chunk
+from .emnist_transpose import undo_emnist_transpose
 from .formats import idx, npy
-from .formats.npz import lone_array, pair_arrays
-from .formats.unsupported import ForeignFormatError, NotDataError, refuse_by_start
+from .formats.npz import npy_part, pair_arrays
+from .formats.unsupported import NotDataError, UnsupportedFormatError, refuse_by_signature
 from .formats.yolo_labels import find_label_files
 from .listing import list_zip, natural_order
-from .parts import USUAL_SPLITS, Contents, Format, Part, Unread, pictures_part
+from .parts import SPLIT_ALIASES, Contents, Format, Part, Unread, pictures_part
 from .split_assignment import assign_splits
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PARQUET = b"PAR1"
-_DEEPEST_ZIP = 2  # An NPZ in a zip.
+_MAX_ZIP_DEPTH = 2  # An NPZ in a zip.
 # In a folder, one of these that cannot be read is damaged, and not some other program's file.
 _BINARY_SUFFIXES = (".npz", ".npy", ".parquet", ".zip", "ubyte")
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
 
-def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
+def scan_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
     """What one file holds. An IDX file's labels are among those `beside` it."""
-    start = _start_of(file)
+    start = _first_bytes_of(file)
     if start.startswith(_ZIP):
-        return _of_zip(file, depth)
+        return _scan_zip(file, depth)
     if is_picture(start):
         return Contents([pictures_part(file.name, [file])])
     if start.startswith(npy.SIGNATURE):
-        part = lone_array(npy.StoredArray.of(file))
+        part = npy_part(npy.NpyArray.of(file))
     elif idx.SIGNATURE.match(start):
         labels = idx.find_labels(file, beside)
         files = [file, labels] if labels else [file]
@@ -42,18 +42,18 @@ def of_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
     elif start.startswith(_PARQUET):
         part = Part(file.name, [file], partial(_stream_parquet, file), format=Format.PARQUET)
     elif has_picture_suffix(file.plain_name) and b"\0" in start:  # TGA, for one, has no signature.
-        refuse_by_start(start)
+        refuse_by_signature(start)
         return Contents([pictures_part(file.name, [file])])
     else:
         from .formats.pixel_csv import find_table
 
-        refuse_by_start(start)
+        refuse_by_signature(start)
         table = find_table(file)
         part = Part(file.name, [file], table.stream, format=Format.TABLE, row_lines=table.row_lines)
-    return Contents([upright(part, file)])
+    return Contents([undo_emnist_transpose(part, file)])
 
 
-def of_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
+def scan_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
     """What the files of a folder or a zip hold."""
     files = sorted(files, key=natural_order)
     pictures = [file for file in files if has_picture_suffix(file.plain_name)]
@@ -62,11 +62,11 @@ def of_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
     labelling = set(found.label_files)
     others = [file for file in others if file.name not in labelling]
     for _, neighbours in groupby(sorted(others, key=_folder_of), _folder_of):
-        found.add(_of_neighbours(list(neighbours), pictures, depth))
-    return replace(found, parts=assign_splits(name, pictures, _with_copies_aside(found.parts)))
+        found.add(_scan_one_folder(list(neighbours), pictures, depth))
+    return replace(found, parts=assign_splits(name, pictures, _set_copies_aside(found.parts)))
 
 
-def _of_neighbours(files: list[File], pictures: list[File], depth: int) -> Contents:
+def _scan_one_folder(files: list[File], pictures: list[File], depth: int) -> Contents:
     """The files of one folder, where images may have their labels in another file.
 
     Any picture among them joins `pictures`.
@@ -74,25 +74,27 @@ def _of_neighbours(files: list[File], pictures: list[File], depth: int) -> Conte
     found, arrays, labels = Contents(), [], []
     for file in files:
         try:
-            start = _start_of(file)
+            start = _first_bytes_of(file)
             if is_picture(start):
                 pictures.append(file)
             elif start.startswith(npy.SIGNATURE):
-                arrays.append(npy.StoredArray.of(file))
+                arrays.append(npy.NpyArray.of(file))
             elif idx.holds_labels(start):
                 labels.append(file)
             elif idx.SIGNATURE.match(start):
-                [part] = of_file(file, files).parts
+                [part] = scan_file(file, files).parts
                 found.parts.append(replace(part, split=idx.split_of(file)))
             else:
-                found.add(of_file(file, files, depth))
+                found.add(scan_file(file, files, depth))
         except DECODING_ERRORS as error:
-            found.add(_of_failure(file, error))
+            found.add(_record_failure(file, error))
 
     paired = pair_arrays(arrays)
     for part in paired.parts:  # Loose arrays are one set, unless they have the names of splits.
-        split = part.split if part.split in USUAL_SPLITS else ""
-        found.parts.append(upright(replace(part, split=split, is_aside=False), part.files[0]))
+        split = part.split if part.split in SPLIT_ALIASES else ""
+        found.parts.append(
+            undo_emnist_transpose(replace(part, split=split, is_aside=False), part.files[0])
+        )
     used = {file.plain_name for part in found.parts for file in part.files}
     orphans = [file for file in labels if file.plain_name not in used]
     found.unread += paired.unread
@@ -100,7 +102,7 @@ def _of_neighbours(files: list[File], pictures: list[File], depth: int) -> Conte
     return found
 
 
-def _with_copies_aside(parts: Sequence[Part]) -> list[Part]:
+def _set_copies_aside(parts: Sequence[Part]) -> list[Part]:
     """A download often lies beside what it was unpacked to, or in a folder above or below it."""
     firsts: dict[tuple[str, ...], File] = {}
     marked = []
@@ -114,39 +116,40 @@ def _with_copies_aside(parts: Sequence[Part]) -> list[Part]:
     return marked
 
 
-def _of_failure(file: File, error: Exception) -> Contents:
+def _record_failure(file: File, error: Exception) -> Contents:
     """A damaged data file fails when its split is read. Any other file is named as unread."""
     may_hold_images = not isinstance(error, NotDataError)
     suffixes = _BINARY_SUFFIXES + _TABLE_SUFFIXES if may_hold_images else _BINARY_SUFFIXES
-    if isinstance(error, ForeignFormatError) or not file.plain_name.endswith(suffixes):
+    if isinstance(error, UnsupportedFormatError) or not file.plain_name.endswith(suffixes):
         return Contents(unread=[Unread(file.name, cause_of(error), may_hold_images)])
 
-    def fail(with_labels: bool) -> Iterator[Stored]:
+    def fail(with_labels: bool) -> Iterator[Chunk]:
         raise InputError(cause_of(error)) from error
 
     return Contents([Part(file.name, [file], fail)])
 
 
-def _of_zip(file: File, depth: int) -> Contents:
+def _scan_zip(file: File, depth: int) -> Contents:
     """Each part opens the zip again when it is read, so that a folder may hold thousands."""
-    if depth == _DEEPEST_ZIP:
-        raise ForeignFormatError("is a zip inside a zip inside a zip: unpack them")
+    if depth == _MAX_ZIP_DEPTH:
+        raise UnsupportedFormatError("is a zip inside a zip inside a zip: unpack them")
 
     def inside(files: list[File]) -> Contents:
         if not all(len(each.place) == 1 and each.plain_name.endswith(".npy") for each in files):
-            found = of_files(file.name, files, depth + 1)
+            found = scan_files(file.name, files, depth + 1)
             parts = [
                 part if part.is_pictures else replace(part, format=Format.OTHER, row_lines=None)
                 for part in found.parts
             ]
             return replace(found, parts=parts)
-        arrays = pair_arrays([npy.StoredArray.of(each) for each in files])
+        arrays = pair_arrays([npy.NpyArray.of(each) for each in files])
         parts = [
-            upright(replace(part, name=file.name, format=Format.NPZ), file) for part in arrays.parts
+            undo_emnist_transpose(replace(part, name=file.name, format=Format.NPZ), file)
+            for part in arrays.parts
         ]
         return Contents(parts, arrays.unread)
 
-    def stream(number: int, with_labels: bool) -> Iterator[Stored]:
+    def stream(number: int, with_labels: bool) -> Iterator[Chunk]:
         with list_zip(file) as (files, _):
             yield from inside(files).parts[number].read(with_labels)
 
@@ -163,12 +166,12 @@ def _folder_of(file: File) -> tuple[str, ...]:
     return file.place[:-1]
 
 
-def _start_of(file: File) -> bytes:
+def _first_bytes_of(file: File) -> bytes:
     with file.open() as content:
         return first_bytes(content)
 
 
-def _stream_parquet(file: File, with_labels: bool) -> Iterator[Stored]:
+def _stream_parquet(file: File, with_labels: bool) -> Iterator[Chunk]:
     from .formats.parquet import stream_parquet
 
     return stream_parquet(file, with_labels)

@@ -10,26 +10,28 @@ from ..contract import IMAGE_SHAPES, SIDE, Array
 from ..errors import log
 from ..files import DECODING_ERRORS, File
 from ..pictures.decoding import decode_picture
-from .chunks import Pictures, Pixels, Stored
+from .chunks import Chunk, Pictures, Pixels
 from .parts import Part
 
-_SAMPLE, _FEWEST_TO_TELL = 256, 8
+_SAMPLE_SIZE, _MIN_IMAGES = 256, 8
 # Pooled, the ink of upright digits has a variance of about 33 down and 19 across.
-_LEAST_VARIANCE, _LEAST_RATIO = 26, 1.25
-_FARTHEST_FROM_CENTRE = 1.5
+_MIN_VARIANCE, _MIN_RATIO = 26, 1.25
+_MAX_CENTRE_OFFSET = 1.5
 
 
-def upright(part: Part, file: File) -> Part:
+def undo_emnist_transpose(part: Part, file: File) -> Part:
     """The part with its images turned, if the file's name says that they are EMNIST's."""
     name = "/".join(file.place).lower()
     if not re.search(r"(?<![a-z])emnist", name):
         return part
     # These are as EMNIST is published. Any other file may have been turned before it was saved.
     is_original = re.search(r"idx3|(^|/)emnist[^/]*\.csv", name) is not None
-    return replace(part, read=lambda labels: _turned(part.read(labels), is_original, file.name))
+    return replace(
+        part, read=lambda labels: _upright_chunks(part.read(labels), is_original, file.name)
+    )
 
 
-def _turned(chunks: Iterator[Stored], if_in_doubt: bool, name: str) -> Iterator[Stored]:
+def _upright_chunks(chunks: Iterator[Chunk], by_default: bool, name: str) -> Iterator[Chunk]:
     turn = None
     for chunk in chunks:
         if isinstance(chunk, Pictures):
@@ -38,14 +40,14 @@ def _turned(chunks: Iterator[Stored], if_in_doubt: bool, name: str) -> Iterator[
             images = chunk.images.reshape(-1, SIDE, SIDE)
             turned = images.swapaxes(1, 2)
             if turn is None:
-                turn = not lie_on_their_side(turned) if if_in_doubt else lie_on_their_side(images)
+                turn = not look_transposed(turned) if by_default else look_transposed(images)
                 if turn:
                     log.info("%s is EMNIST's, so its images are transposed to stand upright", name)
             chunk = replace(chunk, images=turned if turn else images)
         yield chunk
 
 
-def _decoded(chunk: Pictures) -> Stored:
+def _decoded(chunk: Pictures) -> Chunk:
     """A table's pictures as pixels, which can be turned, if all are plain grey and 28×28."""
     try:
         pictures = [decode_picture(file)[0] for file in chunk.files]
@@ -56,21 +58,21 @@ def _decoded(chunk: Pictures) -> Stored:
     return Pixels(np.array([np.asarray(picture) for picture in pictures]), chunk.labels)
 
 
-def lie_on_their_side(images: Array) -> bool:
+def look_transposed(images: Array) -> bool:
     """Whether these 28×28 images, taken together, are plainly as wide as digits are tall.
 
     Parts of digits can be wider than tall too, but they are narrower, or off centre.
     """
-    if len(images) < _FEWEST_TO_TELL:
+    if len(images) < _MIN_IMAGES:
         return False
     places, variances = np.arange(SIDE), []
     with np.errstate(all="ignore"):  # Values that are no pixels get their own error later.
-        ink = images[:_SAMPLE].sum(axis=0, dtype=np.float64)
+        ink = images[:_SAMPLE_SIZE].sum(axis=0, dtype=np.float64)
         for axis in (0, 1):
             shares = ink.sum(axis=axis) / ink.sum()
             centre = shares @ places
-            if not abs(centre - SIDE / 2) < _FARTHEST_FROM_CENTRE:
+            if not abs(centre - SIDE / 2) < _MAX_CENTRE_OFFSET:
                 return False
             variances.append(shares @ (places - centre) ** 2)
     across, down = variances
-    return bool(across > _LEAST_VARIANCE and across > _LEAST_RATIO * down)
+    return bool(across > _MIN_VARIANCE and across > _MIN_RATIO * down)

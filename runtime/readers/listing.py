@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from ..files import File
-from ..files.limits import Allowance
-from .formats.unsupported import refuse_by_entries
+from ..files.limits import UnpackBudget
+from .formats.unsupported import refuse_by_zip_entries
 from .parts import Unread
 
 _MAC_LEFTOVERS = ("._", ".DS_Store", "__MACOSX")
@@ -57,19 +57,19 @@ def _can_be_opened(path: Path) -> bool:
 @contextmanager
 def list_zip(file: File) -> Iterator[tuple[list[File], list[Unread]]]:
     """As `list_folder`, for a zip. Its files can be read until the block ends."""
-    allowance = file.allowance or Allowance()
+    budget = file.budget or UnpackBudget()
     with file.open() as content, zipfile.ZipFile(content) as archive:
-        refuse_by_entries(archive.namelist())
+        refuse_by_zip_entries(archive.namelist())
         files, unread = [], []
         for entry in archive.infolist():
             name, place = f"{file.name}/{entry.filename}", PureWindowsPath(entry.filename).parts
             if entry.is_dir() or any(word.startswith(_MAC_LEFTOVERS) for word in place):
                 continue
-            allowance.count(name, entry.file_size)
+            budget.count(name, entry.file_size)
             if not place or any(word.startswith(".") for word in place):
                 unread.append(Unread(name, "is hidden"))
             else:
-                files.append(File(name, place, partial(archive.open, entry), None, allowance))
+                files.append(File(name, place, partial(archive.open, entry), None, budget))
         # A zip of a folder holds that folder, whose name is no split and no label.
         if len({each.place[0] for each in files}) == 1 and len(files[0].place) > 1:
             files = [replace(each, place=each.place[1:] or each.place) for each in files]

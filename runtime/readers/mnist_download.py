@@ -23,8 +23,8 @@ CHECKSUMS = {
     "t10k-labels-idx1-ubyte": "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
     "t10k-images-idx3-ubyte": "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
 }
-_PAUSES = (0.5, 1, 2)  # Seconds, before each further try.
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_RETRY_DELAYS = (0.5, 1, 2)  # Seconds, before each further try.
+_TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 def find_mnist() -> Path:
@@ -51,7 +51,7 @@ def _download(mirror: str) -> Path:
     def fetch_unpacked(url: str, destination: str, cache: Any) -> None:
         log.warning("Downloading %s.gz", url)
         with tempfile.TemporaryFile() as packed:
-            _fetch_patiently(f"{url}.gz", packed)
+            _fetch_with_retries(f"{url}.gz", packed)
             packed.seek(0)
             Path(destination).unlink()  # pooch made it readable by its owner alone.
             with Path(destination).open("xb") as unpacked:
@@ -71,20 +71,22 @@ def _download(mirror: str) -> Path:
     return folder
 
 
-def _fetch_patiently(url: str, file: IO[bytes]) -> None:
+def _fetch_with_retries(url: str, file: IO[bytes]) -> None:
     """Try again after a busy server or a dropped connection. pooch would after a 404, too."""
     from pooch import HTTPDownloader
     from requests import RequestException
 
-    for pause in (*_PAUSES, None):
+    for pause in (*_RETRY_DELAYS, None):
         file.seek(0)
         file.truncate()
         try:
             HTTPDownloader(progressbar=bool(sys.stderr and sys.stderr.isatty()))(url, file, None)
             return
         except RequestException as error:
-            may_pass = error.response is None or error.response.status_code in _PASSING_STATUSES
-            if pause is None or not may_pass:
+            is_transient = (
+                error.response is None or error.response.status_code in _TRANSIENT_STATUSES
+            )
+            if pause is None or not is_transient:
                 raise
             time.sleep(pause)
 

@@ -7,10 +7,10 @@ from enum import Enum, auto
 
 from ..errors import InputError
 from ..files import File
-from .chunks import CHUNK_PICTURES, Pictures, Stored
+from .chunks import CHUNK_PICTURES, Chunk, Pictures
 
 # The names that splits usually go by, and the one that each means.
-USUAL_SPLITS = {
+SPLIT_ALIASES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
     **dict.fromkeys(["test", "testing", "t10k"], "test"),
@@ -44,7 +44,7 @@ class Part:
 
     name: str
     files: Sequence[File]
-    read: Callable[[bool], Iterator[Stored]]
+    read: Callable[[bool], Iterator[Chunk]]
     split: str = ""
     is_aside: bool = False
     format: Format = Format.OTHER
@@ -82,7 +82,7 @@ class Contents:
 def pictures_part(name: str, files: Sequence[File], split: str = "") -> Part:
     """Files of one picture each."""
 
-    def stream(with_labels: bool) -> Iterator[Stored]:
+    def stream(with_labels: bool) -> Iterator[Chunk]:
         for start in range(0, len(files), CHUNK_PICTURES):
             yield Pictures(files[start : start + CHUNK_PICTURES])
 
@@ -101,8 +101,8 @@ def choose_split(available: Sequence[str], wanted: str) -> str:
     name = wanted.lower()
     if name in available:
         return name
-    meant = USUAL_SPLITS.get(name, name)
-    alike = [split for split in available if USUAL_SPLITS.get(split) == meant]
+    meant = SPLIT_ALIASES.get(name, name)
+    alike = [split for split in available if SPLIT_ALIASES.get(split) == meant]
     if len(alike) == 1:
         return alike[0]
     if not available:
@@ -114,12 +114,12 @@ def split_named_in(name: str, splits: Sequence[str]) -> str | None:
     """The split that an array's name gives, under whichever of its usual names, or None."""
 
     def meanings(text: str) -> set[str]:
-        return {USUAL_SPLITS.get(word, word) for word in words_of(text)}
+        return {SPLIT_ALIASES.get(word, word) for word in words_of(text)}
 
     words = set(words_of(name))
     named = [split for split in splits if split and words >= set(words_of(split))]
     named = named or [split for split in splits if split and meanings(name) >= meanings(split)]
-    absent = (word for word in words_of(name) if word in USUAL_SPLITS)
+    absent = (word for word in words_of(name) if word in SPLIT_ALIASES)
     return max(named, key=len, default=next(absent, None))
 
 

@@ -19,7 +19,7 @@ from .parts import Contents, Part, Unread, choose_split, some_of
 
 SourceName = str | os.PathLike[str]
 STDIN = "-"
-_MOST_LINES = 8
+_MAX_WARNINGS = 8
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,10 @@ class Source:
     def log_unread(self, also: Sequence[str]) -> None:
         """Name what no part reads, and then these."""
         left = [*(f"{each.name} {each.cause}" for each in self.unread), *also]
-        for line in left[:_MOST_LINES]:
+        for line in left[:_MAX_WARNINGS]:
             log.warning("Not read: %s", line)
-        if len(left) > _MOST_LINES:
-            log.warning("Not read: %s more in %s", f"{len(left) - _MOST_LINES:,}", self.name)
+        if len(left) > _MAX_WARNINGS:
+            log.warning("Not read: %s more in %s", f"{len(left) - _MAX_WARNINGS:,}", self.name)
 
 
 @contextmanager
@@ -94,7 +94,11 @@ def open_source(source: SourceName) -> Iterator[Source]:
         path = str(find_mnist())
     with open_file(path) as file:
         with blaming(name):
-            found = _of_folder(path, name) if file.path and Path(path).is_dir() else _of_file(file)
+            found = (
+                _scan_folder(path, name)
+                if file.path and Path(path).is_dir()
+                else _scan_single_file(file)
+            )
             if not found.parts:
                 causes = [f"{Path(each.name).name} {each.cause}" for each in found.unread[:3]]
                 raise InputError("; ".join(["holds no pictures, and no file of images", *causes]))
@@ -142,18 +146,18 @@ def _is_a_stream(path: str) -> bool:
     return path == STDIN or (place.exists() and not place.is_file() and not place.is_dir())
 
 
-def _of_folder(path: str, name: str) -> Contents:
+def _scan_folder(path: str, name: str) -> Contents:
     files, unread = list_folder(path)
-    found = discovery.of_files(name, files)
+    found = discovery.scan_files(name, files)
     return Contents(found.parts, found.unread + unread, found.label_files)
 
 
-def _of_file(file: File) -> Contents:
+def _scan_single_file(file: File) -> Contents:
     # Only an IDX file has a file of labels beside it, and a folder of pictures is slow to list.
     may_be_idx = file.path and "images" in file.plain_name
     beside = sorted(Path(file.name).parent.iterdir()) if may_be_idx else []
     labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]
-    return discovery.of_file(file, labels)
+    return discovery.scan_file(file, labels)
 
 
 def _copy_stream(path: str, copy: IO[bytes]) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..files import File
-from .parts import USUAL_SPLITS, Part, pictures_part, words_of
+from .parts import SPLIT_ALIASES, Part, pictures_part, words_of
 
 _LOOSE_PICTURES = "other"
-_SPLIT_FOLDER = re.compile(rf"({'|'.join(USUAL_SPLITS)})[-_ ]?(set|data|images)?")
+_SPLIT_FOLDER = re.compile(rf"({'|'.join(SPLIT_ALIASES)})[-_ ]?(set|data|images)?")
 
 
 def assign_splits(name: str, pictures: Sequence[File], parts: Sequence[Part]) -> list[Part]:
@@ -29,9 +29,9 @@ def assign_splits(name: str, pictures: Sequence[File], parts: Sequence[Part]) ->
             groups.setdefault(split or own_name, []).append(picture)
         parts.sort(key=lambda part: "train" not in part.split)
         of_pictures = [pictures_part(name, group, split) for split, group in groups.items()]
-        return of_pictures + list(map(_named, parts))
+        return of_pictures + list(map(_with_default_split, parts))
     if pictures:
-        asides = [replace(_named(part), is_aside=True) for part in parts]
+        asides = [replace(_with_default_split(part), is_aside=True) for part in parts]
         return [pictures_part(name, pictures), *asides]
     return [part if part.is_aside else replace(part, split="") for part in parts]
 
@@ -47,9 +47,9 @@ def _split_of_data(part: Part) -> str:
     if part.is_aside:
         return part.split
     file = part.files[0]
-    words = [word for word in words_of(file.place[-1]) if word in USUAL_SPLITS]
+    words = [word for word in words_of(file.place[-1]) if word in SPLIT_ALIASES]
     return _split_of_folders(file) or part.split or next(iter(words), "")
 
 
-def _named(part: Part) -> Part:
+def _with_default_split(part: Part) -> Part:
     return replace(part, split=part.split or part.files[0].place[0].lower().partition(".")[0])

@@ -12,7 +12,7 @@ from ..readers import Examples
 from ..strokes import are_whole_digits
 from .fingerprints import Seen, fingerprint
 
-_OFF_A_LEVEL = 0.15  # More than float16 rounds a grey level by.
+_LEVEL_TOLERANCE = 0.15  # More than float16 rounds a grey level by.
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")
 _SAMPLE = 100
 
@@ -41,7 +41,7 @@ class Overlap:
         manifest = bundle.manifest
         self._splits = {split for origin in manifest.origins for split in origin.mnist_splits}
         cnn = manifest.get("learned_from", {}).get("checkpoint")
-        self._has_a_strange_cnn = bool(cnn) and not Origin(cnn.get("origin")).mnist_splits
+        self._cnn_origin_is_unknown = bool(cnn) and not Origin(cnn.get("origin")).mnist_splits
         self.images = self.seen = 0
         self.novelty = Novelty.NEW
 
@@ -73,7 +73,7 @@ class Overlap:
         splits = examples.origin.mnist_splits if examples.origin else set()
         if splits & self._splits:
             return Novelty.SAME_SPLIT
-        if splits and self._has_a_strange_cnn and not self._known.is_complete:
+        if splits and self._cnn_origin_is_unknown and not self._known.is_complete:
             return Novelty.DOUBTFUL
         return Novelty.UNCHECKED
 
@@ -90,4 +90,6 @@ def _are_unaltered(examples: Examples, levels: Levels) -> bool:
     distance = np.minimum(np.abs(stored - sample), np.abs(stored * 255 - sample))
     is_binary = np.isin(sample, (0, 255)).all()
     is_lossy = any(name.lower().endswith(_LOSSY_SUFFIXES) for name in examples.files)
-    return are_whole_digits(levels) and not (distance.max() > _OFF_A_LEVEL or is_binary or is_lossy)
+    return are_whole_digits(levels) and not (
+        distance.max() > _LEVEL_TOLERANCE or is_binary or is_lossy
+    )

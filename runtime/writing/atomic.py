@@ -16,7 +16,7 @@ from ..errors import InputError
 _PARTIAL_PREFIX = ".tenpixels-"
 _PARTIAL_SUFFIX = ".partial"
 _ABANDONED_SECONDS = 3600
-_MOST_LINKS = 40
+_MAX_SYMLINKS = 40
 _ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -59,7 +59,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 def _put_in_place(content: IO[bytes], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    _sweep(path.parent)
+    _delete_stale_partials(path.parent)
     partial = _new_partial(path.parent)
     try:
         with partial.open("xb") as file:
@@ -77,7 +77,7 @@ def _put_in_place(content: IO[bytes], path: Path) -> None:
             partial.unlink()
 
 
-def _sweep(folder: Path) -> None:
+def _delete_stale_partials(folder: Path) -> None:
     """Delete what a run left that was killed in the very moment of putting a file in place."""
     for partial in folder.glob(partial_name(f"*{_PARTIAL_SUFFIX}")):
         with suppress(OSError):
@@ -99,11 +99,11 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is read-only, and is left as it is")
     folder = _nearest_folder(real)
     is_device = real.exists() and not real.is_file()
-    if not is_device and not _takes_files(folder):
+    if not is_device and not _can_create_files_in(folder):
         raise InputError(f"{path} cannot be written: {folder} is not a writable folder")
 
 
-def _takes_files(folder: Path) -> bool:
+def _can_create_files_in(folder: Path) -> bool:
     """By trying. On Windows `os.access` ignores ACLs, and `tempfile` then retries for hours."""
     trial = _new_partial(folder)
     try:
@@ -120,7 +120,7 @@ def _new_partial(folder: Path) -> Path:
 
 def _open_descriptor(path: Path) -> int | None:
     """The stream that a path such as /dev/stdout or /dev/fd/3 stands for, by any links."""
-    for _ in range(_MOST_LINKS):
+    for _ in range(_MAX_SYMLINKS):
         if path.name.isdecimal() and real_path(path.parent) == real_path(Path("/dev/fd")):
             return int(path.name)
         if not path.is_symlink():

@@ -33,7 +33,7 @@ def mirror(tmp_path, monkeypatch):
     server.refusals = []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setattr(mnist_download, "CHECKSUMS", checksums)
-    monkeypatch.setattr(mnist_download, "_PAUSES", (0, 0))
+    monkeypatch.setattr(mnist_download, "_RETRY_DELAYS", (0, 0))
     monkeypatch.setenv("TENPIXELS_MNIST", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("TENPIXELS_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")

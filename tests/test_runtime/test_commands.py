@@ -126,7 +126,7 @@ def test_standard_input(files, classifier, masks):
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_on_a_terminal_only(runtime, files, monkeypatch, terminal):
-    monkeypatch.setattr("runtime.cli.progress._PATIENCE", -1)
+    monkeypatch.setattr("runtime.cli.progress._DELAY_SECONDS", -1)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("300 images" in runtime("predict", "masks.npz").err) == terminal
 

@@ -98,7 +98,7 @@ def test_a_mixed_batch_keeps_its_order(threads):
         return File.holding(content.getvalue())
 
     large = Image.fromarray(DIGITS[2]).resize((300, 300))
-    lazy = Image.open(encoded(large).open_packed())
+    lazy = Image.open(encoded(large).open_raw())
     pictures = [Image.fromarray(DIGITS[0]), lazy, lazy, File.holding(b"text"), encoded(large)]
     pictures += [Image.new("RGB", (50, 50), "white"), Image.new("L", (0, 0))]
     pictures += [encoded(Image.fromarray(image).convert("RGB")) for image in DIGITS[:300]]

@@ -16,7 +16,7 @@ from ...scoring import Evaluation, Overlap
 from ...writing import check_outputs
 from ..chunk_classification import classify_chunk
 from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
-from ..digit_report import Report
+from ..digit_report import DigitReport
 from ..options import (
     FILE_HELP,
     add_json_option,
@@ -81,7 +81,7 @@ def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
     return FINDING if report.unusable else SUCCESS
 
 
-def _score_model(bundle: Bundle, options: Namespace) -> Report:
+def _score_model(bundle: Bundle, options: Namespace) -> DigitReport:
     classifier = open_classifier(options, bundle)
     check_outputs([options.plot], [options.file, *bundle.files])
     evaluation, overlap, unusable = Evaluation(bundle), Overlap(bundle, options.scale), 0
@@ -107,10 +107,10 @@ def _score_model(bundle: Bundle, options: Namespace) -> Report:
     if overlap.objection:
         note(f"This is no held-out score: {overlap.objection}")
     evaluation.novelty = overlap.novelty
-    return Report(evaluation, str(bundle), chunk.source, unusable)
+    return DigitReport(evaluation, str(bundle), chunk.source, unusable)
 
 
-def _score_answers(options: Namespace) -> Report:
+def _score_answers(options: Namespace) -> DigitReport:
     if options.model or options.provider:
         raise InputError("--answers are scored as they are, with no --model or --provider")
     check_outputs([options.plot], [options.file, options.answers])
@@ -133,10 +133,10 @@ def _score_answers(options: Namespace) -> Report:
         if len(answers.digits) == images + 1 and answers.may_have_a_header:
             cause += ". Its first line may be pandas' header: write it with header=False"
         raise InputError(f"{options.answers}: {cause}")
-    if answers.is_better_with_a_header(np.concatenate(truth)):
+    if answers.scores_higher_with_a_header(np.concatenate(truth)):
         raise InputError(
             f"{options.answers}: its first line may be an answer, or pandas' header with one "
             "answer missing below it, and the two grade differently. If it is an answer, put a "
             "header such as label above it"
         )
-    return Report(evaluation, options.answers, chunk.source, unusable=0)
+    return DigitReport(evaluation, options.answers, chunk.source, unusable=0)

@@ -11,7 +11,7 @@ from ...prediction import Prediction
 from ...scoring import Overlap
 from ...writing import check_outputs
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
-from ..kaggle_leak_check import refuse_tainted
+from ..kaggle_leak_check import refuse_leaked_submission
 from ..options import (
     FILE_HELP,
     add_model_options,
@@ -21,8 +21,8 @@ from ..options import (
     open_output,
     output_format,
 )
-from ..prediction_formats import FORMATS
-from ..prediction_writer import AnswerWriter
+from ..prediction_formats import PREDICTION_FORMATS
+from ..prediction_writer import PredictionWriter
 
 SUMMARY = "name the digit in each image"
 EXTRA = "cli"
@@ -31,7 +31,7 @@ EXTRA = "cli"
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=FILE_HELP)
-    add_output_options(parser, FORMATS)
+    add_output_options(parser, PREDICTION_FORMATS)
     add("--allow-leak", action="store_true", help="write kaggle for rows that the model has seen")
     add_plot_option(parser, "the first images, their probabilities and the members' shares")
     add_model_options(parser)
@@ -51,16 +51,18 @@ def run(options: Namespace) -> int:
 
 def _write(
     options: Namespace, classifier: Classifier, format_name: str, out: IO[bytes]
-) -> AnswerWriter:
+) -> PredictionWriter:
     is_submission = format_name == "kaggle"
-    is_guarded = is_submission and not options.allow_leak
-    overlap = Overlap(classifier.bundle, options.scale) if is_guarded else None
+    checks_for_leaks = is_submission and not options.allow_leak
+    overlap = Overlap(classifier.bundle, options.scale) if checks_for_leaks else None
     submission = io.BytesIO()  # Held back until all of it is known to be sound.
-    writer = AnswerWriter(classifier, format_name, submission if is_submission else out, overlap)
+    writer = PredictionWriter(
+        classifier, format_name, submission if is_submission else out, overlap
+    )
     try:
         writer.write_all(options.files, options.split)
         if overlap:
-            refuse_tainted(classifier.bundle, overlap)
+            refuse_leaked_submission(classifier.bundle, overlap)
         out.write(submission.getvalue())
     except OSError as error:
         if is_closed_pipe(error):  # `| head` wants less text, not no picture.

@@ -29,8 +29,8 @@ from ..thumbnails import Thumbnail
 SUMMARY = "read the number in each picture"
 EXTRA = "cli"
 
-_MOST_PLOTTED = 48
-_PICTURES_AT_ONCE = 256
+_MAX_PLOTTED = 48
+_BATCH_SIZE = 256
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     length = whole_number(1, contract.LONGEST_NUMBER)
     add("--length", type=length, metavar="N", help="how many digits each number has, if known")
     add_output_options(parser, READING_FORMATS)
-    add_plot_option(parser, f"the first {_MOST_PLOTTED} pictures, with their boxes and readings")
+    add_plot_option(parser, f"the first {_MAX_PLOTTED} pictures, with their boxes and readings")
     add_engine_options(parser, "numbers or a bundle's folder (default: numbers)")
 
 
@@ -75,24 +75,24 @@ class _ReadingWriter:
                 readings = self._reader.read(files, self._options.length)
                 self._write([file.name for file in files], readings)
                 if self._options.plot:
-                    kept = zip(files[: _MOST_PLOTTED - len(self.panels)], readings, strict=False)
+                    kept = zip(files[: _MAX_PLOTTED - len(self.panels)], readings, strict=False)
                     self.panels += [(file.name, Thumbnail.of(file), each) for file, each in kept]
 
     def _batches(self) -> Iterator[Sequence[File]]:
         """Lone files wait for each other. Those of a zip or stdin can't outlive their source."""
-        waiting: list[File] = []
+        queued: list[File] = []
         for source in self._options.pictures:
             try:
                 for files in stream_pictures(source):
-                    waiting += files
-                    if len(waiting) >= _PICTURES_AT_ONCE or not files[0].path:
-                        yield waiting
-                        waiting = []
+                    queued += files
+                    if len(queued) >= _BATCH_SIZE or not files[0].path:
+                        yield queued
+                        queued = []
             except InputError as error:
-                yield waiting
-                waiting, cause = [], str(error).removeprefix(f"{source}: ")
+                yield queued
+                queued, cause = [], str(error).removeprefix(f"{source}: ")
                 self._write([source], [Reading("", 0.0, contract.UNUSABLE, cause)])
-        yield waiting
+        yield queued
 
     def _write(self, names: list[str], readings: list[Reading]) -> None:
         if not readings:

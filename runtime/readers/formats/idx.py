@@ -12,7 +12,7 @@ from ...contract import Array
 from ...errors import InputError
 from ...files import File, blaming
 from ...labels import check_label_count
-from ..chunks import Pixels, read_rows, rows_at_once
+from ..chunks import Pixels, read_rows, rows_per_chunk
 
 # In the right byte order or the wrong one.
 SIGNATURE = re.compile(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0")
@@ -60,7 +60,7 @@ def stream_idx(images: File, labels: File | None, with_labels: bool) -> Iterator
         if magic != _IMAGES:
             raise InputError("is not an IDX file of images in unsigned bytes")
         count, height, width = _read_sizes(content, magic)
-        step = rows_at_once((height, width))
+        step = rows_per_chunk((height, width))
         runs = _stream_labels(labels, count, step) if labels and with_labels else repeat(None)
         for rows in read_rows(content, _BYTE, count, (height, width), step):
             yield Pixels(rows, next(runs))

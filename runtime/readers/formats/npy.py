@@ -21,29 +21,29 @@ _VALUES_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
-class StoredArray:
+class NpyArray:
     """An array whose header has been read, and whose values have not."""
 
     file: File
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    by_column: bool
+    fortran_order: bool
     start: int
 
     @classmethod
-    def of(cls, file: File) -> "StoredArray":
+    def of(cls, file: File) -> "NpyArray":
         with file.open() as content:
             header = io.BytesIO(content.read(_LONGEST_HEADER))
         layout = np.lib.format
         try:
             major, _ = layout.read_magic(header)
             read = layout.read_array_header_1_0 if major == 1 else layout.read_array_header_2_0
-            shape, by_column, dtype = read(header)
+            shape, fortran_order, dtype = read(header)
         except (SyntaxError, TypeError, ValueError, tokenize.TokenError) as error:
             raise InputError("has a damaged, truncated or overlong array header") from error
         if min(shape, default=0) < 0:
             raise InputError("has a damaged array header")
-        return cls(file, shape, dtype, by_column, header.tell())
+        return cls(file, shape, dtype, fortran_order, header.tell())
 
     @property
     def name(self) -> str:
@@ -62,7 +62,7 @@ class StoredArray:
         check_size(self.nbytes)
         with self.file.open() as content:
             content.seek(self.start)
-            if not self.by_column:
+            if not self.fortran_order:
                 yield from read_rows(content, self.dtype, count, shape, step)
                 return
             # Fortran order spreads each row over the whole file.

@@ -12,9 +12,9 @@ from ...contract import IMAGE_SHAPES, PIXELS, Array
 from ...errors import InputError
 from ...labels import check_label_count
 from ...manifest import Origin
-from ..chunks import LABEL_NAMES, Pixels, rows_at_once
-from ..parts import USUAL_SPLITS, Contents, Part, Unread, words_of
-from .npy import StoredArray
+from ..chunks import LABEL_NAMES, Pixels, rows_per_chunk
+from ..parts import SPLIT_ALIASES, Contents, Part, Unread, words_of
+from .npy import NpyArray
 
 # Both in order of preference.
 _IMAGE_WORDS = ("images", "image", "imgs", "img", "x", "data", "pixels")
@@ -24,18 +24,18 @@ _LONGEST_LABEL = 2**13  # Bytes: a one-hot row of a thousand classes.
 
 
 @dataclass
-class _Set:
+class _ArrayGroup:
     """An array of images, and the arrays that go with it."""
 
-    images: StoredArray
+    images: NpyArray
     split: str
     is_aside: bool = False
-    labels: StoredArray | None = None
-    origin: StoredArray | None = None
-    fingerprints: StoredArray | None = None
+    labels: NpyArray | None = None
+    origin: NpyArray | None = None
+    fingerprints: NpyArray | None = None
 
     @property
-    def arrays(self) -> list[StoredArray]:
+    def arrays(self) -> list[NpyArray]:
         return [each for each in (self.images, self.labels, self.origin, self.fingerprints) if each]
 
     @property
@@ -46,16 +46,16 @@ class _Set:
         return (shape[0], shape[1:]) if is_batch else (1, shape)
 
 
-def pair_arrays(arrays: Sequence[StoredArray]) -> Contents:
+def pair_arrays(arrays: Sequence[NpyArray]) -> Contents:
     """Every array of images as a part, in a split named for what else its name says."""
     images = _find_images(arrays)
-    sets = [_Set(array, _split_of(array)) for array in images]
-    _tell_splits_apart(sets)
+    sets = [_ArrayGroup(array, _split_of(array)) for array in images]
+    _name_splits(sets)
     others = [array for array in arrays if not any(array is each for each in images)]
     _find_labels(sets, others)
     main = [each for each in sets if not each.is_aside]
     if len(main) == 1:
-        _find_records(main[0], others)
+        _find_provenance(main[0], others)
 
     used = {id(array) for each in sets for array in each.arrays}
     unread = [
@@ -66,12 +66,12 @@ def pair_arrays(arrays: Sequence[StoredArray]) -> Contents:
     return Contents([_as_part(each) for each in sets], unread)
 
 
-def lone_array(array: StoredArray) -> Part:
+def npy_part(array: NpyArray) -> Part:
     """An NPY file, which is images whatever its name."""
-    return _as_part(_Set(array, ""))
+    return _as_part(_ArrayGroup(array, ""))
 
 
-def _find_images(arrays: Sequence[StoredArray]) -> list[StoredArray]:
+def _find_images(arrays: Sequence[NpyArray]) -> list[NpyArray]:
     """By shape. Failing that, by name, so that reading them says what is wrong."""
     numeric = [array for array in arrays if array.dtype.kind in "buifO"]
     batches = [array for array in numeric if _has_images(array.shape)]
@@ -85,14 +85,14 @@ def _has_images(shape: tuple[int, ...]) -> bool:
     return (len(shape) > 1 and shape in IMAGE_SHAPES) or shape[1:] in IMAGE_SHAPES or len(sides) > 1
 
 
-def _may_be_images(array: StoredArray) -> bool:
+def _may_be_images(array: NpyArray) -> bool:
     size = math.prod(array.shape)
     is_wide = len(array.shape) > 1 and size >= array.shape[0] * PIXELS
     is_flattened = len(array.shape) == 1 and size > PIXELS and size % PIXELS == 0
     return array.dtype.hasobject or (array.dtype.kind in "uif" and (is_wide or is_flattened))
 
 
-def _find_records(found: _Set, others: Sequence[StoredArray]) -> None:
+def _find_provenance(found: _ArrayGroup, others: Sequence[NpyArray]) -> None:
     """What `mask` records beside the images. Another program may use the same names."""
     for array in others:
         if array.name == "origin" and array.dtype.kind == "U" and array.shape == ():
@@ -102,20 +102,20 @@ def _find_records(found: _Set, others: Sequence[StoredArray]) -> None:
             found.fingerprints = array
 
 
-def _split_of(array: StoredArray) -> str:
+def _split_of(array: NpyArray) -> str:
     """`x_train` and `train_labels` give `train`; `images` gives nothing."""
     roles = {*_IMAGE_WORDS, *_LABEL_WORDS}
     return "_".join(word for word in words_of(array.name) if word not in roles)
 
 
-def _tell_splits_apart(sets: list[_Set]) -> None:
+def _name_splits(sets: list[_ArrayGroup]) -> None:
     """Of arrays whose names give the same split, the best named keeps it."""
     taken: set[str] = set()
-    for each in sorted(sets, key=lambda each: _preference(each.images)):
+    for each in sorted(sets, key=lambda each: _name_rank(each.images)):
         if each.split in taken:
             each.split = each.images.name.lower()
         taken.add(each.split)
-    usual = [each for each in sets if each.split in ("", *USUAL_SPLITS)]
+    usual = [each for each in sets if each.split in ("", *SPLIT_ALIASES)]
     for each in sets:
         each.is_aside = len(usual) == 1 and each is not usual[0]
         if len(sets) == 1 and not usual:
@@ -124,15 +124,15 @@ def _tell_splits_apart(sets: list[_Set]) -> None:
             each.split = "all" if "train" in taken else "train"
 
 
-def _preference(array: StoredArray) -> list[bool]:
+def _name_rank(array: NpyArray) -> list[bool]:
     return [word not in words_of(array.name) for word in _IMAGE_WORDS]
 
 
-def _find_labels(sets: list[_Set], others: list[StoredArray]) -> None:
+def _find_labels(sets: list[_ArrayGroup], others: list[NpyArray]) -> None:
     """By name where the names agree, and else by length, in the order that they were saved."""
 
-    def meaning(array: StoredArray) -> str:
-        return USUAL_SPLITS.get(_split_of(array), _split_of(array))
+    def meaning(array: NpyArray) -> str:
+        return SPLIT_ALIASES.get(_split_of(array), _split_of(array))
 
     named = [array for word in _LABEL_WORDS for array in others if word in words_of(array.name)]
     for each in sets:
@@ -141,47 +141,47 @@ def _find_labels(sets: list[_Set], others: list[StoredArray]) -> None:
     taken = {id(each.labels) for each in sets}
     # Labels that are named for one split never go with images that are named for another.
     is_one_set = [each.split for each in sets if not each.is_aside] == [""]
-    plain = [array for array in named if is_one_set or _split_of(array) not in USUAL_SPLITS]
+    plain = [array for array in named if is_one_set or _split_of(array) not in SPLIT_ALIASES]
     numbered = [array for array in others if array.name.startswith("arr_")]
     spare = list({id(one): one for one in (*plain, *numbered) if id(one) not in taken}.values())
     lacking = [each for each in sets if not each.labels and not each.is_aside]
     for count in {each.layout[0] for each in lacking}:
-        rivals = [each for each in lacking if each.layout[0] == count]
-        fitting = [array for array in spare if _length(array) == count]
-        if len(rivals) == len(fitting):
-            for each, labels in zip(rivals, fitting, strict=True):
+        same_length = [each for each in lacking if each.layout[0] == count]
+        candidates = [array for array in spare if _length(array) == count]
+        if len(same_length) == len(candidates):
+            for each, labels in zip(same_length, candidates, strict=True):
                 each.labels = labels
     if len(sets) == len(lacking) == len(spare) == 1 and numbered:
         sets[0].labels = spare[0]  # If it has another length, reading reports that.
 
 
-def _length(array: StoredArray) -> int:
+def _length(array: NpyArray) -> int:
     return array.shape[0] if array.shape else 1
 
 
-def _as_part(found: _Set) -> Part:
+def _as_part(found: _ArrayGroup) -> Part:
     files = [array.file for array in found.arrays]
     return Part(files[0].name, files, partial(_stream, found), found.split, found.is_aside)
 
 
-def _stream(found: _Set, with_labels: bool) -> Iterator[Pixels]:
+def _stream(found: _ArrayGroup, with_labels: bool) -> Iterator[Pixels]:
     images = found.images
     if images.dtype.kind not in "buifO":
         raise InputError(f"the images must hold real numbers, not {images.dtype.name}")
     if not with_labels:
         found = replace(found, labels=None)
     count, shape = found.layout
-    step = rows_at_once(shape)
-    origin = Origin(str(next(_beside(found.origin, 1, 1))[0])) if found.origin else None
+    step = rows_per_chunk(shape)
+    origin = Origin(str(next(_per_image_rows(found.origin, 1, 1))[0])) if found.origin else None
     labels, fingerprints = (
-        _beside(array, count, step) if array else repeat(None)
+        _per_image_rows(array, count, step) if array else repeat(None)
         for array in (found.labels, found.fingerprints)
     )
     for rows in images.rows(count, shape, step):
         yield Pixels(rows, next(labels), origin, next(fingerprints))
 
 
-def _beside(array: StoredArray, count: int, step: int) -> Iterator[Array]:
+def _per_image_rows(array: NpyArray, count: int, step: int) -> Iterator[Array]:
     """An array with one small row for each image."""
     check_label_count(_length(array), count)
     if array.nbytes > count * _LONGEST_LABEL:

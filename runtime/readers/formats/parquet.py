@@ -10,7 +10,7 @@ from ...contract import PIXELS, Array
 from ...errors import InputError, needs_extra
 from ...files import File
 from ...files.limits import check_size
-from ..chunks import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Pictures, Pixels, Stored
+from ..chunks import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Chunk, Pictures, Pixels
 from .pixel_columns import columns_by_name
 
 with needs_extra("cli"):
@@ -20,7 +20,7 @@ with needs_extra("cli"):
 _PICTURE_TYPE = r"(struct<.*bytes: )?\w*binary"
 
 
-def stream_parquet(file: File, with_labels: bool) -> Iterator[Stored]:
+def stream_parquet(file: File, with_labels: bool) -> Iterator[Chunk]:
     try:
         with file.open() as content:
             yield from _stream(pq.ParquetFile(content), with_labels)
@@ -28,7 +28,7 @@ def stream_parquet(file: File, with_labels: bool) -> Iterator[Stored]:
         raise InputError(f"is a damaged or truncated Parquet file ({error})") from error
 
 
-def _stream(table: Any, with_labels: bool) -> Iterator[Stored]:
+def _stream(table: Any, with_labels: bool) -> Iterator[Chunk]:
     groups = map(table.metadata.row_group, range(table.num_row_groups))
     check_size(table.metadata.num_rows * PIXELS)
     check_size(sum(group.total_byte_size for group in groups))

@@ -14,15 +14,15 @@ from ...files import File
 from ..chunks import Pixels
 from .delimited_text import DELIMITERS, NOT_A_TABLE, as_number, open_text, read_line, split_cells
 from .pixel_columns import Columns, columns_by_content, columns_by_name
-from .unsupported import NotDataError, refuse_by_line
+from .unsupported import NotDataError, refuse_by_text_line
 
 _BLOCK_CHARACTERS = 2**21
 _MAX_TITLE_LINES = 100
 _MAX_TITLE_CELLS = 100
-_MOST_IDLE_LINES = 2**21  # Twice the rows of a spreadsheet.
+_MAX_SKIPPED_LINES = 2**21  # Twice the rows of a spreadsheet.
 _GRID_WIDTHS = (SIDE, SIDE + 1)  # Without an index, and with one.
 # An empty row or a comment. A long line that starts with # is a row, with an error such as #N/A.
-_IDLE_LINE = re.compile(r'[\s,;|"]*|#.{0,784}')
+_SKIPPED_LINE = re.compile(r'[\s,;|"]*|#.{0,784}')
 
 Rows = tuple[Array, Array | None]  # Pixels, and labels.
 
@@ -39,7 +39,7 @@ class Table:
 
     def stream(self, with_labels: bool) -> Iterator[Pixels]:
         if self.width < PIXELS:
-            yield Pixels(_narrow(self._grid()[np.newaxis]))
+            yield Pixels(_to_compact_dtype(self._grid()[np.newaxis]))
             return
         columns = columns_by_name(self.header) if self.header else None
         if columns is None:
@@ -47,7 +47,7 @@ class Table:
                 everything = (values for values, _ in blocks)
                 columns = columns_by_content(self.width, everything, with_labels)
         for pixels, labels in self._blocks(columns if with_labels else Columns(columns.pixels)):
-            yield Pixels(_narrow(pixels).reshape(-1, SIDE, SIDE), labels)
+            yield Pixels(_to_compact_dtype(pixels).reshape(-1, SIDE, SIDE), labels)
 
     def row_lines(self) -> list[int]:
         """The number of each line that holds a row, from 1."""
@@ -61,7 +61,7 @@ class Table:
 
     def _cells_of(self, line: str) -> list[str] | None:
         """None for an empty row, a comment or a repeated header."""
-        if _IDLE_LINE.fullmatch(line):
+        if _SKIPPED_LINE.fullmatch(line):
             return None
         cells = split_cells(line.removeprefix("# "), self.delimiter)
         return None if cells == self.header else cells
@@ -86,9 +86,9 @@ class Table:
             while block := text.read(_BLOCK_CHARACTERS) + read_line(text):
                 lines = block.count("\n")
                 # Each row of an image has more characters than pixels, so the rest are idle.
-                if line + lines - row - len(block) // SIDE > _MOST_IDLE_LINES:
-                    raise InputError(f"has over {_MOST_IDLE_LINES:,} empty lines, the limit")
-                rows = self._parse_regular(block, columns)
+                if line + lines - row - len(block) // SIDE > _MAX_SKIPPED_LINES:
+                    raise InputError(f"has over {_MAX_SKIPPED_LINES:,} empty lines, the limit")
+                rows = self._parse_with_numpy(block, columns)
                 if rows is None:
                     rows = self._parse_by_line(block, columns, line, row, lenient)
                 if len(rows[0]):
@@ -97,7 +97,7 @@ class Table:
         if row == 0:
             raise InputError("has a header but no rows")
 
-    def _parse_regular(self, block: str, columns: Columns) -> Rows | None:
+    def _parse_with_numpy(self, block: str, columns: Columns) -> Rows | None:
         """Rows of nothing but numbers, at C speed. None for a block with anything else."""
         if block.isspace():
             return np.empty(0), None
@@ -146,7 +146,7 @@ class Table:
             rows.append(_as_numbers(cells, columns.pixels, place, lenient))
             if columns.label is not None:
                 labels.append(cells[columns.label])
-        return np.array(rows), None if columns.label is None else _as_stored(labels)
+        return np.array(rows), None if columns.label is None else _as_label_array(labels)
 
 
 def find_table(file: File) -> Table:
@@ -159,13 +159,13 @@ def find_table(file: File) -> Table:
             line = read_line(text)
             if not line or "\0" in line:
                 break
-            refuse_by_line(line)
-            if table := _starting_at(file, line, number):
+            refuse_by_text_line(line)
+            if table := _table_starting_at(file, line, number):
                 return table
     raise NotDataError(NOT_A_TABLE)
 
 
-def _starting_at(file: File, line: str, number: int) -> Table | None:
+def _table_starting_at(file: File, line: str, number: int) -> Table | None:
     """The table whose header or first row is this line. None if the line is a title."""
     delimiter = _find_delimiter(line)
     is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
@@ -175,7 +175,7 @@ def _starting_at(file: File, line: str, number: int) -> Table | None:
     is_numeric = len(numbers) > max(len(filled) / 2, 1)
 
     if is_numeric and len(cells) in _GRID_WIDTHS and not is_comment:
-        is_header = _count_up(numbers, SIDE)
+        is_header = _are_column_numbers(numbers, SIDE)
         return None if is_header else Table(file, delimiter, None, len(cells), number)
     is_short = len(filled) < _MAX_TITLE_CELLS
     may_be_prose = not is_numeric or delimiter == " " or is_comment
@@ -189,7 +189,7 @@ def _starting_at(file: File, line: str, number: int) -> Table | None:
             f"line {number}: is an image that pandas took for a header and renamed: "
             "read the original with header=None"
         )
-    if is_numeric and not _count_up(numbers, PIXELS):
+    if is_numeric and not _are_column_numbers(numbers, PIXELS):
         return Table(file, delimiter, None, len(cells), number)
     width = len(cells) if delimiter == " " else line.count(delimiter) + 1  # With unnamed ones.
     return Table(file, delimiter, cells, width, number + 1)
@@ -203,7 +203,7 @@ def _find_delimiter(line: str) -> str:
     return max(DELIMITERS, key=line.count)
 
 
-def _count_up(numbers: Sequence[float], columns: int) -> bool:
+def _are_column_numbers(numbers: Sequence[float], columns: int) -> bool:
     """Whether these number so many columns, from 0 or 1, as a header from pandas does."""
     return set(range(1, columns)) <= set(numbers) and len(set(numbers)) >= columns
 
@@ -218,7 +218,7 @@ def _as_numbers(cells: Sequence[str], wanted: Sequence[int], place: str, lenient
         return np.array(values, np.float32)
 
 
-def _as_stored(labels: Sequence[str]) -> Array:
+def _as_label_array(labels: Sequence[str]) -> Array:
     """Numbers if all of them are, and else text, in which 7.0 is still 7."""
     numbers = list(map(as_number, labels))
     if None not in numbers:
@@ -227,6 +227,6 @@ def _as_stored(labels: Sequence[str]) -> Array:
     return np.array([label[:100] if number is None else f"{number:g}" for label, number in pairs])
 
 
-def _narrow(pixels: Array) -> Array:
+def _to_compact_dtype(pixels: Array) -> Array:
     are_bytes = pixels.dtype.kind == "i" and pixels.max() < 256
     return pixels.astype(np.uint8 if are_bytes else np.float32)

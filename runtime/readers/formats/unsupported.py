@@ -10,34 +10,34 @@ class NotDataError(InputError):
     """A file that is plainly not of images, such as a note. In a folder, nothing is lost by it."""
 
 
-class ForeignFormatError(InputError):
+class UnsupportedFormatError(InputError):
     """A file of a format that may hold images, and that needs converting first."""
 
 
-def _convert(name: str, loader: str) -> str:
+def _conversion_advice(name: str, loader: str) -> str:
     return (
         f"is {name}, which is not read. Load it with {loader}, and save it with "
         'numpy.savez("digits.npz", images=images, labels=labels)'
     )
 
 
-_TORCH = _convert("a torch file", "torch.load")
-_FOREIGN = {
-    rb"MATLAB 7\.3": _convert("a MATLAB 7.3 file", "h5py.File"),
-    rb"MATLAB ": _convert("a MATLAB file", "scipy.io.loadmat"),
-    rb"\x89HDF": _convert("an HDF5 file", "h5py.File"),
+_TORCH = _conversion_advice("a torch file", "torch.load")
+_SIGNATURES = {
+    rb"MATLAB 7\.3": _conversion_advice("a MATLAB 7.3 file", "h5py.File"),
+    rb"MATLAB ": _conversion_advice("a MATLAB file", "scipy.io.loadmat"),
+    rb"\x89HDF": _conversion_advice("an HDF5 file", "h5py.File"),
     rb"\x80\x02\x8a\nl\xfc\x9c": _TORCH,
-    rb"\x80[\x02-\x05]|[(\]}](?:[a-z]{0,2}\d\n|q[\0\1]|c\w+[.\w]*\n)|cnumpy": _convert(
+    rb"\x80[\x02-\x05]|[(\]}](?:[a-z]{0,2}\d\n|q[\0\1]|c\w+[.\w]*\n)|cnumpy": _conversion_advice(
         "a pickle", "pickle.load, if you trust it"
     ),
-    rb"ARROW1|\xff{4}": _convert("an Arrow file", "pyarrow.ipc"),
+    rb"ARROW1|\xff{4}": _conversion_advice("an Arrow file", "pyarrow.ipc"),
     rb"BZh[1-9]|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|(?s:.{257})ustar": (
         "is packed in a way that is not read, unlike gzip and zip: unpack it"
     ),
 }
-_FOREIGN_LINES = {
-    r"(?i)@(relation|attribute)\s": _convert("an ARFF file", "scipy.io.arff.loadarff"),
-    r"[-+]?[\d.]+( +\d+:[-+\d.e]+){2}": _convert(
+_TEXT_SIGNATURES = {
+    r"(?i)@(relation|attribute)\s": _conversion_advice("an ARFF file", "scipy.io.arff.loadarff"),
+    r"[-+]?[\d.]+( +\d+:[-+\d.e]+){2}": _conversion_advice(
         "a libsvm file", "sklearn.datasets.load_svmlight_file"
     ),
 }
@@ -48,26 +48,26 @@ _NOT_DATA = {
 }
 
 
-def refuse_by_start(start: bytes) -> None:
+def refuse_by_signature(start: bytes) -> None:
     """Raise if a file's first bytes show it to be one of these."""
-    for signatures, error in ((_FOREIGN, ForeignFormatError), (_NOT_DATA, NotDataError)):
+    for signatures, error in ((_SIGNATURES, UnsupportedFormatError), (_NOT_DATA, NotDataError)):
         for signature, cause in signatures.items():
             if re.match(signature, start):
                 raise error(cause)
 
 
-def refuse_by_line(line: str) -> None:
+def refuse_by_text_line(line: str) -> None:
     """Raise if a line near the top of a text file shows it to be one of these."""
-    for signature, cause in _FOREIGN_LINES.items():
+    for signature, cause in _TEXT_SIGNATURES.items():
         if re.match(signature, line):
-            raise ForeignFormatError(cause)
+            raise UnsupportedFormatError(cause)
 
 
-def refuse_by_entries(names: Sequence[str]) -> None:
+def refuse_by_zip_entries(names: Sequence[str]) -> None:
     """Raise if the names in a zip show it to be one of these."""
     if any(name.endswith("/data.pkl") for name in names):
-        raise ForeignFormatError(_TORCH)
+        raise UnsupportedFormatError(_TORCH)
     if any(name.startswith("xl/") or name == "content.xml" for name in names):
-        raise ForeignFormatError("is a workbook, with no arrays to read: save it as CSV")
+        raise UnsupportedFormatError("is a workbook, with no arrays to read: save it as CSV")
     if "[Content_Types].xml" in names:
         raise NotDataError("is an office document")

@@ -18,13 +18,13 @@ def find_label_files(pictures: Sequence[File], others: Sequence[File]) -> list[F
     texts = [file for file in others if file.plain_name.endswith((".txt", ".cache"))]
     if not texts:
         return []
-    mirrors = {_mirrored(picture.place[:-1]) for picture in pictures} - {None}
+    label_folders = {_labels_folder_for(picture.place[:-1]) for picture in pictures} - {None}
     beside = {_without_suffix(picture.place) for picture in pictures}
 
     def is_label_file(file: File) -> bool:
         if file.plain_name.endswith(".cache"):  # Training leaves one beside each folder of labels.
-            return _without_suffix(file.place) in mirrors
-        if file.place[:-1] in mirrors:
+            return _without_suffix(file.place) in label_folders
+        if file.place[:-1] in label_folders:
             return True
         return _without_suffix(file.place) in beside and _holds_boxes(file)
 
@@ -37,14 +37,14 @@ def label_file_of(picture: str, listed: Collection[PurePath]) -> str | None:
     if beside in listed:
         return str(beside)
     for path in (beside, beside.absolute()):  # The picture's own name may lack `images`.
-        if folder := _mirrored(path.parts[:-1]):
+        if folder := _labels_folder_for(path.parts[:-1]):
             mirrored = Path(*folder, path.name)
             if mirrored in listed or mirrored.is_file():
                 return str(mirrored)
     return None
 
 
-def _mirrored(folder: tuple[str, ...]) -> tuple[str, ...] | None:
+def _labels_folder_for(folder: tuple[str, ...]) -> tuple[str, ...] | None:
     """The folder with its innermost `images` changed to `labels`."""
     for depth in reversed(range(len(folder))):
         if folder[depth] == PICTURES_FOLDER:
