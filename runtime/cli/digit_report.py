@@ -1,6 +1,7 @@
 """What `evaluate` prints."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..contract import DIGITS
@@ -47,6 +48,11 @@ class DigitReport:
             lines += ["\nEach member alone", *self._member_lines()]
         lines += ["\nTrue digit (down) by answer (across)", *self._confusion_lines()]
         return "\n".join(lines)
+
+    def plot(self, path: Path) -> None:
+        from .plots.evaluation import plot_evaluation
+
+        plot_evaluation(path, self.evaluation, self.model, self.source)
 
     def _headlines(self) -> dict[str, str]:
         evaluation = self.evaluation

@@ -1,6 +1,7 @@
 """What `evaluate` prints for a model that reads numbers."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files import File
@@ -38,13 +39,15 @@ class NumberReport:
             self.mistakes.insert(place, _Mistake(file.name, value, reading, thumbnail))
             del self.mistakes[KEPT_MISTAKES:]
 
-    def panels(self) -> list[tuple[str, Thumbnail, Reading]]:
-        """The mistakes, as `plot_readings` takes them."""
-        return [
+    def plot(self, path: Path) -> None:
+        from .plots.readings import plot_readings
+
+        panels = [
             (f"{source} is {value or 'blank'}", thumbnail, reading)
             for source, value, reading, thumbnail in self.mistakes
             if thumbnail
         ]
+        plot_readings(path, f"The most confident mistakes of {self.model}", panels)
 
     def as_json(self) -> dict[str, Any]:
         evaluation = self.evaluation

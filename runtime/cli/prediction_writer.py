@@ -14,7 +14,6 @@ from ..readers import Examples, open_source, stream_parts
 from ..scoring import Overlap
 from ..writing import encode, printable
 from .chunk_classification import classify_chunk
-from .console import report_error
 from .prediction_formats import PREDICTION_FORMATS, Results
 from .progress import Progress
 
@@ -113,6 +112,5 @@ class PredictionWriter:
     def _report(self, error: TenpixelsError) -> None:
         if self._format_name == "kaggle":  # Every later ImageId would be wrong.
             raise error
-        self._progress.clear()
-        report_error(error)
+        self._progress.report_error(error)
         self.errors += 1

@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
+from .console import report_error
+
 _DELAY_SECONDS = 1.0  # Seconds. A shorter run does not even pay for importing tqdm.
 
 
@@ -29,6 +31,10 @@ class Progress:
         """Wipe the count before other text is printed. It comes back as it advances."""
         if self._bar is not None:
             self._bar.clear()
+
+    def report_error(self, error: Exception) -> None:
+        self.clear()
+        report_error(error)
 
     def __enter__(self) -> Self:
         return self

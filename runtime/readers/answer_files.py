@@ -1,7 +1,7 @@
 """Anyone's answers for a file of images: `predict`'s CSV, Kaggle's layout or one digit a line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PureWindowsPath
@@ -10,24 +10,21 @@ import numpy as np
 
 from ..contract import DIGITS, Array, Digits
 from ..errors import InputError
-from ..files import File, blaming
+from ..files import blaming
 from ..pictures.decoding import has_picture_suffix
 from .chunks import LABEL_NAMES
-from .formats.delimited_text import DELIMITERS, as_number, open_text, split_cells
+from .formats.delimited_text import DELIMITERS, as_number, split_cells
+from .formats.small_tables import Column, Rows, as_columns, read_lines, split_off_header
 from .listing import natural_key
 from .parts import words_of
 from .sources import SourceName, open_file
 
-_MAX_BYTES = 2**28
 _LAYOUTS = "give one digit a line, or a CSV with a column named label"
-# A file may hold the truth too, so a column that is named as a guess comes first.
-_ANSWER_WORDS = (
-    {"answer", "guess", "pred", "preds", "predicted", "prediction"},
-    set(LABEL_NAMES),
-)
-_NOT_A_GUESS = {"correct", "true", "confidence", "probability", "proba", "score"}
+_PREDICTION_WORDS = {"answer", "guess", "pred", "preds", "predicted", "prediction"}
+_NOT_PREDICTION_WORDS = {"correct", "true", "confidence", "probability", "proba", "score"}
 _PANDAS_INDEX = re.compile(r"(unnamed: \d+(\.\d+)*)?", re.IGNORECASE)
-_NUMBER_WORDS = {"id", "imageid", "row", "index"}
+_INDEX_NAMES = ("", "0", "index")
+_ID_WORDS = {"id", "imageid", "row", "index"}
 
 
 @dataclass(frozen=True)
@@ -55,14 +52,14 @@ class Answers:
 
     def rows_for(self, pictures: Sequence[str]) -> Array:
         """The row that answers for each of these files. Raises `InputError` if one has none."""
-        depth, rows = self._rows_by_ending
+        depth, rows = self._rows_by_path_suffix
         found = [rows.get(PureWindowsPath(name).parts[-depth:]) for name in pictures]
         if None in found:
             raise InputError(f"has no answer for {pictures[found.index(None)]}")
         return np.array(found)
 
     @cached_property
-    def _rows_by_ending(self) -> tuple[int, dict[tuple[str, ...], int]]:
+    def _rows_by_path_suffix(self) -> tuple[int, dict[tuple[str, ...], int]]:
         """By the fewest names from the end that tell the pictures apart, since folders move."""
         paths = [PureWindowsPath(name).parts for name in self.pictures]  # Takes both slashes.
         for depth in range(1, max(map(len, paths)) + 1):
@@ -72,23 +69,6 @@ class Answers:
         raise InputError("has two answers for one picture")
 
 
-@dataclass(frozen=True)
-class _Column:
-    name: str
-    cells: list[str]
-    lines: list[int]
-
-    @property
-    def numbers(self) -> Array:
-        """NaN where a cell holds none."""
-        return np.array(list(map(as_number, self.cells)), np.float64)
-
-    def require(self, sound: Array, complaint: str) -> None:
-        if not sound.all():
-            row = sound.argmin()
-            raise InputError(f"line {self.lines[row]}: {self.cells[row][:20]!r} {complaint}")
-
-
 def read_answers(source: SourceName) -> Answers:
     """Read a file of answers, or `-`. Rows that are numbered or named may be in any order.
 
@@ -96,18 +76,17 @@ def read_answers(source: SourceName) -> Answers:
         InputError: With the file, the line and the cause.
     """
     with open_file(source) as file, blaming(file.name):
-        with open_text(File.holding(file.read(_MAX_BYTES))) as text:
-            columns, may_have_a_header = _read_columns(text.read())
+        columns, may_have_a_header = _read_columns(read_lines(file))
         answers = _choose_answers(columns)
         digits = answers.numbers
         answers.require(np.isin(digits, range(DIGITS)), "is not a digit from 0 to 9")
         others = [column for column in columns if column is not answers]
         pictures = next((each.cells for each in others if _are_pictures(each)), [])
         if pictures:
-            keys = list(map(_as_a_folder_sorts, pictures))
+            keys = list(map(_path_sort_key, pictures))
             order = np.array(sorted(range(len(keys)), key=keys.__getitem__))
         else:
-            order = _order_by_number(others, len(digits))
+            order = _order_by_id(others, len(digits))
     confidence = next((each.numbers[order] for each in others if each.name == "confidence"), None)
     if confidence is not None and not ((confidence >= 0) & (confidence <= 1)).all():
         confidence = None  # Not a probability, so it has no calibration.
@@ -115,49 +94,44 @@ def read_answers(source: SourceName) -> Answers:
     return Answers(digits[order].astype(np.int64), confidence, in_order, may_have_a_header)
 
 
-def _read_columns(text: str) -> tuple[list[_Column], bool]:
-    """The table under any title, without its empty rows, and whether its first row is in doubt."""
+def _read_columns(lines: dict[int, str]) -> tuple[list[Column], bool]:
+    """The table's columns, and whether its first row could be either a header or an answer."""
+    text = "".join(lines.values())
     if "\0" in text or text.lstrip().startswith(("[", "{")):
         raise InputError(f"is not a table of text: {_LAYOUTS}")
-    rows = _split_rows(text)
-    first = next((number for number, cells in rows.items() if _is_an_answer(cells)), None)
-    if first is None:
+    rows = _split_rows(lines)
+    above, body = split_off_header(rows, _is_an_answer)
+    if not body:
         raise InputError(f"holds no answers: {_LAYOUTS}")
-    above = [cells for number, cells in rows.items() if number < first]
-    header = above[-1] if above and len(above[-1]) >= len(rows[first]) else []
-    body = {number: cells for number, cells in rows.items() if number >= first and cells != header}
+    first = min(body)
+    header = above if len(above) >= len(body[first]) else []
+    body = {number: cells for number, cells in body.items() if cells != header}
 
-    is_in_doubt = not header and _numbers_its_columns(body[first])
-    if is_in_doubt and _cannot_be_a_row(body[first], list(body.values())[1:]):
-        header, is_in_doubt = body.pop(first), False
+    is_ambiguous = not header and _is_pandas_header(body[first])
+    if is_ambiguous and _cannot_be_a_row(body[first], list(body.values())[1:]):
+        header, is_ambiguous = body.pop(first), False
     width = max(map(len, [header, *body.values()]))
     if width == 1:
-        _refuse_gaps(text, start=max((number for number in rows if number < first), default=0))
+        _refuse_nan(lines, below=max((number for number in rows if number < first), default=0))
     names = ["" if _PANDAS_INDEX.fullmatch(name) else name.lower() for name in header]
-    padded = [cells + [""] * (width - len(cells)) for cells in (names, *body.values())]
-    columns = [_Column(name, cells, list(body)) for name, *cells in zip(*padded, strict=True)]
-    while (
-        len(columns) > 2
-        and header
-        and not columns[0].name
-        and columns[1].name in ("", "0", "index")
-    ):
-        del columns[0]  # Each time that pandas saves a table, it adds an index.
-    return columns, is_in_doubt
+    columns = as_columns(names, body, width)
+    while len(columns) > 2 and header and not columns[0].name and columns[1].name in _INDEX_NAMES:
+        del columns[0]  # Each time that pandas saves a table, it adds another index column.
+    return columns, is_ambiguous
 
 
-def _refuse_gaps(text: str, start: int) -> None:
-    """Below the line `start`. In a table of one column, pandas writes NaN as a pair of quotes."""
-    for number, line in enumerate(text.rstrip().split("\n"), 1):
-        if number > start and line.strip() == '""':
+def _refuse_nan(lines: dict[int, str], below: int) -> None:
+    """In a table of one column, pandas writes NaN as `""`, which would pass for an empty row."""
+    for number, line in lines.items():
+        if number > below and line.strip() == '""':
             raise InputError(f"line {number}: an answer is missing, or NaN")
 
 
-def _split_rows(text: str) -> dict[int, list[str]]:
-    """The cells of each line that has any, by its number."""
+def _split_rows(lines: dict[int, str]) -> Rows:
+    """Drop empty lines and comments, and split the rest by the delimiter of the last one."""
     lines = {
-        number: line.strip("\r")
-        for number, line in enumerate(text.split("\n"), 1)
+        number: line
+        for number, line in lines.items()
         if line.strip(DELIMITERS + '"') and not line.startswith("# ")
     }
     last = next(reversed(lines.values()), "").strip()
@@ -172,14 +146,14 @@ def _has_decimal_commas(lines: list[str]) -> bool:
     pairs = [line.strip().split(",") for line in lines if "," in line]
     if not pairs or not all(len(pair) == 2 and "".join(pair).isdecimal() for pair in pairs):
         return False
-    if any(line.strip().lower() in set().union(*_ANSWER_WORDS) for line in lines):
+    if any(line.strip().lower() in {*_PREDICTION_WORDS, *LABEL_NAMES} for line in lines):
         return True
     are_whole_digits = all(len(whole) == 1 and not int(fraction or 0) for whole, fraction in pairs)
     firsts = sorted(int(whole or 0) for whole, _ in pairs)
     return are_whole_digits and firsts not in ([*range(len(pairs))], [*range(1, len(pairs) + 1)])
 
 
-def _numbers_its_columns(cells: list[str]) -> bool:
+def _is_pandas_header(cells: list[str]) -> bool:
     """As pandas heads columns that have no names."""
     return bool(cells) and cells == list(map(str, range(len(cells))))
 
@@ -193,21 +167,27 @@ def _cannot_be_a_row(first: list[str], others: list[list[str]]) -> bool:
 def _is_an_answer(cells: list[str]) -> bool:
     """Not a title or a header, such as the `,0` that pandas puts over an index and a column."""
     named = [cell for cell in cells if not _PANDAS_INDEX.fullmatch(cell) and cell != "index"]
-    if len(named) < len(cells) and _numbers_its_columns(named):
+    if len(named) < len(cells) and _is_pandas_header(named):
         return False
     numbers = [cell for cell in cells if as_number(cell) is not None]
     return len(numbers) >= max(len(list(filter(None, cells))) - 1, 1)
 
 
-def _choose_answers(columns: list[_Column]) -> _Column:
-    guesses, labels = (
-        [column for column in columns if words & set(words_of(column.name))]
-        for words in _ANSWER_WORDS
-    )
-    guesses = [column for column in guesses if not _NOT_A_GUESS & set(words_of(column.name))]
-    # Beside a column named label, other digits may be the answers, and that one the truth.
-    rivals = [column for column in columns if column not in labels and _may_be_answers(column)]
-    named = guesses or (labels + rivals if labels or len(rivals) > 1 else [])
+def _is_named(column: Column, words: Iterable[str]) -> bool:
+    return not set(words_of(column.name)).isdisjoint(words)
+
+
+def _choose_answers(columns: list[Column]) -> Column:
+    """The file may hold the true labels too, so a column named as a prediction comes first."""
+    predictions = [
+        column
+        for column in columns
+        if _is_named(column, _PREDICTION_WORDS) and not _is_named(column, _NOT_PREDICTION_WORDS)
+    ]
+    labels = [column for column in columns if _is_named(column, LABEL_NAMES)]
+    # Beside another column of digits, a column named label could be the truth or the answers.
+    others = [column for column in columns if column not in labels and _may_be_answers(column)]
+    named = predictions or (labels + others if labels or len(others) > 1 else [])
     if len(named) > 1:
         raise InputError(
             f"has two columns of answers, {named[0].name} and {named[1].name}: "
@@ -215,36 +195,32 @@ def _choose_answers(columns: list[_Column]) -> _Column:
         )
     if named:
         return named[0]
-    if len(columns) > 2 or _NUMBER_WORDS & set(words_of(columns[-1].name)):
+    if len(columns) > 2 or _is_named(columns[-1], _ID_WORDS):
         raise InputError(f"has no column of answers: {_LAYOUTS}")
     return columns[-1]
 
 
-def _may_be_answers(column: _Column) -> bool:
+def _may_be_answers(column: Column) -> bool:
     are_digits = np.isin(column.numbers, range(DIGITS)).all()
     repeats = len(set(column.cells)) < len(column.cells)
-    is_other = (_NUMBER_WORDS | {"confidence"}) & set(words_of(column.name)) or re.fullmatch(
-        r"p\d", column.name
-    )
+    is_other = _is_named(column, {*_ID_WORDS, "confidence"}) or re.fullmatch(r"p\d", column.name)
     return bool(are_digits and repeats and not is_other)
 
 
-def _are_pictures(column: _Column) -> bool:
+def _are_pictures(column: Column) -> bool:
     return all(has_picture_suffix(cell.lower().removesuffix(".gz")) for cell in column.cells)
 
 
-def _order_by_number(columns: list[_Column], count: int) -> Array:
+def _order_by_id(columns: list[Column], count: int) -> Array:
     """By the column that numbers the rows, from 0 or 1. Without one, they are in order."""
     source = next((column.cells for column in columns if column.name == "source"), None)
-    named = [column for column in columns if _NUMBER_WORDS & set(words_of(column.name))]
+    named = [column for column in columns if _is_named(column, _ID_WORDS)]
     if source and named and len(set(source)) > 1:  # `predict` counts rows within each file.
-        ranks = {
-            name: rank for rank, name in enumerate(sorted(set(source), key=_as_a_folder_sorts))
-        }
+        ranks = {name: rank for rank, name in enumerate(sorted(set(source), key=_path_sort_key))}
         return np.lexsort((named[0].numbers, np.array([ranks[name] for name in source])))
     # One that has no name is a pandas index, which counts only if no other does.
     unnamed_last = sorted(columns, key=lambda column: not column.name)
-    counting = [each for each in unnamed_last if _counts_rows(each, count, len(columns))]
+    counting = [each for each in unnamed_last if _is_id_column(each, count, len(columns))]
     column = next(iter(named + counting), None)
     if column is None:
         return np.arange(count)
@@ -262,8 +238,8 @@ def _order_by_number(columns: list[_Column], count: int) -> Array:
     return order
 
 
-def _counts_rows(column: _Column, count: int, rivals: int) -> bool:
-    is_the_only_other = rivals == 1 and not column.name
+def _is_id_column(column: Column, count: int, candidates: int) -> bool:
+    is_the_only_other = candidates == 1 and not column.name
     ids = _ids_of(column)
     distinct = len(set(ids.tolist()))
     # A few repeats are a fault to name. With no more values than digits, it is something else.
@@ -271,11 +247,11 @@ def _counts_rows(column: _Column, count: int, rivals: int) -> bool:
     return bool(is_the_only_other or are_ids)
 
 
-def _ids_of(column: _Column) -> Array:
+def _ids_of(column: Column) -> Array:
     """The whole number in each cell, such as 17, 17.0 or img_17. NaN where there is none."""
     found = (re.fullmatch(r"(?:\D*[^\d.,-])?(\d+)(?:[.,]0*)?", cell) for cell in column.cells)
     return np.array([match[1] if match else np.nan for match in found], np.float64)
 
 
-def _as_a_folder_sorts(name: str) -> list[tuple[str, str]]:
+def _path_sort_key(name: str) -> list[tuple[str, str]]:
     return natural_key(PureWindowsPath(name).parts)

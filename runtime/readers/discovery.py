@@ -14,7 +14,7 @@ from .formats import idx, npy
 from .formats.npz import npy_part, pair_arrays
 from .formats.unsupported import NotDataError, UnsupportedFormatError, refuse_by_signature
 from .formats.yolo_labels import find_label_files
-from .listing import list_zip, natural_order
+from .listing import list_zip, natural_key
 from .parts import SPLIT_ALIASES, Contents, Format, Part, Unread, pictures_part
 from .split_assignment import assign_splits
 
@@ -55,7 +55,7 @@ def scan_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
 
 def scan_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
     """What the files of a folder or a zip hold."""
-    files = sorted(files, key=natural_order)
+    files = sorted(files, key=lambda file: natural_key(file.place))
     pictures = [file for file in files if has_picture_suffix(file.plain_name)]
     others = [file for file in files if not has_picture_suffix(file.plain_name)]
     found = Contents(label_files=[file.name for file in find_label_files(pictures, others)])

@@ -76,14 +76,6 @@ def list_zip(file: File) -> Iterator[tuple[list[File], list[Unread]]]:
         yield files, unread
 
 
-def natural_order(file: File) -> list[tuple[str, str]]:
-    return natural_key(file.place)
-
-
 def natural_key(path: Sequence[str]) -> list[tuple[str, str]]:
     """A key to sort paths by, under which 2.png comes before 10.png."""
-    return [(re.sub("[0-9]+", _padded, name.lower()), name) for name in path]
-
-
-def _padded(number: re.Match[str]) -> str:
-    return number[0].zfill(20)
+    return [(re.sub("[0-9]+", lambda run: run[0].zfill(20), name.lower()), name) for name in path]

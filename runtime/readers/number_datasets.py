@@ -1,7 +1,7 @@
 """Pictures of numbers, and the values that they are labelled with."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ from ..errors import InputError
 from ..files import File, blaming, first_bytes
 from ..pictures.decoding import has_picture_suffix
 from .chunks import CHUNK_PICTURES, Pictures
-from .formats.delimited_text import DELIMITERS, open_text, read_line, split_cells
+from .formats.delimited_text import DELIMITERS, split_cells
+from .formats.small_tables import Column, as_columns, read_lines, split_off_header
 from .parts import Part, words_of
 from .sources import SourceName, open_file, open_source
 
-_BLANK_NAMES = ("", "blank", "empty")
-_VALUE = re.compile(r"[0-9.,-]*[0-9][0-9.,-]*")
+_BLANK_NAMES = ("blank", "empty")
 _VALUE_COLUMNS = {"value", "label", "text", "number", "truth"}
-_LAYOUTS = "cells are pictures in subfolders named by their value, or a CSV of file and value"
+_QUOTE_COMMAS = "Put a value with a comma in quotes"
+_LAYOUTS = "give pictures in subfolders named by their value, or a CSV of file and value"
 
 
 class Cells(NamedTuple):
@@ -47,7 +48,7 @@ def stream_cells(source: SourceName, split: str | None = None) -> Iterator[Cells
     """
     if not Path(source).is_dir():
         with open_file(source) as table, blaming(table.name):
-            cells = _of_table(table) if _is_text(table) else None
+            cells = None if _is_a_zip(table) else _read_table(table)
         if cells:
             for start in range(0, len(cells.files), CHUNK_PICTURES):
                 rows = slice(start, start + CHUNK_PICTURES)
@@ -67,82 +68,76 @@ def _pictures_of(name: str, parts: Sequence[Part]) -> Iterator[Sequence[File]]:
                 yield chunk.files
 
 
-def _as_value(text: str) -> str | None:
+def _clean_value(text: str) -> str:
+    """Drop spaces and a spreadsheet's leading apostrophe. A word for blank becomes empty."""
     text = re.sub(r"\s|^'", "", text).replace("\N{MINUS SIGN}", "-")
-    if text.lower() in _BLANK_NAMES:
-        return ""
-    return text if _VALUE.fullmatch(text) else None
+    return "" if text.lower() in _BLANK_NAMES else text
+
+
+def _is_a_value(text: str) -> bool:
+    return not text or re.fullmatch(r"[0-9.,-]*[0-9][0-9.,-]*", text) is not None
 
 
 def _folder_value(file: File) -> str:
-    value = _as_value(file.place[-2]) if len(file.place) > 1 else None
-    if value is None:
+    if len(file.place) < 2 or not _is_a_value(value := _clean_value(file.place[-2])):
         raise InputError(f"{file.name}: its subfolder is not named a number or blank: {_LAYOUTS}")
     return value
 
 
-def _is_text(file: File) -> bool:
+def _is_a_zip(file: File) -> bool:
     with file.open() as content:
-        return not first_bytes(content).startswith(b"PK")
+        return first_bytes(content).startswith(b"PK")
 
 
 def _is_a_picture(cell: str) -> bool:
     return has_picture_suffix(cell.lower())
 
 
-def _of_table(table: File) -> Cells:
-    """Rows start at the first that names a picture. The one above it may be a header."""
-    with open_text(table) as text:
-        lines = list(iter(lambda: read_line(text), ""))
-    first, delimiter = _first_row(lines)
-    rows = [(number, split_cells(line, delimiter)) for number, line in enumerate(lines, 1)]
-    above = [cells for _, cells in rows[:first] if cells]
-    rows = [(number, cells) for number, cells in rows[first:] if cells]
-    header = above[-1] if above and len(above[-1]) > 1 else []
-    file_column = next(column for column, cell in enumerate(rows[0][1]) if _is_a_picture(cell))
-    width = len(header) or max(min(len(cells) for _, cells in rows), 2)
-    value_column = _value_column(header, width, file_column)
+def _names_a_picture(cells: list[str]) -> bool:
+    return any(map(_is_a_picture, cells))
 
-    folder, files, values = Path(table.path or "").parent, [], []
-    for number, cells in rows:
+
+def _read_table(table: File) -> Cells:
+    """A table of file and value, whose data starts at the first row that names a picture."""
+    lines = read_lines(table)
+    delimiter = _find_delimiter(lines.values())
+    rows = {number: split_cells(line, delimiter) for number, line in lines.items()}
+    above, rows = split_off_header(rows, _names_a_picture)
+    header = above if len(above) > 1 else []
+    width = len(header) or max(min(map(len, rows.values())), 2)
+    for number, cells in rows.items():
         if len(cells) > width:
-            raise InputError(
-                f"line {number}: has {len(cells)} cells, not {width}. "
-                "Put a value with a comma in quotes"
-            )
-        name, cell = ((cells[column:] or [""])[0] for column in (file_column, value_column))
-        if not _is_a_picture(name):
-            raise InputError(f"line {number}: {name[:40]!r} is not the name of a picture")
-        if (value := _as_value(cell)) is None:
-            raise InputError(f"line {number}: {cell[:40]!r} is not a number, or blank")
-        path = folder / PureWindowsPath(name).as_posix()  # Takes both slashes.
-        files.append(File.at(str(path), (path.name,)))
-        values.append(value)
+            raise InputError(f"line {number}: has {len(cells)} cells, not {width}. {_QUOTE_COMMAS}")
+
+    columns = as_columns(header, rows, width)
+    names = next(column for column in columns if _is_a_picture(column.cells[0]))
+    texts = _value_column([column for column in columns if column is not names])
+    names.require(list(map(_is_a_picture, names.cells)), "is not the name of a picture")
+    values = list(map(_clean_value, texts.cells))
+    texts.require(list(map(_is_a_value, values)), "is not a number, or blank")
     if not any(values) and not header:
         raise InputError(f"has no values: {_LAYOUTS}")
-    return Cells(files, values)
+    folder = Path(table.path or "").parent
+    paths = [folder / PureWindowsPath(name).as_posix() for name in names.cells]  # Either slash.
+    return Cells([File.at(str(path), (path.name,)) for path in paths], values)
 
 
-def _first_row(lines: Sequence[str]) -> tuple[int, str]:
-    """The index of the first line that names a picture, and the table's delimiter."""
-    for first, line in enumerate(lines):
-        if any(map(_is_a_picture, re.split(f'[{DELIMITERS}"\r\n]', line))):
-            for delimiter in DELIMITERS:
-                rows = (split_cells(each, delimiter) for each in lines[first:] if delimiter in each)
-                if any(map(_is_a_picture, next(rows, []))):
-                    return first, delimiter
+def _find_delimiter(lines: Collection[str]) -> str:
+    """The first one that separates a picture's name from the rest of a line."""
+    for mark in DELIMITERS:
+        if any(mark in line and _names_a_picture(split_cells(line, mark)) for line in lines):
+            return mark
     raise InputError(f"has no row with a picture's name and a value: {_LAYOUTS}")
 
 
-def _value_column(header: Sequence[str], width: int, file_column: int) -> int:
-    others = [column for column in range(width) if column != file_column]
-    if header and len(others) > 1:
-        others = [column for column in others if header[column]]  # pandas' index has no name.
-    if header and len(others) > 1:
-        others = [column for column in others if _VALUE_COLUMNS & set(words_of(header[column]))]
-    if len(others) != 1:
+def _value_column(columns: list[Column]) -> Column:
+    if len(columns) > 1:
+        columns = [column for column in columns if column.name]  # pandas' index has no name.
+    if len(columns) > 1:
+        columns = [column for column in columns if _VALUE_COLUMNS & set(words_of(column.name))]
+    if len(columns) != 1:
         raise InputError(
             "has several columns that may be the value: name just one of them value, in a header. "
-            "Put a value with a comma in quotes"
+            + _QUOTE_COMMAS
         )
-    return others[0]
+    return columns[0]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image, features
 
 from runtime import Classifier, InputError
-from runtime.pictures import check_picture_size
+from runtime.pictures.decoding import check_picture_size
 from runtime.readers import read, read_answers
 from support import encoded, masks_of, printed, python, whole_digits
 

@@ -6,9 +6,10 @@ from PIL import Image
 
 from runtime import InputError
 from runtime.files import File
-from runtime.pictures import decode_picture, load, read_digits
+from runtime.pictures import load, read_digits
+from runtime.pictures.decoding import decode_picture
 from runtime.readers import list_splits, read
-from support import masks_of, python, whole_digits
+from support import masks_of, whole_digits
 
 DIGITS, LABELS = whole_digits()
 MASKS = masks_of(DIGITS)
@@ -128,12 +129,6 @@ def test_a_large_jpeg_is_decoded_small_unless_all_is_asked_for(tmp_path):
     assert decode_picture(file)[0].size == (1200, 1600)
     assert (load(file).pixels.shape, load(file).reduction) == ((800, 600, 3), 2)
     assert load(file, whole=True).pixels.shape == (1600, 1200, 3)
-
-
-def test_a_grid_is_read_without_scipy(tmp_path):
-    Image.fromarray(255 - DIGITS[0]).save(tmp_path / "digit.png")
-    code = "import sys, runtime.readers as r; r.read('digit.png'); print('scipy' in sys.modules)"
-    assert python("-c", code, cwd=tmp_path).stdout == "False\n"
 
 
 def test_a_picture_of_zeros_and_ones_is_kept(reread):

@@ -1,7 +1,6 @@
 """`tenpixels evaluate`."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
@@ -15,8 +14,9 @@ from ...readers import read_answers, stream, stream_cells
 from ...scoring import Evaluation, Overlap
 from ...writing import check_outputs
 from ..chunk_classification import classify_chunk
-from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
+from ..console import FINDING, SUCCESS, UNUSABLE, note
 from ..digit_report import DigitReport
+from ..number_report import NumberReport
 from ..options import (
     FILE_HELP,
     add_json_option,
@@ -44,20 +44,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     bundle = None if options.answers else load_bundle(options.model)
-    if bundle and bundle.manifest.kind == NUMBERS:
-        return _run_on_numbers(bundle, options)
-    report = _score_model(bundle, options) if bundle else _score_answers(options)
+    report: DigitReport | NumberReport
+    if bundle is None:
+        report = _score_answers(options)
+    elif bundle.manifest.kind == NUMBERS:
+        report = _score_number_reader(bundle, options)
+    else:
+        report = _score_classifier(bundle, options)
+    if not report.evaluation.accuracy.total:
+        return UNUSABLE  # Every picture failed, and each error has been printed.
     print(json.dumps(report.as_json()) if options.json else report.as_text())
     if options.plot:
-        from ..plots.evaluation import plot_evaluation
-
-        plot_evaluation(options.plot, report.evaluation, report.model, report.source)
+        report.plot(options.plot)
     return FINDING if report.unusable else SUCCESS
 
 
-def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
-    from ..number_report import NumberReport
-
+def _score_number_reader(bundle: Bundle, options: Namespace) -> NumberReport:
     reader = NumberReader(bundle, threads=options.threads, providers=options.provider)
     report = NumberReport(str(bundle), options.file, keeps_thumbnails=bool(options.plot))
     with Progress() as progress:
@@ -67,21 +69,13 @@ def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
                 if reading.was_seen:
                     report.add(file, reading, value)
                 else:
-                    progress.clear()
-                    report_error(InputError(f"{file.name}: {reading.cause}"))
+                    progress.report_error(InputError(f"{file.name}: {reading.cause}"))
                     report.unusable += 1
             progress.advance(len(files))
-    if not report.evaluation.accuracy.total:
-        sys.exit(UNUSABLE)  # Each cause is reported already.
-    print(json.dumps(report.as_json()) if options.json else report.as_text())
-    if options.plot:
-        from ..plots.readings import plot_readings
-
-        plot_readings(options.plot, f"The surest mistakes of {bundle}", report.panels())
-    return FINDING if report.unusable else SUCCESS
+    return report
 
 
-def _score_model(bundle: Bundle, options: Namespace) -> DigitReport:
+def _score_classifier(bundle: Bundle, options: Namespace) -> DigitReport:
     classifier = open_classifier(options, bundle)
     check_outputs([options.plot], [options.file, *bundle.files])
     evaluation, overlap, unusable = Evaluation(bundle), Overlap(bundle, options.scale), 0
@@ -89,8 +83,7 @@ def _score_model(bundle: Bundle, options: Namespace) -> DigitReport:
         for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
             labels, classified = chunk.require_labels(), classify_chunk(classifier, chunk)
             for error in classified.errors:
-                progress.clear()
-                report_error(error)
+                progress.report_error(error)
             unusable += len(classified.errors) - len(classified.missed)
             evaluation.add_unanswered(labels[classified.missed])
             usable = classified.usable
@@ -102,8 +95,6 @@ def _score_model(bundle: Bundle, options: Namespace) -> DigitReport:
                 rows=chunk.first_row + usable,
             )
             progress.advance(len(chunk))
-    if not evaluation.accuracy.total:
-        sys.exit(UNUSABLE)  # Each cause is reported already.
     if overlap.objection:
         note(f"This is no held-out score: {overlap.objection}")
     evaluation.novelty = overlap.novelty

@@ -13,7 +13,7 @@ from ...number_reader import NumberReader
 from ...readers import stream_pictures
 from ...reading import Reading
 from ...writing import check_outputs, encode, printable
-from ..console import FINDING, SUCCESS, UNUSABLE, report_error
+from ..console import FINDING, SUCCESS, UNUSABLE
 from ..options import (
     add_engine_options,
     add_output_options,
@@ -100,7 +100,7 @@ class _ReadingWriter:
         self._progress.clear()
         for name, reading in zip(names, readings, strict=True):
             if reading.status == contract.UNUSABLE:
-                report_error(InputError(f"{name}: {reading.cause}"))
+                self._progress.report_error(InputError(f"{name}: {reading.cause}"))
                 self.undecoded += not reading.was_seen
         shown = map(printable, names) if self._out.isatty() else names
         rows = list(zip(shown, readings, strict=True))

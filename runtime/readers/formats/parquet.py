@@ -10,8 +10,8 @@ from ...contract import PIXELS, Array
 from ...errors import InputError, needs_extra
 from ...files import File
 from ...files.limits import check_size
-from ..chunks import CHUNK_PICTURES, CHUNK_ROWS, LABEL_NAMES, Chunk, Pictures, Pixels
-from .pixel_columns import columns_by_name
+from ..chunks import CHUNK_PICTURES, CHUNK_ROWS, Chunk, Pictures, Pixels
+from .pixel_columns import columns_by_name, find_label_column
 
 with needs_extra("cli"):
     import pyarrow as pa
@@ -33,9 +33,8 @@ def _stream(table: Any, with_labels: bool) -> Iterator[Chunk]:
     check_size(table.metadata.num_rows * PIXELS)
     check_size(sum(group.total_byte_size for group in groups))
     schema = table.schema_arrow
-    label = [name for name in schema.names if with_labels and name.lower() in LABEL_NAMES]
-    if len(label) > 1:
-        raise InputError(f"has two label columns, {label[0]} and {label[1]}")
+    position = find_label_column(schema.names) if with_labels else None
+    label = [] if position is None else [schema.names[position]]
     pictures = [field.name for field in schema if re.match(_PICTURE_TYPE, str(field.type))]
     columns = None if pictures or len(schema) < PIXELS else columns_by_name(schema.names)
     if columns is None and len(pictures) != 1:

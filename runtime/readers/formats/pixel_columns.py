@@ -30,13 +30,11 @@ def columns_by_name(header: Sequence[str]) -> Columns | None:
     names = [name.strip(" #\"'").lower() for name in header]
     patterns = [re.sub(r"\d+", "0", name) for name in names]
     [(pattern, count)] = Counter(filter(None, patterns)).most_common(1)
-    labels = [position for position, name in enumerate(names) if name in LABEL_NAMES]
-    if count > PIXELS and not labels:  # Such as V1 to V785.
+    label = find_label_column(names)
+    if count > PIXELS and label is None:  # Such as V1 to V785.
         return None
     if count != PIXELS:
         raise InputError(f"has {count:,} pixel columns, but an image needs {PIXELS}")
-    if len(labels) > 1:
-        raise InputError(f"has two label columns, {names[labels[0]]} and {names[labels[1]]}")
     numbers = {
         position: tuple(map(int, re.findall(r"\d+", name)))
         for position, name in enumerate(names)
@@ -44,7 +42,15 @@ def columns_by_name(header: Sequence[str]) -> Columns | None:
     }
     if len(set(numbers.values())) not in (1, PIXELS):
         raise InputError("has two pixel columns of the same name")
-    return Columns(_in_reading_order(numbers, pattern), labels[0] if labels else None)
+    return Columns(_in_reading_order(numbers, pattern), label)
+
+
+def find_label_column(names: Sequence[str]) -> int | None:
+    """The position of the one column that is named as a label, if there is one."""
+    labels = [position for position, name in enumerate(names) if name.lower() in LABEL_NAMES]
+    if len(labels) > 1:
+        raise InputError(f"has two label columns, {names[labels[0]]} and {names[labels[1]]}")
+    return labels[0] if labels else None
 
 
 def _in_reading_order(numbers: dict[int, tuple[int, ...]], pattern: str) -> list[int]:
