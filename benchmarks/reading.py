@@ -113,10 +113,15 @@ def _time_photographs(folder: Path, images: Array) -> None:
 def _time_commands(folder: Path) -> None:
     heading("python -m runtime, on all cores")
     predict = "-m", "runtime", "predict", "--format", "csv"
-    commands = ("-c", "import numpy, onnxruntime, PIL.Image"), (*predict, folder / "pictures/0.png")
-    turns = [[run_python(*command) for command in commands] for _ in range(20)]
-    floor, png = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True))
-    row("predict one PNG", png, f"{png.seconds / floor.seconds:.2f} of a bare import's time")
+    commands: dict[str, tuple[str | Path, ...]] = {
+        "import": ("-c", "import numpy, onnxruntime, PIL.Image"),
+        "predict one PNG": (*predict, folder / "pictures/0.png"),
+        "read one PNG": ("-m", "runtime", "read", folder / "pictures/0.png"),
+    }
+    turns = [[run_python(*command) for command in commands.values()] for _ in range(20)]
+    best = [min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True)]
+    for name, cost in list(zip(commands, best, strict=True))[1:]:
+        row(name, cost, f"{cost.seconds / best[0].seconds:.2f} of a bare import's time")
     row(f"predict {_PICTURES:,} PNGs", run_python(*predict, folder / "pictures"))
     for suffix in ("csv", "idx"):
         small, large = (

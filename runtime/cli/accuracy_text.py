@@ -1,12 +1,13 @@
 """Results as text."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..scoring import Accuracy
+if TYPE_CHECKING:
+    from ..scoring import Accuracy
 
 
-def describe_accuracy(accuracy: Accuracy) -> str:
+def describe_accuracy(accuracy: "Accuracy") -> str:
     """A percentage with its 95% interval, padded to line up; a dash if there were no images."""
     return _with_interval(accuracy.value, accuracy.interval) if accuracy.total else "      –"
 

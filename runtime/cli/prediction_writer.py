@@ -4,18 +4,20 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from ..classifier import Classifier
 from ..contract import Array
 from ..errors import InputError, MissingExtraError, TenpixelsError
 from ..prediction import Prediction
 from ..readers import Examples, open_source, stream_parts
-from ..scoring import Overlap
 from ..writing import encode, printable
 from .chunk_classification import classify_chunk
 from .prediction_formats import PREDICTION_FORMATS, Results
 from .progress import Progress
+
+if TYPE_CHECKING:
+    from ..scoring import Overlap
 
 _MAX_PLOTTED = 6
 _BATCH_SIZE = 256
@@ -26,7 +28,7 @@ class PredictionWriter:
     """Writes the answers to `out`, and counts them in `overlap` if there is one."""
 
     def __init__(
-        self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: Overlap | None
+        self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: "Overlap | None"
     ) -> None:
         self._classifier, self._format_name = classifier, format_name
         self._out, self._overlap = out, overlap

@@ -3,7 +3,6 @@
 `read` and `stream` give digits on the 28×28 grid. `open_source` gives images of any shape.
 """
 
-from .answer_files import Answers, read_answers
 from .chunks import CHUNK_ROWS, Pictures, Pixels
 from .digit_datasets import read, stream, stream_parts
 from .examples import Examples, join_if_all
@@ -18,7 +17,6 @@ __all__ = [
     "CHUNK_ROWS",
     "MNIST_WORD",
     "SOURCE_VARIABLE",
-    "Answers",
     "Examples",
     "Format",
     "Part",
@@ -36,7 +34,6 @@ __all__ = [
     "list_splits",
     "open_source",
     "read",
-    "read_answers",
     "some_of",
     "split_named_in",
     "stream",

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
@@ -40,8 +39,8 @@ class Accuracy:
     @property
     def olympiad_points(self) -> int:
         """0 below 35%, 100 above 60%, linear between, rounded half up."""
-        points = (Fraction(100 * self.correct, self.total) - 35) * 4
-        return min(max(math.floor(points + Fraction(1, 2)), 0), 100)
+        rounded = (800 * self.correct + self.total) // (2 * self.total)  # 400 × accuracy, exactly.
+        return min(max(rounded - 4 * 35, 0), 100)
 
     def __add__(self, other: "Accuracy") -> "Accuracy":
         return Accuracy(self.correct + other.correct, self.total + other.total)

@@ -15,7 +15,8 @@ from PIL import Image, features
 
 from runtime import Classifier, InputError
 from runtime.pictures.decoding import check_picture_size
-from runtime.readers import read, read_answers
+from runtime.readers import read
+from runtime.readers.answer_files import read_answers
 from support import encoded, masks_of, printed, python, whole_digits
 
 DIGITS, LABELS = whole_digits(40)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import python
+from support import printed, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a shell, signals and terminals")
 PREDICT = "-m", "runtime", "predict", "--model", "points"
@@ -63,6 +63,17 @@ def test_a_stopped_run_ends_quietly_and_leaves_nothing(stop, code):
         process.send_signal(stop)
         assert (process.wait(timeout=60), process.stderr.read()) == (code, b"")
     assert [path.name for path in Path().iterdir()] == ["a.npz"]
+
+
+@pytest.mark.parametrize("name", ["predict", "read"])
+def test_one_picture_loads_only_what_it_needs(name):
+    """Imports are most of such a run's time."""
+    printed("7").save("a.png")
+    done = python("-X", "importtime", "-m", "runtime", name, "a.png", cwd=".")
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "runtime.readers" in loaded) == (0, True)
+    unneeded = {"matplotlib", "pyarrow", "scipy", "tqdm", "PIL.JpegImagePlugin", "runtime.scoring"}
+    assert not loaded & unneeded
 
 
 def test_a_closed_pipe_ends_it_quietly():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from PIL import Image
 
-from runtime.readers import read_answers
+from runtime.readers.answer_files import read_answers
 from runtime.scoring import Evaluation
 from support import SOURCE, whole_digits
 

@@ -10,7 +10,8 @@ from ...errors import InputError
 from ...files import blaming
 from ...manifest import NUMBERS
 from ...number_reader import NumberReader
-from ...readers import read_answers, stream, stream_cells
+from ...readers import stream, stream_cells
+from ...readers.answer_files import read_answers
 from ...scoring import Evaluation, Overlap
 from ...writing import check_outputs
 from ..chunk_classification import classify_chunk

@@ -8,10 +8,8 @@ from typing import IO
 from ...classifier import Classifier
 from ...contract import Array
 from ...prediction import Prediction
-from ...scoring import Overlap
 from ...writing import check_outputs
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
-from ..kaggle_leak_check import refuse_leaked_submission
 from ..options import (
     FILE_HELP,
     add_model_options,
@@ -52,9 +50,12 @@ def run(options: Namespace) -> int:
 def _write(
     options: Namespace, classifier: Classifier, format_name: str, out: IO[bytes]
 ) -> PredictionWriter:
-    is_submission = format_name == "kaggle"
-    checks_for_leaks = is_submission and not options.allow_leak
-    overlap = Overlap(classifier.bundle, options.scale) if checks_for_leaks else None
+    is_submission, overlap = format_name == "kaggle", None
+    if is_submission and not options.allow_leak:
+        from ...scoring import Overlap  # Imported late, so that other formats start faster.
+        from ..kaggle_leak_check import refuse_leaked_submission
+
+        overlap = Overlap(classifier.bundle, options.scale)
     submission = io.BytesIO()  # Held back until all of it is known to be sound.
     writer = PredictionWriter(
         classifier, format_name, submission if is_submission else out, overlap

@@ -9,7 +9,7 @@ from ...files import DECODING_ERRORS, File
 
 PICTURES_FOLDER, _LABELS_FOLDER = "images", "labels"
 # A class and at least four coordinates, as fractions; or nothing, for a picture of no object.
-_FIRST_LINE = re.compile(rb"\s*\Z|\d+( +[01]?\.\d+(e-\d+)?| +[01]\b){4}")
+_FIRST_LINE = rb"\s*\Z|\d+( +[01]?\.\d+(e-\d+)?| +[01]\b){4}"
 _START = 200
 
 
@@ -59,5 +59,5 @@ def _without_suffix(place: tuple[str, ...]) -> tuple[str, ...]:
 def _holds_boxes(file: File) -> bool:
     with suppress(*DECODING_ERRORS), file.open() as content:
         start = content.read(_START)
-        return _FIRST_LINE.match(start) is not None and (b"." in start or len(start) < _START)
+        return bool(re.match(_FIRST_LINE, start)) and (b"." in start or len(start) < _START)
     return False
