@@ -1,4 +1,4 @@
-"""The command line: each command beside its arguments, and what commands share."""
+"""The command line. `commands/` has a module for each command, and the rest is shared code."""
 
 from .accuracy_text import describe_accuracy, describe_summary
 from .console import FINDING, SUCCESS, UNUSABLE, launch, note, run

@@ -1,4 +1,4 @@
-"""Results as text."""
+"""Format an accuracy with its confidence interval."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ def describe_accuracy(accuracy: "Accuracy") -> str:
 
 
 def describe_summary(summary: Mapping[str, Any]) -> str:
-    """The same for the accuracy in an `Evaluation.summary`, such as a manifest records."""
+    """Like `describe_accuracy`, for the dict that `Evaluation.summary` returns."""
     return _with_interval(summary["accuracy"], summary["interval"])
 
 

@@ -1,4 +1,4 @@
-"""Run a classifier on a chunk of a file. A picture fails alone, and a row fails its whole file."""
+"""Classify one chunk of a source, separating the usable images from the errors."""
 
 from dataclasses import dataclass
 
@@ -14,9 +14,13 @@ from ..readers import Examples
 
 @dataclass(frozen=True)
 class ClassifiedChunk:
-    """`prediction` is for the images at the `usable` indices, and `errors` are of the others.
+    """The outcome for one chunk.
 
-    Of those others, `missed` are the pictures that opened, but were refused or called blank.
+    Attributes:
+        prediction: For the usable images only.
+        usable: Their indices in the chunk.
+        errors: One for each other image.
+        missed: The indices of the pictures that were decoded, but refused or called blank.
     """
 
     prediction: Prediction
@@ -26,6 +30,7 @@ class ClassifiedChunk:
 
 
 def classify_chunk(classifier: Classifier, examples: Examples) -> ClassifiedChunk:
+    """A bad picture fails alone. A bad row of an array or a table raises `InputError`."""
     prediction = classifier.classify(examples.images, strict=False)
     if examples.chances is not None and blends(classifier.bundle):
         blend(prediction, examples.chances)
@@ -36,7 +41,7 @@ def classify_chunk(classifier: Classifier, examples: Examples) -> ClassifiedChun
         examples.error_at(index, examples.faults.get(index, prediction.causes[index]))
         for index in unusable
     ]
-    if not examples.files:  # The cause is then likely to be the whole file's, such as its scale.
+    if not examples.files:  # The cause, such as a wrong scale, probably affects the whole file.
         raise errors[0]
     usable = np.flatnonzero(prediction.digits >= 0)
     missed = [index for index in unusable if index not in examples.unread]

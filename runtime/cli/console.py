@@ -1,4 +1,4 @@
-"""The process around a command: its streams, its notes and its exit code."""
+"""Run a command as a process: standard streams, signals, error messages and exit codes."""
 
 import errno
 import gc
@@ -17,13 +17,13 @@ from ..errors import CheckError, TenpixelsError, log
 from ..writing import printable
 
 SUCCESS, FINDING, UNUSABLE = 0, 1, 2
-_INTERNAL_ERROR = 70  # Python's own code for a crash, 1, would pass for a finding.
+_INTERNAL_ERROR = 70  # Python exits with 1 on a crash, which here means a finding.
 _BY_SIGNAL = 128  # Plus the signal's number, as a shell reports it.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def note(message: str) -> None:
-    """Tell the user something that is no result, on stderr."""
+    """Print a message that is not a result, on stderr."""
     print(message, file=sys.stderr)
 
 
@@ -40,7 +40,7 @@ def is_closed_pipe(error: OSError) -> bool:
 
 
 def run(work: Callable[[], int]) -> int:
-    """The exit code of `work`, with no traceback for anything that a user can cause."""
+    """Run `work` and return its exit code, printing expected errors without a traceback."""
     try:
         with _logging_to_stderr():
             code = work()
@@ -62,13 +62,13 @@ def run(work: Callable[[], int]) -> int:
 
 
 def launch(main: Callable[[], int]) -> NoReturn:
-    """Run `main` as the whole process, which is ours to set up, and exit with its code."""
-    # What is loaded now lives until the exit, and so does what is left at the end. Sparing both
-    # the collector's sweeps is a tenth of a short run.
+    """Set up the process, run `main`, and exit with its code. Only entry points call this."""
+    # Keep the garbage collector from scanning long-lived objects, now and again at exit. That
+    # saves a tenth of a short run.
     gc.freeze()
     gc.set_threshold(50_000)
     _set_up_streams()
-    warnings.filterwarnings("ignore", module="PIL")  # Of metadata, which no answer depends on.
+    warnings.filterwarnings("ignore", module="PIL")  # They concern only metadata.
     signal.signal(signal.SIGTERM, _stop)
     try:
         code = main()
@@ -77,7 +77,7 @@ def launch(main: Callable[[], int]) -> NoReturn:
         code = _INTERNAL_ERROR
     try:
         sys.stdout.flush()
-    except OSError:  # It is reported already, and must not change the exit code.
+    except OSError:  # `run` has reported this, and it must not change the exit code.
         _redirect_to_devnull(sys.stdout.fileno())
     gc.freeze()
     sys.exit(code)
@@ -85,7 +85,7 @@ def launch(main: Callable[[], int]) -> NoReturn:
 
 def _set_up_streams() -> None:
     for descriptor, name in ((1, "stdout"), (2, "stderr")):
-        if getattr(sys, name) is None:  # Closed. The next file to open would take its number.
+        if getattr(sys, name) is None:  # Closed, so the next open file would get its descriptor.
             _redirect_to_devnull(descriptor)
             setattr(sys, name, os.fdopen(descriptor, "w", closefd=False))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
@@ -97,7 +97,7 @@ def _redirect_to_devnull(descriptor: int) -> None:
 
 
 def _stop(number: int, frame: object) -> None:
-    """Unwind, so that no half-written file stays."""
+    """Turn SIGTERM into `SystemExit`, so that temporary files are cleaned up."""
     sys.exit(_BY_SIGNAL + number)
 
 

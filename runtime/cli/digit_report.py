@@ -1,4 +1,4 @@
-"""What `evaluate` prints."""
+"""The report of `evaluate` for a digit classifier or a file of answers."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ _HELD_OUT = {
 
 @dataclass(frozen=True)
 class DigitReport:
-    """An evaluation of `model`, a bundle or a file of answers, on what `source` had of use."""
+    """`model` names a bundle or a file of answers. `unusable` counts files that were not scored."""
 
     evaluation: Evaluation
     model: str
@@ -82,7 +82,7 @@ class DigitReport:
         for name, accuracy in self.evaluation.members.items():
             line = f"  {printable(name):<12}{describe_accuracy(accuracy)}"
             if accuracy.total < self.evaluation.accuracy.total:
-                line += f"  has a share in {accuracy.total:,} images"
+                line += f"  used for {accuracy.total:,} images"
             lines.append(line)
         return lines
 

@@ -25,15 +25,17 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """`python -m runtime`. Takes the arguments after that, and gives the exit code."""
+    """`python -m runtime`. Takes the command's arguments, and returns the exit code."""
     package = COMMANDS.removesuffix(".cli.commands")
-    return run_command(f"python -m {package}", "Name digits in files.", [COMMANDS], arguments)
+    return run_command(
+        f"python -m {package}", "Read digits and numbers in files.", [COMMANDS], arguments
+    )
 
 
 def run_command(
     program: str, description: str, packages: Sequence[str], arguments: Sequence[str] | None
 ) -> int:
-    """Run a command, and give its exit code.
+    """Run a command, and return its exit code.
 
     Args:
         program: The name that the user typed.
@@ -53,7 +55,7 @@ def run_command(
 
     def parse_and_run() -> int:
         parser = Parser(prog=program, description=description)
-        parser.add_argument("--version", action=_Version, nargs=0, help="show it, and the models")
+        parser.add_argument("--version", action=_Version, nargs=0, help="list version and models")
         group = parser.add_subparsers(metavar="COMMAND", required=True)
         for name, module in modules.items():
             command = import_module(module)

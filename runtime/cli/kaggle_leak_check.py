@@ -1,4 +1,4 @@
-"""Keep a model that has seen Kaggle's test images from writing a submission."""
+"""Refuse to write a Kaggle submission from a model that was trained on the test images."""
 
 from ..bundle import Bundle
 from ..errors import InputError
@@ -7,7 +7,7 @@ from ..scoring import Novelty, Overlap
 from .console import note
 
 _ADVICE = """\
-The honest route learns from Kaggle's train.csv alone:
+For a fair submission, train on Kaggle's train.csv alone:
 
     tenpixels train-digits --train train.csv --out kaggle
     tenpixels predict test.csv --model kaggle --format kaggle --output submission.csv
@@ -15,7 +15,7 @@ The honest route learns from Kaggle's train.csv alone:
 
 
 def refuse_leaked_submission(bundle: Bundle, overlap: Overlap) -> None:
-    """Go by the real overlap. Where fingerprints cannot show it, go by what the model records."""
+    """Decide by fingerprints or, if they cannot tell, by the origins in the model's manifest."""
     origins = bundle.manifest.origins
     unchecked = "and these rows cannot be checked against it, so its submission may be tainted"
     if overlap.seen:
@@ -33,4 +33,4 @@ def refuse_leaked_submission(bundle: Bundle, overlap: Overlap) -> None:
         note(f"These rows could not be checked against what {bundle.name} learned from")
         return
     note(_ADVICE)
-    raise InputError(f"{bundle.name} {cause}: take the route above, or pass --allow-leak")
+    raise InputError(f"{bundle.name} {cause}: train as shown above, or pass --allow-leak")

@@ -1,4 +1,4 @@
-"""What `evaluate` prints for a model that reads numbers."""
+"""The report of `evaluate` for a model that reads numbers."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,7 +21,7 @@ class _Mistake(NamedTuple):
 
 @dataclass
 class NumberReport:
-    """An evaluation, with its most confident mistakes and a count of the files that do not open."""
+    """An evaluation and its most confident mistakes. `unusable` counts undecodable files."""
 
     model: str
     source: str

@@ -19,7 +19,7 @@ MODEL_HELP = f"{', '.join(SHIPPED)} or a bundle's folder (default: {DEFAULT_MODE
 
 
 def whole_number(lowest: int, highest: int = 2**31 - 1) -> Callable[[str], int]:
-    """An argument type for whole numbers in a range."""
+    """An argparse type for integers in a range."""
 
     def parse(text: str) -> int:
         if not (text.isdecimal() and lowest <= int(text) <= highest):
@@ -67,7 +67,7 @@ def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
     def plot_path(text: str) -> Path:
         if Path(text).suffix.lower() not in (".png", ".jpg", ".jpeg", ".svg", ".pdf"):
             raise argparse.ArgumentTypeError("must end in .png, .jpg, .svg or .pdf")
-        with needs_extra("cli"):  # Now, not once the work is done.
+        with needs_extra("cli"):  # Fail now, not after the work is done.
             import matplotlib  # noqa: F401
         return Path(text)
 
@@ -77,12 +77,14 @@ def add_plot_option(parser: argparse.ArgumentParser, subject: str) -> None:
 def add_engine_options(parser: argparse.ArgumentParser, model_help: str) -> None:
     """Add `--model`, `--provider` and `--threads`."""
     parser.add_argument("--model", metavar="M", help=model_help)
-    parser.add_argument("--provider", action="append", metavar="P", help="default: the CPU's")
+    parser.add_argument(
+        "--provider", action="append", metavar="P", help="onnxruntime provider (default: CPU)"
+    )
     add_threads_option(parser)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    """Add all that `open_classifier` reads."""
+    """Add the options that `open_classifier` reads."""
     add_engine_options(parser, MODEL_HELP)
     add_reading_options(parser)
 
@@ -95,14 +97,14 @@ def open_classifier(options: argparse.Namespace, bundle: Bundle | None = None) -
 
 
 def add_output_options(parser: argparse.ArgumentParser, formats: Collection[str]) -> None:
-    """Add all that `output_format` and `open_output` read."""
+    """Add `--format` and `--output`."""
     add = parser.add_argument
-    add("--format", choices=formats, type=str.lower, help="default: by --output, else table")
+    add("--format", choices=formats, type=str.lower, help="default: --output's suffix, or table")
     add("--output", type=Path, metavar="F", help="write here, not to standard output")
 
 
 def output_format(options: argparse.Namespace, model: str) -> str:
-    """The format's name. The model is named on stderr if the format has no place for it."""
+    """The chosen format. If it has no field for the model's name, print that on stderr."""
     suffix = options.output.suffix[1:].lower() if options.output else ""
     name = options.format or (suffix if suffix in ("csv", "jsonl") else "table")
     if name in ("csv", "kaggle"):
@@ -111,7 +113,7 @@ def output_format(options: argparse.Namespace, model: str) -> str:
 
 
 def open_output(options: argparse.Namespace) -> AbstractContextManager[IO[bytes]]:
-    """Standard output, or a file that appears only when it is whole."""
+    """Standard output, or the `--output` file, which is written atomically."""
     if options.output:
         return replacing(options.output)
     if sys.__stdout__ is None:

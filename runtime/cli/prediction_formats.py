@@ -15,7 +15,7 @@ _DECIMALS = 6
 
 @dataclass(frozen=True)
 class Results:
-    """A run of answers. `rows_before` counts those already written, over all sources."""
+    """The predictions for one chunk. `rows_before` counts the rows written earlier."""
 
     model: str
     sources: Sequence[str]
@@ -76,7 +76,7 @@ def _kaggle(results: Results) -> str:
 
 
 def _as_decimals(probabilities: Floats) -> list[str]:
-    """Such as 0.123456. Python's own formatting would take longer than the points model does."""
+    """Format as 0.123456, vectorised: f-strings would take longer than the `points` model."""
     millionths = np.rint(probabilities.astype(np.float64) * 10**_DECIMALS).astype(np.uint32)
     places = 10 ** np.arange(_DECIMALS, -1, -1, dtype=np.uint32)
     figures = millionths[:, np.newaxis] // places % 10 + ord("0")

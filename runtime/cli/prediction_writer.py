@@ -1,4 +1,4 @@
-"""Answer files in order: each whole or not at all, going on past a bad one."""
+"""Classify the sources of `predict` in order, and write their rows."""
 
 import shutil
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,11 @@ _SPOOL_BYTES = 2**20
 
 
 class PredictionWriter:
-    """Writes the answers to `out`, and counts them in `overlap` if there is one."""
+    """Writes predictions to `out`, and adds the images to `overlap` if there is one.
+
+    A data file's rows are written only once all of it has been read. A bad file is reported and
+    skipped.
+    """
 
     def __init__(
         self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: "Overlap | None"
@@ -33,7 +37,7 @@ class PredictionWriter:
         self._classifier, self._format_name = classifier, format_name
         self._out, self._overlap = out, overlap
         self._progress = Progress()
-        self._queued: list[Examples] = []  # Lone pictures, which are much faster as a batch.
+        self._queued: list[Examples] = []  # Single pictures, held to be run as a batch.
         self.rows = self.errors = 0
         self.first_images: list[tuple[str, Array, Prediction]] = []
 

@@ -1,4 +1,4 @@
-"""A count of images on the terminal, for runs that turn out to be long."""
+"""A progress counter on the terminal, shown only once a run has taken a second."""
 
 import sys
 import time
@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from .console import report_error
 
-_DELAY_SECONDS = 1.0  # Seconds. A shorter run does not even pay for importing tqdm.
+_DELAY_SECONDS = 1.0  # A shorter run does not even import tqdm.
 
 
 class Progress:
@@ -22,13 +22,13 @@ class Progress:
             self._bar.update(images)
         elif time.monotonic() > self._due:
             self._due = float("inf")
-            with suppress(ModuleNotFoundError):  # The base install goes without.
+            with suppress(ModuleNotFoundError):  # The base install has no tqdm.
                 from tqdm import tqdm
 
                 self._bar = tqdm(initial=self._count, unit=" images", leave=False)
 
     def clear(self) -> None:
-        """Wipe the count before other text is printed. It comes back as it advances."""
+        """Erase the counter before other text is printed. `advance` redraws it."""
         if self._bar is not None:
             self._bar.clear()
 

@@ -1,4 +1,4 @@
-"""The output formats of `read`. Each gives the text for some readings, after a header if first."""
+"""The output formats of `read`. Each formats a batch of rows, with a header if `is_first`."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from ..writing import as_csv, as_text_cell, printable
 
 Rows = Sequence[tuple[str, Reading]]  # Each picture's name, and its reading.
 _DECIMALS = 6
-_NEGATIVE_NUMBER = re.compile(r"-[0-9.,]+")  # A spreadsheet takes this for a number, as it should.
+_NEGATIVE_NUMBER = re.compile(r"-[0-9.,]+")  # Not a formula, so it needs no apostrophe.
 
 
 def _table(model: str, rows: Rows, is_first: bool) -> str:

@@ -1,4 +1,4 @@
-"""Small copies of pictures, kept for a plot, since a zip's files do not outlive their reading."""
+"""Thumbnails for plots. They are made during the run, since a zip is closed by the end of it."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ _NO_PICTURE = np.full((1, 2), 235, np.uint8)
 
 
 class Thumbnail(NamedTuple):
-    """Pixels, and the width and height of the picture that they stand for."""
+    """Downscaled pixels, and the width and height of the original picture."""
 
     pixels: Levels
     width: float

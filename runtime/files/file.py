@@ -1,4 +1,4 @@
-"""A file on disk, in a zip or in a table's cell, as seekable and unpacked bytes."""
+"""One interface to a file on disk, in a zip or in memory, with gzip unpacked transparently."""
 
 import gzip
 import io
@@ -17,14 +17,15 @@ _BLOCK = 2**16
 
 @dataclass(frozen=True)
 class File:
-    """Something to read, which holds nothing open.
+    """A reference to a file's bytes. It holds no open handle.
 
     Attributes:
-        name: As messages and reports show it.
-        place: Its path within its folder or zip, as names; just its own name if it stands alone.
-        open_raw: Opens its bytes as they are kept.
-        path: Where it is on disk, if it is a file of its own there.
-        budget: Shared with the zip that it is in, if any.
+        name: What messages and reports call it.
+        place: The components of its path inside the folder or zip that was listed. For a file that
+            was named directly, just its own name.
+        open_raw: Opens the bytes without unpacking gzip.
+        path: Its path on disk, or None if it is in a zip or in memory.
+        budget: The size limit that it shares with the other entries of its zip, if it is in one.
     """
 
     name: str
@@ -45,12 +46,12 @@ class File:
 
     @property
     def plain_name(self) -> str:
-        """Its own name in lower case, without `.gz`."""
+        """Its base name in lower case, without `.gz`."""
         return self.place[-1].lower().removesuffix(".gz")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Its bytes. Gzip is known by content, since browsers unpack files and keep the name."""
+        """Open it, unpacking gzip. The content decides, since browsers unpack `.gz` files."""
         with self.open_raw() as packed:
             if not first_bytes(packed).startswith(_GZIP):
                 yield packed
@@ -63,7 +64,7 @@ class File:
         """All its bytes. Raises `InputError` if there are over `limit`."""
         with self.open_raw() as packed:
             content = packed.read(_BLOCK)
-        if len(content) < _BLOCK and not content.startswith(_GZIP):  # As most pictures of digits.
+        if len(content) < _BLOCK and not content.startswith(_GZIP):  # Fast path for small files.
             return content
         with self.open() as unpacked:
             content = unpacked.read(limit + 1)
@@ -73,7 +74,7 @@ class File:
 
 
 class _SizeLimitedGzip(io.RawIOBase):
-    """Reports how far it has been unpacked, even by seeking."""
+    """A gzip stream that reports each position it reaches to `count`, which enforces the limit."""
 
     def __init__(self, unpacked: gzip.GzipFile, count: Callable[[int], None]) -> None:
         self._unpacked, self._count = unpacked, count
@@ -105,7 +106,7 @@ def _open_bytes(path: str) -> IO[bytes]:
 
 
 def first_bytes(file: IO[bytes]) -> bytes:
-    """Enough of a file to tell its format by. The file is left at its start."""
+    """Enough of a file to detect its format. Rewinds the file."""
     file.seek(0)
     start = file.read(512)
     file.seek(0)

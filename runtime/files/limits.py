@@ -1,4 +1,4 @@
-"""How much a file may hold."""
+"""Size limits, which protect against decompression bombs and false headers."""
 
 from ..errors import InputError
 
@@ -13,14 +13,14 @@ def check_size(size: int) -> None:
 
 
 class UnpackBudget:
-    """What one file has unpacked to so far, over all that is packed inside it."""
+    """The total unpacked size of one archive and all nested in it, kept under `MAX_BYTES`."""
 
     def __init__(self) -> None:
         self._sizes: dict[str, int] = {}
         self._total = 0
 
     def count(self, name: str, size: int) -> None:
-        """Record that `name` holds at least `size` bytes. Reading it again costs nothing more."""
+        """Record that `name` holds at least `size` bytes. A file read twice is counted once."""
         growth = size - self._sizes.get(name, 0)
         if growth > 0:
             self._sizes[name] = size

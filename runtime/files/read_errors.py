@@ -16,12 +16,12 @@ DECODING_ERRORS = (
     ValueError,
     zipfile.BadZipFile,
     zlib.error,
-    getattr(sys.modules.get("lzma"), "LZMAError", EOFError),  # zipfile loads it, if Python has it.
+    getattr(sys.modules.get("lzma"), "LZMAError", EOFError),  # Python may be built without lzma.
 )
 
 
 def cause_of(error: Exception) -> str:
-    """One of `DECODING_ERRORS` in words that follow a file's name."""
+    """Describe one of `DECODING_ERRORS`, in words that can follow the file's name."""
     match error:
         case InputError():
             return str(error)
@@ -31,7 +31,7 @@ def cause_of(error: Exception) -> str:
             return "is truncated: it ends in the middle of its data"
         case NotImplementedError():
             return (
-                "is packed by a method that is not read, such as the Deflate64 of Windows' "
+                "uses an unsupported compression method, such as the Deflate64 of Windows' "
                 "large zips: unpack it first"
             )
         case MemoryError():
@@ -41,7 +41,7 @@ def cause_of(error: Exception) -> str:
 
 @contextmanager
 def blaming(name: str) -> Iterator[None]:
-    """Restate whatever goes wrong in decoding as one error that starts with the file's name."""
+    """Re-raise any of `DECODING_ERRORS` as an `InputError` that starts with `name`."""
     try:
         yield
     except DECODING_ERRORS as error:

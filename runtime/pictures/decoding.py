@@ -1,4 +1,4 @@
-"""Decode a picture, as it was stored."""
+"""Decode an image file with Pillow, with a size limit and clear errors."""
 
 import io
 import re
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SUFFIXES = re.compile(
     r"\.(png|jpe?g|jpe|jfif|bmp|gif|tiff?|webp|p[bgnp]m|avif|hei[cf]|jp2|j2k|jxl|qoi|tga|pcx)\Z"
 )
-# Pillow's own search would import five decoders, which takes longer than the prediction.
+# File signatures. `Image.open` would import five decoders, which takes longer than a prediction.
 _DECODERS = re.compile(
     rb"(?P<Png>\x89PNG)|(?P<Jpeg>\xff\xd8\xff)|(?P<Bmp>BM....\0\0)|(?P<Gif>GIF8)"
     rb"|(?P<Ppm>P[1-6]\s+[#\d])|(?P<Tiff>II[*+]\0|MM\0[*+])|(?P<WebP>RIFF....WEBP)",
@@ -32,7 +32,7 @@ _OTHER_FORMATS = {
     rb"\0\0\0\x0cJXL |\xff\x0a": "JPEG XL, which needs a plug-in for Pillow",
     rb"qoif": "QOI, which this Pillow does not open",
 }
-_NEVER_OPENED = {"EPS", "WMF"}  # These are programs, which Pillow has another program run.
+_NEVER_OPENED = {"EPS", "WMF"}  # Unsafe: Pillow renders these by running external code.
 DECODER_MODULES = [f"PIL.{name}ImagePlugin" for name in _DECODERS.groupindex]
 _ORIENTATION = 0x0112  # EXIF's tag.
 _EXIF_TRANSPOSES = {
@@ -61,13 +61,13 @@ def _other_format(start: bytes) -> str | None:
 
 
 def decode_picture(file: File) -> tuple["Image", bool]:
-    """As `open_picture`, with the pixels loaded and turned as the camera asks."""
+    """`open_picture`, then `load_picture`."""
     picture, lossy = open_picture(file)
     return load_picture(picture), lossy
 
 
 def open_picture(file: File) -> tuple["Image", bool]:
-    """A picture that is not yet decoded, and whether its format loses detail.
+    """Read a picture's header. Returns the lazy PIL image, and whether its format is lossy.
 
     Raises:
         InputError: It is no picture, or too large. Damage may raise any of `DECODING_ERRORS`.
@@ -92,7 +92,7 @@ def open_picture(file: File) -> tuple["Image", bool]:
 
 
 def load_picture(picture: "Image") -> "Image":
-    """One of Pillow's images with its pixels loaded, or a copy that is turned as its camera asks.
+    """Decode a PIL image's pixels. If its EXIF has an orientation, return an upright copy.
 
     Raises:
         InputError: It is empty or too large. Damage may raise any of `DECODING_ERRORS`.
@@ -100,12 +100,11 @@ def load_picture(picture: "Image") -> "Image":
     check_picture_size(*picture.size)
     try:
         picture.load()
-        # Asking for EXIF that is not there would cost a tenth of a small picture's time.
-        with no_fork:  # Pillow imports its parser of EXIF here.
+        # Skip the EXIF lookup if there is no metadata: it is a tenth of a small picture's time.
+        with no_fork:  # Pillow imports its EXIF parser here.
             orientation = picture.getexif().get(_ORIENTATION) if picture.info else None
-        if (
-            orientation in _EXIF_TRANSPOSES
-        ):  # Pillow's exif_transpose raises for any tag that is badly typed.
+        # `ImageOps.exif_transpose` would raise if any other tag had the wrong type.
+        if orientation in _EXIF_TRANSPOSES:
             picture = picture.transpose(
                 import_module("PIL.Image").Transpose[_EXIF_TRANSPOSES[orientation]]
             )
@@ -121,7 +120,7 @@ def _decoder(name: str) -> Any:
 
 
 def _open_any(content: bytes) -> "Image":
-    """With whichever of Pillow's other decoders knows it."""
+    """Open a less common format, letting Pillow try each of its decoders."""
     from PIL import Image, UnidentifiedImageError
 
     Image.init()
@@ -141,7 +140,7 @@ def check_picture_size(width: int, height: int) -> None:
 
 
 def _pillow_errors() -> tuple[type[Exception], ...]:
-    """A host may have made errors of Pillow's warnings. Its filters are not ours to change."""
+    """What Pillow raises for bad data. Warnings count, since the host app may raise them too."""
     from PIL.Image import DecompressionBombError
 
     return DecompressionBombError, SyntaxError, TypeError, IndexError, struct.error, Warning

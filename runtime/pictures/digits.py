@@ -1,4 +1,8 @@
-"""The digit in each picture: by its grid if it has one, and else through the `numbers` model."""
+"""Reduce each picture to one 28×28 digit.
+
+A picture of the 28×28 grid itself is recovered pixel for pixel. In any other, the `numbers` model
+locates the digit, which is then normalised as MNIST's were.
+"""
 
 import math
 from collections.abc import Sequence
@@ -18,19 +22,19 @@ from .loading import Picture, load_in_batches, path_prefix
 from .mnist_normalisation import normalise_digit
 from .numbers import observe
 
-_SURE_OF_A_SIGN = 0.9  # In any doubt, a dash beside a lone digit is a stray mark.
+_SURE_OF_A_SIGN = 0.9  # Below this confidence, a dash before a digit counts as a stray mark.
 _TO_READ_NUMBERS = ". For more than one digit, use `tenpixels read` or NumberReader"
 
 
 @dataclass
 class PictureDigits:
-    """The digits of some pictures. A blank or unusable one has zeros.
+    """The digit in each of N pictures. A blank or unusable picture's rows are zeros.
 
     Attributes:
         images: N×28×28.
-        chances: N×10, the line reader's probabilities. Zeros for a picture of the grid.
-        faults: Why each picture that does not decode is so, by index.
-        refusals: The same for those that show something other than one digit.
+        chances: N×10, the `numbers` model's probabilities. Zeros for a picture of the grid.
+        faults: By index, the cause for each picture that could not be decoded.
+        refusals: By index, the cause for each picture that shows something other than one digit.
     """
 
     images: Levels
@@ -47,8 +51,8 @@ def read_digits(pictures: Any, threads: int = 1) -> tuple[Levels, dict[int, str]
         threads: How many threads may share them.
 
     Returns:
-        Grey levels, N×28×28, and by index why each unusable picture was left as zeros. A blank
-        picture is zeros too, with no cause.
+        The images, N×28×28 uint8, and a dict from the index of each unusable picture to its cause.
+        Unusable and blank pictures are all zeros, but a blank one has no cause.
 
     Raises:
         MissingExtraError: Pillow is needed and is not installed.
@@ -58,9 +62,9 @@ def read_digits(pictures: Any, threads: int = 1) -> tuple[Levels, dict[int, str]
 
 
 def find_digits(pictures: Sequence[Any], threads: int = 1, sure: float = math.inf) -> PictureDigits:
-    """As `read_digits`, with all that the `numbers` model says of each picture.
+    """Like `read_digits`, but also returns the `numbers` model's probabilities.
 
-    No time is spent on the grid of a digit that has at least the probability `sure`.
+    If a digit's probability is at least `sure`, its image is not needed, and is left as zeros.
     """
     count, lock = len(pictures), Lock()
     found = PictureDigits(
@@ -80,7 +84,7 @@ def find_digits(pictures: Sequence[Any], threads: int = 1, sure: float = math.in
 
 
 def _take_grids(pictures: dict[int, Picture], found: PictureDigits) -> dict[int, Picture]:
-    """Read the pictures of the grid, and give the others."""
+    """Store the pictures of the 28×28 grid in `found`, and return the remaining pictures."""
     grids = {
         index: grid
         for index, picture in pictures.items()
@@ -96,7 +100,7 @@ def _take_grids(pictures: dict[int, Picture], found: PictureDigits) -> dict[int,
 
 
 def _read_drawings(pictures: dict[int, Picture], found: PictureDigits, sure: float) -> None:
-    if not pictures:  # A program that sees only grids never waits for the model to load.
+    if not pictures:  # Avoid loading the model if every picture was a grid.
         return
     engine = shipped_engine()
     for index, picture, observation in observe(pictures, engine, found.faults):

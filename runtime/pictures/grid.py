@@ -1,4 +1,4 @@
-"""Recover the 28×28 grid from pictures of it, a batch at a time. Nothing here moves a pixel."""
+"""Recover the exact pixels of pictures of the 28×28 grid, without shifting or resampling them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,28 +10,28 @@ from ..preprocess import count_by_row
 from ..strokes import is_whole
 from .pixels import WHITE
 
-_SPECKLE = 4  # Compression leaves nothing above the brightest ink over this.
-_LOUDEST_BLANK = 25  # Levels. A noisy picture with nothing stronger needs a closer look.
+_SPECKLE = 4  # Compression noise stays below the brightest ink divided by this.
+_LOUDEST_BLANK = 25  # A picture with no more contrast than this may be just noise.
 _STRAY_PIXELS = 20  # No MNIST digit has this many faint pixels away from its strokes.
-_PURE_PAPER = 3  # Levels from black or white.
-_MOST_BORDER_INK = 0.4  # Of the border. With more, the border may not show the paper.
+_PURE_PAPER = 3  # Paper within this many levels of black or white was not scanned.
+_MOST_BORDER_INK = 0.4  # With a larger fraction inked, the border's median may not be paper.
 _MOST_LIT = PIXELS // 2
-_EDGE_ROWS = np.r_[:4, -5:-1]  # With the next row of each, since a line may be tilted.
-_EDGE_LINE = 22  # Pixels. MNIST's digits are 20 across at most.
-_MASK_CONTRAST = 100  # Levels. Dots on noisy paper are a mask only if they are this strong.
-_ON_GRID = 0.95  # The share of an enlarged mask's variance that compression leaves on its grid.
+_EDGE_ROWS = np.r_[:4, -5:-1]  # Each is paired with the next, to catch tilted lines.
+_EDGE_LINE = 22  # A run this long is a printed line: MNIST's digits span at most 20.
+_MASK_CONTRAST = 100  # Dots on noisy paper are a mask only with more contrast than this.
+_ON_GRID = 0.95  # Block means keep this fraction of an enlarged JPEG mask's variance.
 _BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_values=1))
 
 
 class Grid(NamedTuple):
-    """28×28 or 28×28×3 levels, and whether compression may have speckled them."""
+    """A picture at 28×28, grey or RGB, and whether it came from a lossy format."""
 
     pixels: Levels
     lossy: bool
 
 
 def find_grid(pixels: Levels, lossy: bool) -> Grid | None:
-    """The picture at 28×28, if it is that or was enlarged from it by a whole factor."""
+    """The picture at 28×28, if it has that size or was enlarged from it by an integer factor."""
     height, width = pixels.shape[:2]
     if height != width or width % SIDE:
         return None
@@ -41,7 +41,7 @@ def find_grid(pixels: Levels, lossy: bool) -> Grid | None:
     bands = pixels.reshape(SIDE, factor, -1)
     if (bands == sampled.repeat(factor, axis=1).reshape(SIDE, 1, -1)).all():
         return Grid(sampled, lossy)
-    # Compression ripples the blocks. Only a mask needs them back: strokes can be fitted instead.
+    # JPEG makes the blocks uneven. Average them only for a mask, which cannot be read otherwise.
     means = bands.mean(axis=1, dtype=np.float32).reshape(SIDE, SIDE, factor, -1).mean(axis=2)
     ink, _ = _find_ink([small := np.rint(means).astype(np.uint8).reshape(sampled.shape)])
     is_mask = ink.max() > _MASK_CONTRAST and not is_whole(_strong(ink))[0]
@@ -51,7 +51,7 @@ def find_grid(pixels: Levels, lossy: bool) -> Grid | None:
 
 
 def read_grids(grids: Sequence[Grid]) -> tuple[Levels, Array]:
-    """The ink of each grid, N×28×28, and which are scans, to be read as drawings instead."""
+    """Each grid as light ink on black, N×28×28, and which are really scans, not exact grids."""
     images, are_scans = np.zeros((len(grids), SIDE, SIDE), np.uint8), np.zeros(len(grids), bool)
     for axes in {grid.pixels.ndim for grid in grids}:
         rows = [row for row, grid in enumerate(grids) if grid.pixels.ndim == axes]
@@ -62,7 +62,7 @@ def read_grids(grids: Sequence[Grid]) -> tuple[Levels, Array]:
 
 
 def _find_ink(pictures: Sequence[Levels]) -> tuple[Levels, Levels]:
-    """How far each pixel is from the border's colour, N×28×28, and that colour, N×channels."""
+    """Each pixel's distance from the paper's colour, and that colour: the border's median."""
     levels = np.array(pictures).reshape(len(pictures), PIXELS, -1)
     levels = np.ascontiguousarray(levels.transpose(0, 2, 1))
     paper = np.sort(levels[..., _BORDER], kind="stable")[..., len(_BORDER) // 2, np.newaxis]
@@ -74,7 +74,7 @@ def _find_ink(pictures: Sequence[Levels]) -> tuple[Levels, Levels]:
 
 
 def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
-    """A clean picture keeps its faint pixels; a speckled one, only those that edge a stroke."""
+    """Remove compression noise, and flag scans. A noisy image keeps only its strokes' pixels."""
     strong = _strong(ink)
     near = _spread(strong)
     peaks = ink.max(axis=(1, 2))
@@ -91,7 +91,7 @@ def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
 
 
 def _has_ink_along_edges(strong: Array) -> Array:
-    """Whether a box or a very tight crop is in the way of reading the border as paper."""
+    """Whether a printed box or a tight crop puts ink on the border, which should be paper."""
     on_border = strong.reshape(-1, PIXELS)[:, _BORDER].mean(axis=1)
     views = strong, strong.swapaxes(1, 2)
     edges = np.hstack([view[:, _EDGE_ROWS] | view[:, _EDGE_ROWS + 1] for view in views])
@@ -104,7 +104,7 @@ def _strong(ink: Levels) -> Array:
 
 
 def _spread(marked: Array) -> Array:
-    """The marked pixels and their eight neighbours."""
+    """Dilate by one pixel, diagonals included."""
     padded = np.zeros((len(marked), SIDE + 2, SIDE + 2), bool)
     padded[:, 1:-1, 1:-1] = marked
     stacked = padded[:, :-2] | padded[:, 1:-1] | padded[:, 2:]

@@ -1,4 +1,4 @@
-"""Pictures as a program holds them: arrays, PIL images, bytes, paths, open files and data URLs."""
+"""Load a picture from an array, a PIL image, bytes, a path, an open file or a data URL."""
 
 import binascii
 import os
@@ -20,19 +20,19 @@ from .pixels import pixels_of_array, pixels_of_image
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MIN_DECODED_SIDE = 360  # A JPEG is decoded at as little as an eighth of its size, down to this.
+_MIN_DECODED_SIDE = 360  # A JPEG is downscaled by up to 8, but not below this many pixels.
 _BATCH_BYTES = 2**20
-_LONGEST_PATH = 400  # A longer text is more likely a picture in base64, and is not echoed whole.
+_LONGEST_PATH = 400  # A longer string is probably base64 data, so messages shorten it.
 
 
 class Picture(NamedTuple):
-    """A picture's pixels, upright.
+    """A decoded, upright picture.
 
     Attributes:
-        pixels: Bytes, H×W or H×W×3.
-        lossy: Whether its format loses detail.
-        reduction: How many times smaller than the picture the pixels are, on each side.
-        file: If they are smaller, the file that has the rest.
+        pixels: uint8, H×W or H×W×3.
+        lossy: Whether it came from a lossy format.
+        reduction: The factor by which it was downscaled while decoding, or 1.
+        file: If it was downscaled, its file, so that it can be decoded again at full size.
     """
 
     pixels: Levels
@@ -44,12 +44,12 @@ class Picture(NamedTuple):
 def load(
     picture: Any, lock: AbstractContextManager[Any] | None = None, *, whole: bool = False
 ) -> Picture:
-    """Decode a picture. A large JPEG comes reduced, which is several times as fast.
+    """Decode a picture. A large JPEG is downscaled while decoding, which is several times as fast.
 
     Args:
         picture: In any form that `NumberReader.read` takes.
         lock: Held while a PIL image loads, since two threads may be given the same one.
-        whole: If true, nothing is reduced.
+        whole: If true, decode at full size.
 
     Raises:
         InputError: It is no picture, or too large. Damage may raise any of `DECODING_ERRORS`.
@@ -79,7 +79,10 @@ def load_in_batches(
     lock: AbstractContextManager[Any],
     faults: dict[int, str],
 ) -> Iterator[dict[int, Picture]]:
-    """Some of the pictures by index, as many at once as are small. `faults` gets the rest."""
+    """Load the pictures at `indices`, in batches of about a megabyte, each keyed by index.
+
+    A picture that fails to load is left out, and its cause is added to `faults`.
+    """
     batch, size = {}, 0
     for index in indices:
         try:
@@ -111,16 +114,16 @@ def _as_file(picture: Any) -> File:
         return File.at(os.fspath(picture), ("",))
     if hasattr(picture, "read"):
         if getattr(picture, "closed", False) or hasattr(picture, "encoding"):
-            raise InputError("is a file that is not open to read bytes")
+            raise InputError("is a file that is closed or in text mode: open it with 'rb'")
         if not (picture := picture.read()):
             raise InputError("is a file that is empty, or at its end: call its seek(0)")
     if not isinstance(picture, bytes | bytearray | memoryview):
-        raise InputError(f"has the type {type(picture).__name__}, which is no picture")
+        raise InputError(f"has the type {type(picture).__name__}, which is not a picture")
     return File.holding(bytes(picture))
 
 
 def path_prefix(picture: Any) -> str:
-    """What a cause should start with, if the picture was given by its path."""
+    """`"PATH: "` to start an error message with, or nothing if the picture is not a path."""
     if not isinstance(picture, str | os.PathLike) or _is_data_url(picture):
         return ""
     path = str(picture)

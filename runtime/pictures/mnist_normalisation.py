@@ -1,4 +1,4 @@
-"""Put the digit in the finder's box on the grid, as MNIST's were: 20 across, centred by mass."""
+"""Normalise a digit as MNIST did: white on black, scaled to 20 pixels, centred by mass."""
 
 import numpy as np
 
@@ -7,25 +7,29 @@ from ..cropping import Cropper
 from ..geometry import Box
 from .pixels import WHITE
 
-_DIGIT_SIDE, _MARGIN = 20, 1.5  # Pixels of the grid.
-_PAPER, _FULL_INK = 0.2, 0.8  # Of the way from the paper's level to the strongest ink.
-_WIDEST_STROKE = 12  # Pixels of the grid.
-_MIN_CORNER_CONTRAST = 0.7  # Standard deviations from the mean.
-_THIN_DIGIT_INK = 60  # Pixels of ink. MNIST's digits have about 100, so one with less is thickened.
+_DIGIT_SIDE, _MARGIN = 20, 1.5  # In output pixels.
+_PAPER, _FULL_INK = 0.2, 0.8  # The contrast stretch maps these fractions of the peak to 0 and 1.
+_WIDEST_STROKE = 12  # In output pixels.
+_MIN_CORNER_CONTRAST = 0.7  # In standard deviations of the crop.
+_THIN_DIGIT_INK = 60  # A digit with less total ink is thickened. MNIST's have about 100.
 
 
 def normalise_digit(pixels: Levels, box: Box, cropper: Cropper) -> Levels:
-    """28×28 levels of ink, from a picture's pixels and the box round its digit."""
+    """The 28×28 image of the digit that lies in `box` of a picture."""
     step = max(box.width, box.height) / _DIGIT_SIDE
     with_margin = box.grown(_MARGIN * step, _MARGIN * step)
     window = with_margin.within(Box.of(pixels))
     rows, columns = (max(round(side / step), 3) for side in (window.height, window.width))
-    ink = _ink_of(
-        cropper.crop(pixels, window, rows, columns)[0, 0], has_margin=window == with_margin
-    )
+    crop = cropper.crop(pixels, window, rows, columns)[0, 0]
+    ink = _stretch_contrast(crop * _polarity(crop, has_margin=window == with_margin))
     thickened = np.minimum(ink + 0.4 * _sum_of_neighbours(ink, 1), 1)
     if ink.sum() < _THIN_DIGIT_INK and np.count_nonzero(thickened) <= PIXELS // 2:
         ink = thickened
+    return _centre_by_mass(ink)
+
+
+def _centre_by_mass(ink: Floats) -> Levels:
+    """Paste the ink on the 28×28 grid, as near to centred as it fits."""
     inked_rows, inked_columns = ink.nonzero()
     ink = ink[
         inked_rows.min() : inked_rows.max() + 1, inked_columns.min() : inked_columns.max() + 1
@@ -39,38 +43,40 @@ def normalise_digit(pixels: Levels, box: Box, cropper: Cropper) -> Levels:
     return grid
 
 
-def _ink_of(crop: Floats, has_margin: bool) -> Floats:
-    """From 0 for paper to 1, whichever is the darker. The crop's mean is 0."""
+def _polarity(crop: Floats, has_margin: bool) -> float:
+    """1 if the ink is lighter than the paper, or -1 if darker. The crop's mean must be 0."""
+    corners = crop[[0, 0, -1, -1], [0, -1, 0, -1]].mean()
+    if not has_margin and abs(corners) > _MIN_CORNER_CONTRAST:
+        # A bold, tightly cropped digit can have more ink than paper, but not in the corners.
+        return float(-np.sign(corners))
+    # Strokes skew the levels towards the ink. A shadow skews them too, so add the skewness of a
+    # high-pass (Laplacian) copy, which has no shadows.
     border = np.sort(np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]]))
-    levels, corners = crop - border[len(border) // 2], crop[[0, 0, -1, -1], [0, -1, 0, -1]]
-    # Strokes skew the levels to their polarity. So may a shadow, but not after a high-pass filter.
+    levels = crop - border[len(border) // 2]
     detail = (4 * crop - _sum_of_neighbours(crop, 3))[3:-3, 3:-3]
-    polarity = (levels * levels * levels).sum() + (detail * detail * detail).sum() / 8
-    if not has_margin and abs(corners.mean()) > _MIN_CORNER_CONTRAST:
-        polarity = (
-            -corners.mean()
-        )  # A bold digit may cover most of its picture, but not the corners.
-    ink = crop * np.sign(polarity)
+    return float(np.sign((levels * levels * levels).sum() + (detail * detail * detail).sum() / 8))
+
+
+def _stretch_contrast(ink: Floats) -> Floats:
+    """Subtract the background from a light-on-dark crop, and scale it to run from 0 to 1."""
     ink -= _morphological_opening(ink)
-    ink -= max(np.sort(ink, axis=None)[-PIXELS // 2 :][0], 0)  # A grid must be mostly paper.
+    ink -= max(np.sort(ink, axis=None)[-PIXELS // 2 :][0], 0)  # Zero at least half of the grid.
     if (peak := ink.max()) <= 0:  # A 1 that fills its picture leaves no contrast.
         ink[:, ink.shape[1] // 2] = peak = 1
     return np.asarray(((ink / peak - _PAPER) / (_FULL_INK - _PAPER)).clip(0, 1))
 
 
 def _morphological_opening(levels: Floats) -> Floats:
-    """The paper, with its shadows: a morphological opening, which takes out all narrow strokes."""
-    for extreme in (np.min, np.min, np.max, np.max):
-        rows = (
-            np.arange(len(levels))
-            + np.arange(-_WIDEST_STROKE // 2, _WIDEST_STROKE // 2 + 1)[:, None]
-        )
+    """Estimate the background, shadows and all: erode then dilate, which removes the strokes."""
+    offsets = np.arange(-_WIDEST_STROKE // 2, _WIDEST_STROKE // 2 + 1)[:, None]
+    for extreme in (np.min, np.min, np.max, np.max):  # Each is separable: rows, then columns.
+        rows = np.arange(len(levels)) + offsets
         levels = extreme(levels.take(rows, axis=0, mode="clip"), axis=0).T
     return levels
 
 
 def _sum_of_neighbours(levels: Floats, distance: int) -> Floats:
-    """The sum of the four pixels at this distance from each."""
+    """For each pixel, the sum of the four at this distance above, below, left and right."""
     total = np.zeros_like(levels)
     for source, target in ((levels, total), (levels.T, total.T)):
         target[distance:] += source[:-distance]

@@ -1,4 +1,4 @@
-"""Read the number in each of many pictures."""
+"""Run the `numbers` model on a list of pictures."""
 
 from collections.abc import Iterator, Sequence
 from threading import Lock
@@ -16,7 +16,7 @@ from .loading import Picture, load, load_in_batches, path_prefix
 def read_numbers(
     pictures: Sequence[Any], engine: NumberEngine, length: int | None, threads: int
 ) -> list[Reading]:
-    """As `NumberReader.read`, for a list."""
+    """The implementation of `NumberReader.read`."""
     readings: dict[int, Reading] = {}
     lock = Lock()
 
@@ -35,7 +35,11 @@ def read_numbers(
 def observe(
     pictures: dict[int, Picture], engine: NumberEngine, faults: dict[int, str]
 ) -> Iterator[tuple[int, Picture, Observation]]:
-    """Run the networks. A reduced picture is decoded whole unless it shows a number well enough."""
+    """Run the networks on a batch of pictures.
+
+    If a downscaled JPEG shows no number, or too small a one, it is decoded at full size and run
+    again.
+    """
     observations = engine.observe([picture.pixels for picture in pictures.values()])
     for (index, picture), observation in zip(pictures.items(), observations, strict=True):
         box, is_number = observation.box, observation.contents[Content.NUMBER] > 0.5

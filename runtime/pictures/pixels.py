@@ -1,4 +1,4 @@
-"""Bring an array, or a PIL image of any mode, to bytes: H×W for grey, or H×W×3."""
+"""Convert an array, or a PIL image of any mode, to uint8: H×W for grey, or H×W×3."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 WHITE, _WHITE_16_BIT = 255, 65535
-_MAX_UNDERSHOOT = 0.3  # Of the peak. Resampling carries floats up to about this far below zero.
+_MAX_UNDERSHOOT = 0.3  # Resampling can ring below zero, by up to this fraction of the peak.
 
 
 def pixels_of_image(picture: "Image") -> Levels:
@@ -27,7 +27,7 @@ def pixels_of_image(picture: "Image") -> Levels:
 
 
 def pixels_of_array(array: Array) -> Levels:
-    """Raises `InputError` for a shape, a type or values that no picture has."""
+    """Raises `InputError` if its shape, type or values cannot be a picture's."""
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.ndim != 2 and array.shape[2:] not in ((2,), (3,), (4,)):
@@ -42,7 +42,7 @@ def pixels_of_array(array: Array) -> Levels:
 
 
 def _to_bytes(levels: Array) -> Levels:
-    """The range is 0 to 1, 0 to 255 or 0 to 65,535, whichever is the first to hold the peak."""
+    """Rescale to uint8 from the narrowest range that fits: 0 to 1, 255 or 65,535."""
     peak = float(levels.max())
     if levels.dtype == np.uint8 and peak != 1:
         return levels
@@ -50,14 +50,14 @@ def _to_bytes(levels: Array) -> Levels:
         levels = levels.clip(min=0)
     if not 0 <= float(levels.min()) <= peak <= _WHITE_16_BIT:
         raise InputError("is a picture with NaN, or with values outside 0 to 65,535")
-    # Resampling carries floats a little past their white.
+    # Resampled floats can also overshoot white a little.
     slack = LOWEST_BYTE_PEAK if levels.dtype.kind == "f" else 1
     white = next(white for white in (1, WHITE, _WHITE_16_BIT) if peak <= white * slack)
     return np.rint(levels * np.float32(WHITE / max(white, peak))).astype(np.uint8)
 
 
 def _without_alpha(levels: Levels) -> Levels:
-    """Transparency is backed by black or by white, whichever the ink shows against."""
+    """Composite onto black or white, whichever contrasts with the opaque pixels."""
     colours, opacity = levels[..., :3], levels[..., 3:]
     if opacity.min() == WHITE:
         return colours

@@ -1,6 +1,7 @@
-"""Bytes to images as stored, with their labels and where each came from.
+"""Read data sets from files and folders, in any supported format.
 
-`read` and `stream` give digits on the 28×28 grid. `open_source` gives images of any shape.
+`read` and `stream` return 28×28 digits with their labels. `open_source` is the lower-level
+interface, for images of any shape.
 """
 
 from .chunks import CHUNK_ROWS, Pictures, Pixels

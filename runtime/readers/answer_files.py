@@ -1,4 +1,4 @@
-"""Anyone's answers for a file of images: `predict`'s CSV, Kaggle's layout or one digit a line."""
+"""Read another program's predictions: `predict`'s CSV, Kaggle's layout or one digit a line."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -29,12 +29,12 @@ _ID_WORDS = {"id", "imageid", "row", "index"}
 
 @dataclass(frozen=True)
 class Answers:
-    """A digit for each image, in the images' order.
+    """A predicted digit for each image, in the images' order.
 
     Attributes:
-        confidence: The probability given to each, if the file has them.
-        pictures: The picture that each is for, if the file names them.
-        may_have_a_header: Whether the first answer might be the header that pandas writes.
+        confidence: Each prediction's probability, if the file has that column.
+        pictures: The file name that each prediction is for, if the file has that column.
+        may_have_a_header: Whether the first line, such as `0`, could also be a header from pandas.
     """
 
     digits: Digits
@@ -43,15 +43,15 @@ class Answers:
     may_have_a_header: bool = False
 
     def scores_higher_with_a_header(self, labels: Digits) -> bool:
-        """Whether it would score more if its first line were a header, and one answer missing."""
+        """Whether the score would rise if line 1 were a header and some answer were missing."""
         if not self.may_have_a_header:
             return False
-        as_they_stand = (self.digits == labels).astype(int)
-        moved_up = self.digits[1:] == labels[:-1]  # As those before the missing one would be.
-        return bool((np.cumsum(moved_up - as_they_stand[1:]) > as_they_stand[0]).any())
+        unshifted = (self.digits == labels).astype(int)
+        shifted = self.digits[1:] == labels[:-1]  # Each answer, moved up one row.
+        return bool((np.cumsum(shifted - unshifted[1:]) > unshifted[0]).any())
 
     def rows_for(self, pictures: Sequence[str]) -> Array:
-        """The row that answers for each of these files. Raises `InputError` if one has none."""
+        """The row of each of these files. Raises `InputError` if one has none."""
         depth, rows = self._rows_by_path_suffix
         found = [rows.get(PureWindowsPath(name).parts[-depth:]) for name in pictures]
         if None in found:
@@ -60,8 +60,8 @@ class Answers:
 
     @cached_property
     def _rows_by_path_suffix(self) -> tuple[int, dict[tuple[str, ...], int]]:
-        """By the fewest names from the end that tell the pictures apart, since folders move."""
-        paths = [PureWindowsPath(name).parts for name in self.pictures]  # Takes both slashes.
+        """Index the rows by the shortest path suffix that is unique, since folders get moved."""
+        paths = [PureWindowsPath(name).parts for name in self.pictures]  # Accepts either slash.
         for depth in range(1, max(map(len, paths)) + 1):
             rows = {path[-depth:]: row for row, path in enumerate(paths)}
             if len(rows) == len(paths):
@@ -70,7 +70,7 @@ class Answers:
 
 
 def read_answers(source: SourceName) -> Answers:
-    """Read a file of answers, or `-`. Rows that are numbered or named may be in any order.
+    """Read a file of answers, or `-` for stdin. Rows with ids or file names may be in any order.
 
     Raises:
         InputError: With the file, the line and the cause.
@@ -89,7 +89,7 @@ def read_answers(source: SourceName) -> Answers:
             order = _order_by_id(others, len(digits))
     confidence = next((each.numbers[order] for each in others if each.name == "confidence"), None)
     if confidence is not None and not ((confidence >= 0) & (confidence <= 1)).all():
-        confidence = None  # Not a probability, so it has no calibration.
+        confidence = None  # These are not probabilities, so calibration is not measured.
     in_order = [pictures[row] for row in order] if pictures else ()
     return Answers(digits[order].astype(np.int64), confidence, in_order, may_have_a_header)
 
@@ -142,7 +142,10 @@ def _split_rows(lines: dict[int, str]) -> Rows:
 
 
 def _has_decimal_commas(lines: list[str]) -> bool:
-    """Whether lines such as 4,0 are one number: their header says so, or they count no rows."""
+    """Whether lines such as `4,0` are the number 4.0, and not an id and an answer.
+
+    They are if the header has one column, or if the first fields are not the row numbers.
+    """
     pairs = [line.strip().split(",") for line in lines if "," in line]
     if not pairs or not all(len(pair) == 2 and "".join(pair).isdecimal() for pair in pairs):
         return False
@@ -154,18 +157,18 @@ def _has_decimal_commas(lines: list[str]) -> bool:
 
 
 def _is_pandas_header(cells: list[str]) -> bool:
-    """As pandas heads columns that have no names."""
+    """Whether the cells are 0, 1, 2…, which pandas writes above unnamed columns."""
     return bool(cells) and cells == list(map(str, range(len(cells))))
 
 
 def _cannot_be_a_row(first: list[str], others: list[list[str]]) -> bool:
-    """The others are written as floats, or one of them is the row numbered 0."""
+    """Whether `0` or `0,1` must be a header: the other rows are floats, or id 0 comes again."""
     are_floats = bool(others) and not any(cells[-1].isdecimal() for cells in others)
     return are_floats or (len(first) > 1 and any(cells[0] == "0" for cells in others))
 
 
 def _is_an_answer(cells: list[str]) -> bool:
-    """Not a title or a header, such as the `,0` that pandas puts over an index and a column."""
+    """Whether a row is data: all numbers but for one cell, and not a pandas header like `,0`."""
     named = [cell for cell in cells if not _PANDAS_INDEX.fullmatch(cell) and cell != "index"]
     if len(named) < len(cells) and _is_pandas_header(named):
         return False
@@ -212,13 +215,13 @@ def _are_pictures(column: Column) -> bool:
 
 
 def _order_by_id(columns: list[Column], count: int) -> Array:
-    """By the column that numbers the rows, from 0 or 1. Without one, they are in order."""
+    """The order that sorts the rows by their ids, which count from 0 or 1, if they have any."""
     source = next((column.cells for column in columns if column.name == "source"), None)
     named = [column for column in columns if _is_named(column, _ID_WORDS)]
     if source and named and len(set(source)) > 1:  # `predict` counts rows within each file.
         ranks = {name: rank for rank, name in enumerate(sorted(set(source), key=_path_sort_key))}
         return np.lexsort((named[0].numbers, np.array([ranks[name] for name in source])))
-    # One that has no name is a pandas index, which counts only if no other does.
+    # An unnamed column is a pandas index, so prefer any named column of ids.
     unnamed_last = sorted(columns, key=lambda column: not column.name)
     counting = [each for each in unnamed_last if _is_id_column(each, count, len(columns))]
     column = next(iter(named + counting), None)
@@ -226,8 +229,8 @@ def _order_by_id(columns: list[Column], count: int) -> Array:
         return np.arange(count)
     numbers = _ids_of(column)
     if np.isnan(column.numbers).all() and (np.diff(numbers) > 0).all():
-        return np.arange(count)  # Names such as img_17 need not count from the start, if in order.
-    column.require(np.isfinite(numbers), "is not a row's number")
+        return np.arange(count)  # Ascending names such as img_17 may start anywhere, and skip.
+    column.require(np.isfinite(numbers), "is not a row number")
     order = np.argsort(numbers, kind="stable")
     expected = np.arange(count) + (numbers.min() != 0)
     if (wrong := np.flatnonzero(numbers[order] != expected)).size:
@@ -238,17 +241,17 @@ def _order_by_id(columns: list[Column], count: int) -> Array:
     return order
 
 
-def _is_id_column(column: Column, count: int, candidates: int) -> bool:
-    is_the_only_other = candidates == 1 and not column.name
+def _is_id_column(column: Column, count: int, other_columns: int) -> bool:
+    is_the_only_other = other_columns == 1 and not column.name
     ids = _ids_of(column)
     distinct = len(set(ids.tolist()))
-    # A few repeats are a fault to name. With no more values than digits, it is something else.
+    # Tolerate a few duplicate ids, to report them later. Ten values or fewer are probably labels.
     are_ids = np.isfinite(ids).all() and (distinct == count or distinct > max(count / 2, DIGITS))
     return bool(is_the_only_other or are_ids)
 
 
 def _ids_of(column: Column) -> Array:
-    """The whole number in each cell, such as 17, 17.0 or img_17. NaN where there is none."""
+    """The integer in each cell, such as 17, 17.0 or img_17. NaN where there is none."""
     found = (re.fullmatch(r"(?:\D*[^\d.,-])?(\d+)(?:[.,]0*)?", cell) for cell in column.cells)
     return np.array([match[1] if match else np.nan for match in found], np.float64)
 

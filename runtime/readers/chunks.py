@@ -1,4 +1,4 @@
-"""What every format's reader gives: a run of images as they were stored."""
+"""The chunks of raw images that every format's reader yields, and how to stream them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,13 +21,13 @@ _MOST_CHANNELS = 4
 
 @dataclass(frozen=True)
 class Pixels:
-    """Images of one shape, in an array.
+    """A chunk of images of one shape, as an array.
 
     Attributes:
-        images: One in each row, of any shape and real type.
-        labels: Of any kind, one row for each image; None if there are none, or none were wanted.
+        images: One image per row, of any shape and numeric type.
+        labels: One per image, of any type. None if there are none, or they were not requested.
         origin: The data set that they were masked or drawn from, if the file records it.
-        fingerprints: For masks, those of their whole digits, if the file records them.
+        fingerprints: For masks, the hashes of the unmasked digits, if the file records them.
     """
 
     images: Array
@@ -41,11 +41,11 @@ class Pixels:
 
 @dataclass(frozen=True)
 class Pictures:
-    """Pictures that are still encoded. Read them before asking for the next run.
+    """A chunk of image files, not yet decoded. They may be unreadable after the next chunk.
 
     Attributes:
-        files: One for each. In a folder, `File.place` has the subfolders that label it.
-        labels: From a table's column, as for `Pixels`.
+        files: One per picture. In a folder, `File.place` has the subfolders that label it.
+        labels: From a table's label column, if they came from a table.
     """
 
     files: Sequence[File]
@@ -69,7 +69,7 @@ def rows_per_chunk(shape: tuple[int, ...]) -> int:
 def read_rows(
     file: IO[bytes], dtype: np.dtype[Any], count: int, shape: tuple[int, ...], step: int
 ) -> Iterator[Array]:
-    """Stream `count` rows of raw values, so that a header that lies allocates nothing."""
+    """Stream `count` rows of raw values, `step` at a time, so a false count allocates nothing."""
     row_bytes = math.prod(shape) * dtype.itemsize
     check_size(count * row_bytes)
     if count and not row_bytes:

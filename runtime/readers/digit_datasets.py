@@ -1,4 +1,4 @@
-"""Read a source as digits: 28×28 images, labelled 0 to 9."""
+"""`read` and `stream`: a source as 28×28 images, labelled 0 to 9."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -21,7 +21,7 @@ from .sources import SourceName, open_source
 
 
 def read(source: SourceName, split: str | None = None, *, labels: bool = True) -> Examples:
-    """All the examples in a source at once. Takes and raises what `stream` does."""
+    """Read a whole source into one `Examples`. Arguments and errors are as for `stream`."""
     return Examples.join(list(stream(source, split, labels=labels)))
 
 
@@ -38,9 +38,9 @@ def stream(
     Args:
         source: A file or a folder, `-` for standard input, or `"mnist"`.
         split: The split to read, of a source with several.
-        labels: If false, labels are not read, so a missing or odd one does no harm.
+        labels: If false, labels are not read, so a missing or invalid one is no error.
         strict: If false, an unusable picture is left blank, with its cause in `Examples.faults`.
-        threads: How many threads may share pictures.
+        threads: How many threads decode pictures.
 
     Raises:
         InputError: With the file, the row and the cause.
@@ -53,7 +53,7 @@ def stream(
 def stream_parts(
     name: str, parts: Sequence[Part], *, labels: bool = True, strict: bool = True, threads: int = 1
 ) -> Iterator[Examples]:
-    """Parts of an open source as one set, called `name`. Otherwise as `stream`."""
+    """Like `stream`, for some parts of an open source. Errors call them `name`."""
     for chunk in _chain_parts(name, parts, labels, threads):
         if strict and chunk.faults:
             raise chunk.error_at(*min(chunk.faults.items()))
@@ -101,8 +101,8 @@ def _from_pixels(stored: Pixels, labels: Digits | None, is_first: bool) -> Examp
     images = stored.images.reshape(-1, SIDE, SIDE)
     if is_first and look_transposed(images):
         raise InputError(
-            "its digits lie on their side, as they do in EMNIST and when saved column by column: "
-            "transpose them, or put the word emnist in the file's name to have that done"
+            "its digits lie on their side, as in EMNIST or a column-major file: "
+            "transpose them, or put emnist in the file's name to have them transposed"
         )
     return Examples(images, labels, origin=stored.origin, fingerprints=stored.fingerprints)
 

@@ -1,4 +1,4 @@
-"""Find all the images in a file or a folder, choosing each file's reader by its content."""
+"""Discover the images in a file, a folder or a zip, detecting each file's format by content."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,13 +21,13 @@ from .split_assignment import assign_splits
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PARQUET = b"PAR1"
 _MAX_ZIP_DEPTH = 2  # An NPZ in a zip.
-# In a folder, one of these that cannot be read is damaged, and not some other program's file.
+# In a folder, an unreadable file with one of these suffixes is an error, not just skipped.
 _BINARY_SUFFIXES = (".npz", ".npy", ".parquet", ".zip", "ubyte")
 _TABLE_SUFFIXES = (".csv", ".tsv")
 
 
 def scan_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
-    """What one file holds. An IDX file's labels are among those `beside` it."""
+    """List what one file holds. An IDX file's labels are looked for among the files `beside` it."""
     start = _first_bytes_of(file)
     if start.startswith(_ZIP):
         return _scan_zip(file, depth)
@@ -54,7 +54,7 @@ def scan_file(file: File, beside: Sequence[File], depth: int = 0) -> Contents:
 
 
 def scan_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
-    """What the files of a folder or a zip hold."""
+    """List what the files of a folder or a zip hold, and assign their splits."""
     files = sorted(files, key=lambda file: natural_key(file.place))
     pictures = [file for file in files if has_picture_suffix(file.plain_name)]
     others = [file for file in files if not has_picture_suffix(file.plain_name)]
@@ -67,9 +67,9 @@ def scan_files(name: str, files: Sequence[File], depth: int = 0) -> Contents:
 
 
 def _scan_one_folder(files: list[File], pictures: list[File], depth: int) -> Contents:
-    """The files of one folder, where images may have their labels in another file.
+    """Scan sibling files together, since images may have their labels in a separate file.
 
-    Any picture among them joins `pictures`.
+    A picture that has no picture's suffix is appended to `pictures`.
     """
     found, arrays, labels = Contents(), [], []
     for file in files:
@@ -90,7 +90,7 @@ def _scan_one_folder(files: list[File], pictures: list[File], depth: int) -> Con
             found.add(_record_failure(file, error))
 
     paired = pair_arrays(arrays)
-    for part in paired.parts:  # Loose arrays are one set, unless they have the names of splits.
+    for part in paired.parts:  # NPY files form one set, unless they are named for splits.
         split = part.split if part.split in SPLIT_ALIASES else ""
         found.parts.append(
             undo_emnist_transpose(replace(part, split=split, is_aside=False), part.files[0])
@@ -98,12 +98,14 @@ def _scan_one_folder(files: list[File], pictures: list[File], depth: int) -> Con
     used = {file.plain_name for part in found.parts for file in part.files}
     orphans = [file for file in labels if file.plain_name not in used]
     found.unread += paired.unread
-    found.unread += [Unread(file.name, "holds the labels of no file beside it") for file in orphans]
+    found.unread += [
+        Unread(file.name, "holds labels, but no images file beside it matches") for file in orphans
+    ]
     return found
 
 
 def _set_copies_aside(parts: Sequence[Part]) -> list[Part]:
-    """A download often lies beside what it was unpacked to, or in a folder above or below it."""
+    """Avoid reading data twice where an archive lies near the files unpacked from it."""
     firsts: dict[tuple[str, ...], File] = {}
     marked = []
     for part in sorted(parts, key=lambda part: len(part.files[0].place)):
@@ -117,7 +119,7 @@ def _set_copies_aside(parts: Sequence[Part]) -> list[Part]:
 
 
 def _record_failure(file: File, error: Exception) -> Contents:
-    """A damaged data file fails when its split is read. Any other file is named as unread."""
+    """Defer a damaged data file's error until its split is read. List any other file as unread."""
     may_hold_images = not isinstance(error, NotDataError)
     suffixes = _BINARY_SUFFIXES + _TABLE_SUFFIXES if may_hold_images else _BINARY_SUFFIXES
     if isinstance(error, UnsupportedFormatError) or not file.plain_name.endswith(suffixes):
@@ -130,7 +132,7 @@ def _record_failure(file: File, error: Exception) -> Contents:
 
 
 def _scan_zip(file: File, depth: int) -> Contents:
-    """Each part opens the zip again when it is read, so that a folder may hold thousands."""
+    """Each part reopens the zip when it is read, so that thousands of zips need no open handles."""
     if depth == _MAX_ZIP_DEPTH:
         raise UnsupportedFormatError("is a zip inside a zip inside a zip: unpack them")
 

@@ -1,4 +1,4 @@
-"""Digits that are stored on their side, as EMNIST's are."""
+"""Detect digits that are stored transposed, as EMNIST's are, and turn them upright."""
 
 import re
 from collections.abc import Iterator
@@ -14,17 +14,17 @@ from .chunks import Chunk, Pictures, Pixels
 from .parts import Part
 
 _SAMPLE_SIZE, _MIN_IMAGES = 256, 8
-# Pooled, the ink of upright digits has a variance of about 33 down and 19 across.
+# In the mean upright digit, the ink's position has a variance of about 33 down and 19 across.
 _MIN_VARIANCE, _MIN_RATIO = 26, 1.25
 _MAX_CENTRE_OFFSET = 1.5
 
 
 def undo_emnist_transpose(part: Part, file: File) -> Part:
-    """The part with its images turned, if the file's name says that they are EMNIST's."""
+    """Transpose the part's images back, if the file's name says that they are EMNIST's."""
     name = "/".join(file.place).lower()
     if not re.search(r"(?<![a-z])emnist", name):
         return part
-    # These are as EMNIST is published. Any other file may have been turned before it was saved.
+    # EMNIST's own files are transposed. A converted copy may have been fixed already.
     is_original = re.search(r"idx3|(^|/)emnist[^/]*\.csv", name) is not None
     return replace(
         part, read=lambda labels: _upright_chunks(part.read(labels), is_original, file.name)
@@ -48,10 +48,10 @@ def _upright_chunks(chunks: Iterator[Chunk], by_default: bool, name: str) -> Ite
 
 
 def _decoded(chunk: Pictures) -> Chunk:
-    """A table's pictures as pixels, which can be turned, if all are plain grey and 28×28."""
+    """Decode a table's pictures so that they can be transposed, if all are 28×28 greyscale."""
     try:
         pictures = [decode_picture(file)[0] for file in chunk.files]
-    except DECODING_ERRORS:  # Reading them as pictures will name the one at fault.
+    except DECODING_ERRORS:  # The error is raised later, with the picture's row.
         return chunk
     if any((picture.mode, picture.size) != ("L", (SIDE, SIDE)) for picture in pictures):
         return chunk
@@ -59,14 +59,14 @@ def _decoded(chunk: Pictures) -> Chunk:
 
 
 def look_transposed(images: Array) -> bool:
-    """Whether these 28×28 images, taken together, are plainly as wide as digits are tall.
+    """Whether the mean of these 28×28 images is clearly wider than it is tall.
 
-    Parts of digits can be wider than tall too, but they are narrower, or off centre.
+    It must also be wide and centred, so that partial digits, such as top halves, do not count.
     """
     if len(images) < _MIN_IMAGES:
         return False
     places, variances = np.arange(SIDE), []
-    with np.errstate(all="ignore"):  # Values that are no pixels get their own error later.
+    with np.errstate(all="ignore"):  # NaN and infinity get their own error later.
         ink = images[:_SAMPLE_SIZE].sum(axis=0, dtype=np.float64)
         for axis in (0, 1):
             shares = ink.sum(axis=axis) / ink.sum()

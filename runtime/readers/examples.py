@@ -1,4 +1,4 @@
-"""Digits on the 28×28 grid, with where each came from."""
+"""`Examples`: 28×28 images, their labels, and where each came from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,12 +22,13 @@ class Examples:
         source: The name of the file or folder.
         first_row: The first image's row in that source.
         origin: The data set that they were masked or drawn from, if the file records it.
-        fingerprints: For masks, those of their whole digits, if the file records them.
-        files: For pictures, the name of each; empty for one in a table's cell.
-        faults: For pictures read with `strict=False`: why each unusable one is so, by index.
-            Its image is blank.
-        unread: Those of the `faults` that are the file's, and no refusal of what it shows.
-        chances: For pictures, N×10: the line reader's probabilities, or zeros if it gave none.
+        fingerprints: For masks, the hashes of the unmasked digits, if the file records them.
+        files: For pictures, each file's name; empty for a picture embedded in a table.
+        faults: With `strict=False`, the cause for each unusable picture, by index. Its image is
+            left blank.
+        unread: The indices in `faults` of files that could not be decoded or labelled. The model
+            refused the others for what they show.
+        chances: For pictures, N×10: the `numbers` model's probabilities, or zeros if it has none.
     """
 
     images: Array
@@ -43,7 +44,7 @@ class Examples:
 
     @classmethod
     def join(cls, chunks: Sequence["Examples"]) -> "Examples":
-        """Chunks end to end. What only some of them record is dropped."""
+        """Concatenate chunks. An optional field is kept only if every chunk has it."""
         files: list[str] = []
         faults: dict[int, str] = {}
         unread: set[int] = set()
@@ -68,13 +69,13 @@ class Examples:
         return len(self.images)
 
     def take(self, rows: slice | Array) -> "Examples":
-        """Some of the images, with their labels and fingerprints, and no record of their places."""
+        """Select some rows, with their labels and fingerprints. File names are dropped."""
         labels = None if self.labels is None else self.labels[rows]
         fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
         return Examples(self.images[rows], labels, self.source, 0, self.origin, fingerprints)
 
     def prepared(self, scale: int | None = None) -> Floats:
-        """The images as graphs take them. Raises `InputError` with the place and the cause."""
+        """The images as N×1×28×28 float32, from 0 to 1. Raises `InputError` for a bad one."""
         prepared = np.empty((len(self), *IMAGE_SHAPE), np.float32)
         try:
             for start in range(0, len(self), CHUNK_ROWS):
@@ -85,13 +86,13 @@ class Examples:
         return prepared
 
     def place(self, index: int) -> str:
-        """Where one of these images is: its own file, or its source and its row from 0."""
+        """Where an image came from: its own file, or its source and its row from 0."""
         if self.files and self.files[index]:
             return self.files[index]
         return f"{self.source}: row {self.first_row + index}"
 
     def error_at(self, index: int, cause: str) -> InputError:
-        """An error about one of these images, which names its place."""
+        """An `InputError` that starts with the image's `place`."""
         return InputError(f"{self.place(index)}: {cause}")
 
     def require_labels(self) -> Digits:
@@ -105,6 +106,6 @@ class Examples:
 
 
 def join_if_all(arrays: Sequence[Array | None]) -> Array | None:
-    """What each chunk has of something, end to end; None if any chunk lacks it."""
+    """Concatenate the arrays, or return None if any of them is None."""
     present = [array for array in arrays if array is not None]
     return np.concatenate(present) if len(present) == len(arrays) else None

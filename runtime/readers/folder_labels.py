@@ -1,4 +1,4 @@
-"""The label that a file's folders give it."""
+"""Take a file's label from the names of its parent folders."""
 
 from ..contract import DIGITS, NO_DIGIT
 from ..errors import InputError
@@ -20,7 +20,7 @@ def folder_digit(file: File) -> int:
 
 
 def folder_class(file: File, split: str) -> str:
-    """Its `folder_digit`, or else its innermost folder that may name a class. Empty for none."""
+    """Its `folder_digit`, or else its innermost folder that is not a split or `images`, or ""."""
     if (digit := folder_digit(file)) != NO_DIGIT:
         return str(digit)
     folders = [each for each in file.place[:-1] if each.lower() not in (split, PICTURES_FOLDER)]

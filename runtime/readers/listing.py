@@ -19,7 +19,7 @@ _MAC_LEFTOVERS = ("._", ".DS_Store", "__MACOSX")
 
 
 def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
-    """The files at any depth, and what was passed over. No folder is entered twice."""
+    """The files at any depth, and the entries that were skipped. Symlink loops are safe."""
     files, unread = [], []
     real = Path(os.path.realpath(folder))
     entered = {str(parent) for parent in real.parents}
@@ -27,7 +27,7 @@ def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
     while waiting:
         path, place = waiting.popleft()
         if (target := os.path.realpath(path)) in entered:
-            unread.append(Unread(path, "is a link to a folder that is read already, or above"))
+            unread.append(Unread(path, "is a link to a parent folder, or to one already read"))
             continue
         entered.add(target)
         with os.scandir(path) as listing:
@@ -39,7 +39,7 @@ def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
             if entry.name.startswith("."):
                 unread.append(Unread(name, "is hidden"))
             elif entry.is_symlink() and Path(name).is_dir():
-                waiting.append((name, inner))  # Last, so that files are found under real names.
+                waiting.append((name, inner))  # Links go last, so that real paths win.
             elif entry.is_dir(follow_symlinks=False):
                 waiting.appendleft((name, inner))
             elif entry.is_file(follow_symlinks=False) or _can_be_opened(Path(name)):
@@ -50,13 +50,13 @@ def list_folder(folder: str) -> tuple[list[File], list[Unread]]:
 
 
 def _can_be_opened(path: Path) -> bool:
-    """Without waiting for ever, as on a pipe. A broken link fails at once, with its cause."""
+    """False for a pipe or a device, which could block. A broken link fails when it is read."""
     return path.is_file() or not path.exists()
 
 
 @contextmanager
 def list_zip(file: File) -> Iterator[tuple[list[File], list[Unread]]]:
-    """As `list_folder`, for a zip. Its files can be read until the block ends."""
+    """Like `list_folder`, for a zip. Its files can be read until the block ends."""
     budget = file.budget or UnpackBudget()
     with file.open() as content, zipfile.ZipFile(content) as archive:
         refuse_by_zip_entries(archive.namelist())
@@ -70,12 +70,12 @@ def list_zip(file: File) -> Iterator[tuple[list[File], list[Unread]]]:
                 unread.append(Unread(name, "is hidden"))
             else:
                 files.append(File(name, place, partial(archive.open, entry), None, budget))
-        # A zip of a folder holds that folder, whose name is no split and no label.
+        # Drop a single top-level folder, so that its name is not taken for a split or a label.
         if len({each.place[0] for each in files}) == 1 and len(files[0].place) > 1:
             files = [replace(each, place=each.place[1:] or each.place) for each in files]
         yield files, unread
 
 
 def natural_key(path: Sequence[str]) -> list[tuple[str, str]]:
-    """A key to sort paths by, under which 2.png comes before 10.png."""
+    """A natural sort key for a path's components: 2.png comes before 10.png."""
     return [(re.sub("[0-9]+", lambda run: run[0].zfill(20), name.lower()), name) for name in path]

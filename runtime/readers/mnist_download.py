@@ -1,4 +1,4 @@
-"""Find MNIST: a local copy that the user names, or one download into their cache."""
+"""Find MNIST: in a folder that the user names, or else downloaded once into their cache."""
 
 import gzip
 import os
@@ -23,12 +23,12 @@ CHECKSUMS = {
     "t10k-labels-idx1-ubyte": "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
     "t10k-images-idx3-ubyte": "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
 }
-_RETRY_DELAYS = (0.5, 1, 2)  # Seconds, before each further try.
+_RETRY_DELAYS = (0.5, 1, 2)  # In seconds.
 _TRANSIENT_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 def find_mnist() -> Path:
-    """A folder with MNIST's four IDX files. Raises `InputError` if there is none to be had."""
+    """The folder with MNIST's four IDX files. Raises `InputError` if they cannot be found."""
     source = os.environ.get(SOURCE_VARIABLE) or MIRROR
     if source.startswith(("http://", "https://")):
         return _download(source.rstrip("/") + "/")
@@ -53,7 +53,7 @@ def _download(mirror: str) -> Path:
         with tempfile.TemporaryFile() as packed:
             _fetch_with_retries(f"{url}.gz", packed)
             packed.seek(0)
-            Path(destination).unlink()  # pooch made it readable by its owner alone.
+            Path(destination).unlink()  # Recreate it, since pooch gave it mode 0600.
             with Path(destination).open("xb") as unpacked:
                 shutil.copyfileobj(gzip.GzipFile(fileobj=packed, mode="rb"), unpacked)
 
@@ -72,7 +72,7 @@ def _download(mirror: str) -> Path:
 
 
 def _fetch_with_retries(url: str, file: IO[bytes]) -> None:
-    """Try again after a busy server or a dropped connection. pooch would after a 404, too."""
+    """Retry after transient failures only. pooch's own retries would repeat a 404 too."""
     from pooch import HTTPDownloader
     from requests import RequestException
 
@@ -101,4 +101,4 @@ def _cause(error: Exception) -> str:
             return "the connection failed"
         case OSError() if not isinstance(error, gzip.BadGzipFile):
             return f"the folder cannot be written ({CACHE_VARIABLE} names another)"
-    return "what came does not have that file's checksum"
+    return "the download has the wrong checksum"

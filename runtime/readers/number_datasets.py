@@ -1,4 +1,4 @@
-"""Pictures of numbers, and the values that they are labelled with."""
+"""Read pictures of numbers for `read`, and with their labels for `evaluate` and tuning."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -21,14 +21,14 @@ _LAYOUTS = "give pictures in subfolders named by their value, or a CSV of file a
 
 
 class Cells(NamedTuple):
-    """Pictures, and the text of each. A blank one's is empty."""
+    """Pictures of numbers, and each one's true text, which is empty for a blank."""
 
     files: Sequence[File]
     values: Sequence[str]
 
 
 def stream_pictures(source: SourceName) -> Iterator[Sequence[File]]:
-    """All the pictures in a file, a folder or a zip, some at a time. Raises `InputError`."""
+    """The pictures in a file, a folder or a zip, in chunks. Raises `InputError`."""
     with open_source(source) as opened:
         yield from _pictures_of(opened.name, opened.parts)
         opened.log_unread(
@@ -37,7 +37,7 @@ def stream_pictures(source: SourceName) -> Iterator[Sequence[File]]:
 
 
 def stream_cells(source: SourceName, split: str | None = None) -> Iterator[Cells]:
-    """Labelled pictures, some at a time.
+    """Labelled pictures of numbers, in chunks.
 
     Args:
         source: A folder or a zip whose subfolders are named by value, or a table of file and value.
@@ -61,7 +61,7 @@ def stream_cells(source: SourceName, split: str | None = None) -> Iterator[Cells
 
 def _pictures_of(name: str, parts: Sequence[Part]) -> Iterator[Sequence[File]]:
     if not any(part.is_pictures for part in parts):
-        raise InputError(f"{name}: holds arrays, not pictures. `predict` names the digits in those")
+        raise InputError(f"{name}: holds arrays, not pictures. Use `predict` for arrays")
     for part in parts:
         for chunk in part.read(False) if part.is_pictures else ():
             if isinstance(chunk, Pictures):

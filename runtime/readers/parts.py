@@ -1,4 +1,4 @@
-"""The runs of images that a source consists of, and the splits that they belong to."""
+"""A source consists of parts, each a sequence of images that belongs to one split."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..files import File
 from .chunks import CHUNK_PICTURES, Chunk, Pictures
 
-# The names that splits usually go by, and the one that each means.
+# Common names of splits, each mapped to its canonical name.
 SPLIT_ALIASES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
@@ -19,7 +19,7 @@ _MOST_NAMED = 8
 
 
 class Format(Enum):
-    """What a part's first file is."""
+    """The format of a part's first file."""
 
     PICTURES = auto()
     NPZ = auto()
@@ -34,12 +34,12 @@ class Part:
 
     Attributes:
         name: The file, or the folder of the pictures.
-        files: All that it is read from.
-        read: Streams it. It takes whether labels are wanted, and raises errors that name no file.
-        split: Empty in a source that is a single set.
-        is_aside: Whether it only comes with the source's images, as `originals` come with masks.
-        format: Of its first file. A part in a zip is `OTHER`, unless it is pictures or an NPZ's.
-        row_lines: For a table, gives the number of each image's line, from 1.
+        files: Every file that it is read from.
+        read: Streams its chunks, given whether labels are wanted. Its errors lack the file's name.
+        split: Empty if the source has no splits.
+        is_aside: Whether it is read only on request, like the `originals` saved beside masks.
+        format: A part in a zip is `OTHER`, unless it is pictures or an array of an NPZ.
+        row_lines: For a CSV, returns each image's line number, from 1.
     """
 
     name: str
@@ -58,7 +58,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Unread:
-    """Something in a source that no part reads, and whether images may be lost with it."""
+    """A file or an array that was skipped, why, and whether it might hold images."""
 
     name: str
     cause: str
@@ -67,7 +67,7 @@ class Unread:
 
 @dataclass
 class Contents:
-    """All that is in a file or a folder."""
+    """What a scan of a file or a folder found. `label_files` are a YOLO export's."""
 
     parts: list[Part] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Contents:
 
 
 def pictures_part(name: str, files: Sequence[File], split: str = "") -> Part:
-    """Files of one picture each."""
+    """A part whose files are one picture each."""
 
     def stream(with_labels: bool) -> Iterator[Chunk]:
         for start in range(0, len(files), CHUNK_PICTURES):
@@ -97,7 +97,7 @@ def words_of(name: str) -> list[str]:
 
 
 def choose_split(available: Sequence[str], wanted: str) -> str:
-    """The split that the user means, under whichever of its usual names."""
+    """The available split that `wanted` names, directly or by an alias, such as `dev` for `val`."""
     name = wanted.lower()
     if name in available:
         return name
@@ -111,7 +111,7 @@ def choose_split(available: Sequence[str], wanted: str) -> str:
 
 
 def split_named_in(name: str, splits: Sequence[str]) -> str | None:
-    """The split that an array's name gives, under whichever of its usual names, or None."""
+    """The split that an array's name mentions, directly or by an alias, or None."""
 
     def meanings(text: str) -> set[str]:
         return {SPLIT_ALIASES.get(word, word) for word in words_of(text)}

@@ -24,7 +24,7 @@ _MAX_WARNINGS = 8
 
 @dataclass(frozen=True)
 class Source:
-    """Everything in a file or a folder: the parts that hold images, and what no part reads."""
+    """An opened file or folder: the parts that hold images, and what was skipped."""
 
     name: str
     parts: Sequence[Part]
@@ -37,7 +37,7 @@ class Source:
         return list(dict.fromkeys(part.split for part in self.parts if part.split))
 
     def choose(self, split: str | None) -> list[Part]:
-        """The parts of one split. Whatever else the user may expect to be read is logged by name.
+        """The parts of one split. Logs a warning for anything that is skipped.
 
         Args:
             split: Its name. Default: the only one.
@@ -68,7 +68,7 @@ class Source:
         return chosen
 
     def log_unread(self, also: Sequence[str]) -> None:
-        """Name what no part reads, and then these."""
+        """Warn about each skipped file, and then about each line of `also`."""
         left = [*(f"{each.name} {each.cause}" for each in self.unread), *also]
         for line in left[:_MAX_WARNINGS]:
             log.warning("Not read: %s", line)
@@ -110,7 +110,7 @@ def open_source(source: SourceName) -> Iterator[Source]:
 
 @contextmanager
 def open_file(source: SourceName) -> Iterator[File]:
-    """One file or `-`, which can be read again until the block ends."""
+    """A `File` for a path or `-`. A pipe is copied to a temporary file, to make it seekable."""
     path = os.fspath(source)
     name = "stdin" if path == STDIN else path
     if not _is_a_stream(path):
@@ -131,11 +131,11 @@ def list_splits(source: SourceName) -> list[str]:
 
 
 def files_behind(source: SourceName) -> list[Path]:
-    """Every file on disk that reading `source` may open, so that no output replaces one."""
+    """Every file on disk that reading `source` may open, so that no output overwrites one."""
     path = os.fspath(source)
     paths = ["/dev/stdin" if path == STDIN else path]
     if not _is_a_stream(path):
-        with suppress(InputError), open_source(source) as opened:  # Reading it will say why.
+        with suppress(InputError), open_source(source) as opened:  # The real read reports it.
             paths += [file.path for part in opened.parts for file in part.files if file.path]
             paths += opened.label_files
     return list(map(Path, paths))
@@ -153,7 +153,7 @@ def _scan_folder(path: str, name: str) -> Contents:
 
 
 def _scan_single_file(file: File) -> Contents:
-    # Only an IDX file has a file of labels beside it, and a folder of pictures is slow to list.
+    # Only IDX keeps labels in a sibling file, so skip the slow folder listing for other formats.
     may_be_idx = file.path and "images" in file.plain_name
     beside = sorted(Path(file.name).parent.iterdir()) if may_be_idx else []
     labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]

@@ -1,4 +1,4 @@
-"""Decide which split each thing in a folder or a zip belongs to, from names alone."""
+"""Assign the files of a folder or a zip to splits, by their names."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,11 @@ _SPLIT_FOLDER = re.compile(rf"({'|'.join(SPLIT_ALIASES)})[-_ ]?(set|data|images)
 
 
 def assign_splits(name: str, pictures: Sequence[File], parts: Sequence[Part]) -> list[Part]:
-    """The parts of the folder called `name`, with its pictures as parts too.
+    """Group a folder's pictures into parts, and give those and its data `parts` their splits.
 
-    It has splits if several things in it are named for different ones, or all are for the same.
-    Whatever else it holds is then a split of its own name. Otherwise it is one set: its pictures,
-    with any data files aside, or else its data files together.
+    The folder has splits if its contents name two or more, or if everything names the same one.
+    Anything else in it then becomes a split with its own name. Otherwise the folder is one set: its
+    pictures if it has any, with data files set aside, or else all its data files.
     """
     pictures_split = [_split_of_folders(picture) for picture in pictures]
     parts = [replace(part, split=_split_of_data(part)) for part in parts]
@@ -43,7 +43,7 @@ def _split_of_folders(file: File) -> str:
 
 
 def _split_of_data(part: Part) -> str:
-    """By its folders, or else by what the file itself says, or else by a word of its name."""
+    """From its folders, or else from its content, or else from a word in its file name."""
     if part.is_aside:
         return part.split
     file = part.files[0]

@@ -1,4 +1,4 @@
-"""Tally answers against labels, a chunk at a time."""
+"""Accumulate digit predictions against their labels, a chunk at a time."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -28,16 +28,16 @@ class Mistake:
 
 
 class Evaluation:
-    """Running totals for a bundle, or for anyone's answers. Their size does not grow.
+    """Running totals for a model or a file of answers, in constant memory.
 
     Attributes:
-        confusion: Counts, with true digits down and answers across.
+        confusion: The confusion matrix. Rows are true digits, and columns are predictions.
         unanswered: For each true digit, how many pictures were refused or called blank.
-        reliability: Empty for answers without confidences.
-        members: Each member's accuracy alone, on the images where it has a share.
-        unseen: The accuracy on images that the model is not known to have learned from.
-        novelty: How new the images are to the model, if an `Overlap` has been asked.
-        mistakes: The most confident, in that order.
+        reliability: Calibration bins. Empty if the answers have no confidences.
+        members: Each member's own accuracy, on the images that it contributed to.
+        unseen: The accuracy on images that are not known to be in the training data.
+        novelty: The result of an `Overlap` check, if the caller ran one.
+        mistakes: The most confident mistakes, most confident first.
     """
 
     def __init__(self, bundle: Bundle | None = None) -> None:
@@ -87,11 +87,11 @@ class Evaluation:
         """Count answers.
 
         Args:
-            images: What was answered for.
+            images: The images that the answers are for.
             labels: The true digits.
             answers: The digits given.
             confidence: The probability given to each answer, if any was.
-            seen: Which of the images the model learned from. Default: none.
+            seen: Which images are in the training data. Default: none.
             rows: Their rows in the source. Default: they follow on from those added before.
         """
         hits = answers == labels
@@ -123,7 +123,7 @@ class Evaluation:
 
     @property
     def seen(self) -> int:
-        """How many of the images the model learned from."""
+        """How many of the images are in the model's training data."""
         return self.accuracy.total - self.unseen.total
 
     @property
@@ -147,7 +147,11 @@ class Evaluation:
 
     @property
     def olympiad_points(self) -> int | None:
-        """Only for what keeps the olympiad's rules, on new masks of ten pixels and no more."""
+        """The olympiad's score. None unless the model and the data follow its rules.
+
+        The images must be held-out masks of ten pixels. The model must be an ensemble, or be
+        trained on synthetic pen digits alone.
+        """
         counts = self.visible_pixels
         most, commonest = max(counts, default=0), max(counts, key=counts.__getitem__, default=0)
         if most != OLYMPIAD_PIXELS or commonest != OLYMPIAD_PIXELS:
@@ -160,7 +164,7 @@ class Evaluation:
         return self.accuracy.olympiad_points
 
     def summary(self) -> dict[str, Any]:
-        """The headline figures as plain values, as a manifest records them."""
+        """The main metrics as JSON values, in the form that a manifest records."""
         error = round(self.reliability.error, 4) if self.reliability.counts.any() else None
         return {
             "images": self.accuracy.total,

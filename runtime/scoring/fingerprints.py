@@ -1,4 +1,4 @@
-"""Which images a model learned from, by the fingerprints that its bundle carries."""
+"""Fingerprints: hashes of a model's training images, which its bundle carries."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -8,25 +8,25 @@ import numpy as np
 from ..bundle import Bundle
 from ..contract import PIXELS, Array, Levels
 
-# Part of the bundle format. With 48 bits, 28,000 new images and 70,000 known ones share a
-# fingerprint less than once in 100,000 times.
+# Part of the bundle format. With 48 bits, the chance of any collision between 28,000 new images
+# and 70,000 known ones is under 1 in 100,000.
 _BYTES = 6
 _MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"tenpixels").digest(8 * PIXELS // 2), "<u8")
 
 
 def fingerprint(levels: Levels) -> Array:
-    """A 48-bit number for each 28×28 image, which any change of a grey level changes."""
+    """A 48-bit hash of each 28×28 image's exact grey levels."""
     pairs = np.ascontiguousarray(levels).reshape(-1, PIXELS).view("<u2")
     return np.asarray(np.einsum("ij,j->i", pairs, _MULTIPLIERS) >> np.uint64(64 - 8 * _BYTES))
 
 
 @dataclass(frozen=True)
 class Seen:
-    """The images that something learned from.
+    """The set of a model's training images, as fingerprints.
 
     Attributes:
-        fingerprints: Sorted, each once.
-        is_complete: Whether it learned from no digit but these.
+        fingerprints: Sorted and unique.
+        is_complete: Whether they cover every real digit that the model was trained on.
     """
 
     fingerprints: Array = field(default_factory=lambda: np.empty(0, np.uint64))
@@ -34,7 +34,7 @@ class Seen:
 
     @classmethod
     def of(cls, bundle: Bundle) -> "Seen":
-        """What a bundle carries: nothing, if it is older than fingerprints."""
+        """A bundle's set. It is empty for a bundle written before fingerprints existed."""
         if bundle.choices:
             first, second = map(cls.of, bundle.choices)
             return first | second
@@ -53,7 +53,7 @@ class Seen:
         return self.fingerprints.astype("<u8").view(np.uint8).reshape(-1, 8)[:, :_BYTES].tobytes()
 
     def holds(self, fingerprints: Array) -> Array:
-        """For each of these, whether it is one of the images."""
+        """For each of these fingerprints, whether it is in the set."""
         places = np.searchsorted(self.fingerprints, fingerprints)
         found = places < len(self.fingerprints)
         found[found] = self.fingerprints[places[found]] == fingerprints[found]

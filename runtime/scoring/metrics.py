@@ -1,4 +1,4 @@
-"""Score predictions against labels."""
+"""Accuracy with its confidence interval, and expected calibration error."""
 
 import math
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Accuracy:
-    """A count of right answers."""
+    """How many answers were correct, out of how many."""
 
     correct: int
     total: int
 
     @classmethod
     def of(cls, hits: Array) -> "Accuracy":
-        """From whether each answer is right."""
+        """From a boolean array that marks the correct answers."""
         return cls(int(np.count_nonzero(hits)), len(hits))
 
     @property
@@ -47,7 +47,7 @@ class Accuracy:
 
 
 class Reliability:
-    """How often answers are right, in 15 equal bins of their confidence."""
+    """The data of a reliability diagram: accuracy and confidence in 15 equal-width bins."""
 
     def __init__(self) -> None:
         self.counts, self.hits, self.confidence = np.zeros((3, _BINS))

@@ -1,4 +1,4 @@
-"""Tally readings of numbers against their values."""
+"""Accumulate readings of numbers against their true values."""
 
 from dataclasses import dataclass, field
 
@@ -13,11 +13,11 @@ KINDS = ("one digit", "whole numbers", "decimals and negatives", "blank")
 
 
 def is_right(reading: Reading, value: str) -> bool:
-    """Whether a reading gives this value, which is empty for a blank.
+    """Whether a reading matches the true value, which is empty for a blank.
 
-    A value of digits alone leaves out the marks within and after it, so `12.428-` is right for
-    `12428`. In any other, a point and a comma count as the same, and `7` is right for `7.0`,
-    which is how a table of floats saves it.
+    If the value is only digits, separators and trailing marks in the reading are ignored, so
+    `12.428-` matches `12428`. Otherwise a point and a comma are equivalent, and `7` matches `7.0`,
+    which is how a column of floats saves it.
     """
     if not value:
         return reading.status == BLANK
@@ -40,8 +40,8 @@ class NumberEvaluation:
     """Running totals. A number that is refused, or called blank, is a miss.
 
     Attributes:
-        kinds: The accuracy on each of `KINDS` that there is.
-        exact: The accuracy if every point, comma and minus sign must be as in the value.
+        kinds: The accuracy on each of `KINDS`.
+        exact: Exact-match accuracy, where every point, comma and minus sign counts.
         sure: The accuracy of the readings whose confidence is over `SURE`.
         unanswered: How many numbers got no text.
     """
@@ -53,7 +53,7 @@ class NumberEvaluation:
     reliability: Reliability = field(default_factory=Reliability)
 
     def add(self, reading: Reading, value: str) -> bool:
-        """Count a reading, and give whether it is right."""
+        """Count a reading, and return whether it is right."""
         hit = is_right(reading, value)
         self.kinds[kind_of(value)] += Accuracy(int(hit), 1)
         self.exact += Accuracy(int(hit and reading.text == value), 1)

@@ -1,4 +1,4 @@
-"""Whether the images that a model is scored on are new to it."""
+"""Check whether test images overlap with a model's training data."""
 
 from enum import IntEnum
 
@@ -12,28 +12,28 @@ from ..readers import Examples
 from ..strokes import are_whole_digits
 from .fingerprints import Seen, fingerprint
 
-_LEVEL_TOLERANCE = 0.15  # More than float16 rounds a grey level by.
+_LEVEL_TOLERANCE = 0.15  # In grey levels: just above float16's rounding error.
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")
 _SAMPLE = 100
 
 
 class Novelty(IntEnum):
-    """How new some images are to a model, from best to worst."""
+    """How certain it is that some images are held out, from best to worst."""
 
     NEW = 0
     UNCHECKED = 1  # Fingerprints cannot tell, and nothing suggests an overlap.
-    DOUBTFUL = 2  # They are of MNIST, and the model's CNN may have learned from any part of it.
-    SAME_SPLIT = 3  # They are of a split of MNIST that the model learned from.
+    DOUBTFUL = 2  # They are from MNIST, and the training data of the model's CNN is unknown.
+    SAME_SPLIT = 3  # They are from a split of MNIST that the model was trained on.
     SEEN = 4
 
 
 class Overlap:
-    """A running count of the images that a model learned from, whole or as the digit of a mask.
+    """A running count of the images that are in a model's training data, whole or masked.
 
     Attributes:
         images: How many were checked.
-        seen: How many of those it learned from.
-        novelty: The worst of any chunk.
+        seen: How many of those are in the training data.
+        novelty: The worst verdict on any chunk.
     """
 
     def __init__(self, bundle: Bundle, scale: int | None = None) -> None:
@@ -46,7 +46,7 @@ class Overlap:
         self.novelty = Novelty.NEW
 
     def add(self, examples: Examples) -> Array:
-        """Count a chunk. Gives, for each of its images, whether the model learned from it."""
+        """Count a chunk, and return which of its images are in the training data."""
         levels = self._levels(examples.images)
         seen = self._known.holds(fingerprint(levels))
         if examples.fingerprints is not None:
@@ -62,8 +62,8 @@ class Overlap:
         """Why a score on these images is not held out, if there is any sign of that."""
         return {
             Novelty.SEEN: f"the model learned from {self.seen:,} of these {self.images:,} digits",
-            Novelty.SAME_SPLIT: "the model learned from the split of MNIST that these are of",
-            Novelty.DOUBTFUL: "the model may have learned from these digits of MNIST",
+            Novelty.SAME_SPLIT: "these digits are from an MNIST split that the model learned from",
+            Novelty.DOUBTFUL: "the model may have learned from these MNIST digits",
         }.get(self.novelty)
 
     def _judge_unseen(self, examples: Examples, levels: Levels) -> Novelty:
@@ -84,7 +84,7 @@ class Overlap:
 
 
 def _are_unaltered(examples: Examples, levels: Levels) -> bool:
-    """Whether a copy would still have its fingerprint: not masked, rescaled, binary or lossy."""
+    """Whether fingerprints can be trusted: the images are not masked, rescaled, binary or lossy."""
     stored = examples.images[:_SAMPLE].reshape(-1, PIXELS).astype(np.float32)
     sample = levels[:_SAMPLE].reshape(-1, PIXELS)
     distance = np.minimum(np.abs(stored - sample), np.abs(stored * 255 - sample))

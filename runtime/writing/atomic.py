@@ -1,4 +1,4 @@
-"""Write files whole or not at all."""
+"""Write a file atomically: it appears complete, or not at all."""
 
 import os
 import shutil
@@ -21,20 +21,20 @@ _ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def partial_name(ending: str) -> str:
-    """The name of a file that is there only while something is being written."""
+    """A name for a temporary file that exists only during a write."""
     return _PARTIAL_PREFIX + ending
 
 
 def is_partial(name: str) -> bool:
-    """Whether `partial_name` gave this name."""
+    """Whether this name came from `partial_name`."""
     return name.startswith(_PARTIAL_PREFIX)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only if the block ends without an error.
+    """Open a temporary file that replaces `path` if the block ends without an error.
 
-    A device, a pipe or a stream that is open already, such as /dev/stdout, is written to as it is.
+    A device, a pipe or an open stream such as /dev/stdout is written to directly.
 
     Raises:
         InputError: `path` is read-only, or in no folder that can be written to.
@@ -50,7 +50,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         with path.open("wb") as device:
             yield device
         return
-    # It has no name while it is written, so even a killed run leaves nothing.
+    # An anonymous file, so that even a killed process leaves nothing behind.
     with tempfile.TemporaryFile(dir=_nearest_folder(real_path(path))) as content:
         yield content
         content.seek(0)
@@ -78,7 +78,7 @@ def _put_in_place(content: IO[bytes], path: Path) -> None:
 
 
 def _delete_stale_partials(folder: Path) -> None:
-    """Delete what a run left that was killed in the very moment of putting a file in place."""
+    """Delete temporary files left by a process that was killed during `_put_in_place`."""
     for partial in folder.glob(partial_name(f"*{_PARTIAL_SUFFIX}")):
         with suppress(OSError):
             if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
@@ -94,9 +94,9 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} is a link that leads back to itself")
     if real.is_dir():
         raise InputError(f"{path} is a folder; name a file to write")
-    # The mode is looked at too, since an administrator may write to anything.
+    # Check the mode bits too, since `os.access` lets root write to anything.
     if real.exists() and not (os.access(real, os.W_OK) and real.stat().st_mode & _ANY_WRITE):
-        raise InputError(f"{path} is read-only, and is left as it is")
+        raise InputError(f"{path} is read-only, so it was not replaced")
     folder = _nearest_folder(real)
     is_device = real.exists() and not real.is_file()
     if not is_device and not _can_create_files_in(folder):
@@ -104,7 +104,7 @@ def check_writable(path: Path) -> None:
 
 
 def _can_create_files_in(folder: Path) -> bool:
-    """By trying. On Windows `os.access` ignores ACLs, and `tempfile` then retries for hours."""
+    """Test by creating one. On Windows `os.access` ignores ACLs, and `tempfile` retries forever."""
     trial = _new_partial(folder)
     try:
         trial.touch(exist_ok=False)
@@ -119,7 +119,7 @@ def _new_partial(folder: Path) -> Path:
 
 
 def _open_descriptor(path: Path) -> int | None:
-    """The stream that a path such as /dev/stdout or /dev/fd/3 stands for, by any links."""
+    """The file descriptor behind a path such as /dev/stdout or /dev/fd/3, following symlinks."""
     for _ in range(_MAX_SYMLINKS):
         if path.name.isdecimal() and real_path(path.parent) == real_path(Path("/dev/fd")):
             return int(path.name)
@@ -134,5 +134,5 @@ def _nearest_folder(path: Path) -> Path:
 
 
 def real_path(path: Path) -> Path:
-    """As `Path.resolve`, which raises for a loop of links in some versions of Python."""
+    """Like `Path.resolve`, but a symlink loop does not raise in any version of Python."""
     return Path(os.path.realpath(path))

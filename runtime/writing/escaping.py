@@ -9,19 +9,22 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def printable(text: str) -> str:
-    """A user's text with its control characters spelled out, so that a terminal obeys none."""
+    """Escape control characters, so that a terminal shows them instead of obeying them."""
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def as_text_cell(text: str) -> str:
-    """A user's text, marked so that a spreadsheet does not take it for a formula."""
+    """Prefix an apostrophe to text that a spreadsheet would run as a formula."""
     return "'" + text if _FORMULA.match(text) else text
 
 
 def as_csv(rows: Iterable[Sequence[object]]) -> str:
-    """Lines of CSV whose cells stay whole, whichever separator a spreadsheet splits on."""
+    """Format rows as CSV, quoting all cells if any holds a semicolon or a tab.
+
+    Some spreadsheets split on those, and the rest of a cell could then start a formula.
+    """
     rows = list(rows)
     plain = io.StringIO()
     csv.writer(plain, lineterminator="\n").writerows(rows)
@@ -33,5 +36,5 @@ def as_csv(rows: Iterable[Sequence[object]]) -> str:
 
 
 def encode(text: str) -> bytes:
-    """UTF-8, even for a file name that is not."""
+    """Encode as UTF-8, escaping the undecodable bytes that a file name may hold."""
     return text.encode(errors="backslashreplace")

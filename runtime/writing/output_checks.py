@@ -1,4 +1,4 @@
-"""Refuse, before any work is done, outputs that cannot or must not be written."""
+"""Check output paths before any work is done."""
 
 from collections.abc import Iterable
 from pathlib import Path

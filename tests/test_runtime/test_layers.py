@@ -1,4 +1,4 @@
-"""The tree shows the architecture: imports go only up it, and public names are documented."""
+"""Each layer imports only those listed before it, and public names are documented."""
 
 import ast
 import importlib.util
@@ -73,7 +73,7 @@ def definition(module, name):
 
 
 @pytest.mark.parametrize("package", LAYERS)
-def test_imports_go_only_up_the_layers(package):
+def test_a_layer_imports_only_the_layers_below_it(package):
     order = LAYERS[package].index
     for module in (name for name in MODULES if name.startswith(package)):
         for target, _, node in imports_of(module):

@@ -1,1 +1,1 @@
-"""One module for each command. `parsing.run_command` says what each must have."""
+"""One module for each command. `dispatch.run_command` says what each must define."""

@@ -27,7 +27,7 @@ from ..options import (
 )
 from ..progress import Progress
 
-SUMMARY = "score a model, or anyone's answers, on labelled images"
+SUMMARY = "score a model, or a file of answers, on labelled images"
 EXTRA = "cli"
 
 
@@ -37,9 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=f"{FILE_HELP}. For numbers: subfolders named by value, or a CSV of file and value",
     )
-    parser.add_argument("--answers", metavar="F.csv", help="score these in place of a model's")
+    parser.add_argument("--answers", metavar="F.csv", help="score this file instead of a model")
     add_json_option(parser)
-    add_plot_option(parser, "the confusion matrix, reliability and the surest mistakes")
+    add_plot_option(parser, "the confusion matrix, calibration and the most confident mistakes")
     add_model_options(parser)
 
 
@@ -109,7 +109,7 @@ def _score_answers(options: Namespace) -> DigitReport:
     answers, evaluation, images = read_answers(options.answers), Evaluation(), 0
     truth = []
     for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
-        if chunk.unread:  # What the model makes of a picture has no bearing on these answers.
+        if chunk.unread:  # Only unreadable files matter here, not the model's refusals.
             raise chunk.error_at(first := min(chunk.unread), chunk.faults[first])
         labels, rows = chunk.require_labels(), images + np.arange(len(chunk))
         images += len(chunk)

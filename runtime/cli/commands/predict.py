@@ -22,7 +22,7 @@ from ..options import (
 from ..prediction_formats import PREDICTION_FORMATS
 from ..prediction_writer import PredictionWriter
 
-SUMMARY = "name the digit in each image"
+SUMMARY = "predict the digit in each image"
 EXTRA = "cli"
 
 
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=FILE_HELP)
     add_output_options(parser, PREDICTION_FORMATS)
-    add("--allow-leak", action="store_true", help="write kaggle for rows that the model has seen")
+    add("--allow-leak", action="store_true", help="allow --format kaggle for training images")
     add_plot_option(parser, "the first images, their probabilities and the members' shares")
     add_model_options(parser)
 
@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
     with open_output(options) as out:
         writer = _write(options, classifier, format_name, out)
         if not writer.rows:
-            sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+            sys.exit(UNUSABLE)  # The errors are printed. Raising discards the output file.
     _plot(options, classifier, writer.first_images)
     return FINDING if writer.errors else SUCCESS
 
@@ -56,7 +56,7 @@ def _write(
         from ..kaggle_leak_check import refuse_leaked_submission
 
         overlap = Overlap(classifier.bundle, options.scale)
-    submission = io.BytesIO()  # Held back until all of it is known to be sound.
+    submission = io.BytesIO()  # Buffered until every row and the leak check have passed.
     writer = PredictionWriter(
         classifier, format_name, submission if is_submission else out, overlap
     )
@@ -66,7 +66,7 @@ def _write(
             refuse_leaked_submission(classifier.bundle, overlap)
         out.write(submission.getvalue())
     except OSError as error:
-        if is_closed_pipe(error):  # `| head` wants less text, not no picture.
+        if is_closed_pipe(error):  # After `| head`, the plot is still wanted.
             _plot(options, classifier, writer.first_images)
         raise
     return writer

@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
         writer = _ReadingWriter(reader, options, out)
         writer.write_all()
         if writer.undecoded == writer.statuses.total():
-            sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+            sys.exit(UNUSABLE)  # The errors are printed. Raising discards the output file.
     if options.plot:
         from ..plots.readings import plot_readings
 
@@ -79,7 +79,7 @@ class _ReadingWriter:
                     self.panels += [(file.name, Thumbnail.of(file), each) for file, each in kept]
 
     def _batches(self) -> Iterator[Sequence[File]]:
-        """Lone files wait for each other. Those of a zip or stdin can't outlive their source."""
+        """Batch files across sources. Files in a zip or on stdin go at once, before it closes."""
         queued: list[File] = []
         for source in self._options.pictures:
             try:

@@ -1,4 +1,4 @@
-"""The confusion matrix, reliability and the most confident mistakes."""
+"""Plot the confusion matrix, the reliability diagram and the most confident mistakes."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from ...contract import DIGITS, Array
 from ...scoring import KEPT_MISTAKES, Evaluation, Reliability
 from .figures import BLUE, GREY, saved_figure, shorten, show_image
 
-_DARK_RATE = 0.35  # A cell of the matrix is then too dark for black text.
+_DARK_RATE = 0.35  # Above this rate, a cell is too dark for black text.
 
 
 def plot_evaluation(path: Path, evaluation: Evaluation, model: str, source: str) -> None:

@@ -1,4 +1,4 @@
-"""The look that all plots share, and how they are saved."""
+"""The style that all plots share, and how they are saved."""
 
 import warnings
 from collections.abc import Iterator
@@ -46,5 +46,5 @@ def show_image(axes: Axes, image: Array, *title: str, colours: str = "gray") -> 
 
 
 def shorten(text: str, length: int) -> str:
-    """At most `length` characters of `text`, from the end, which tells paths apart."""
+    """Truncate to `length` characters, keeping the end, which is where paths differ."""
     return text if len(text) <= length else "…" + text[1 - length :]

@@ -1,4 +1,4 @@
-"""Images with their probabilities and each member's share."""
+"""Plot images with their probabilities and each member's contribution to the scores."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Pictures with their boxes and their readings."""
+"""Plot pictures with their bounding boxes and readings."""
 
 import math
 from collections.abc import Sequence

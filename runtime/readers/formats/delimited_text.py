@@ -1,4 +1,4 @@
-"""Lines and cells of text, as programs and spreadsheets save them."""
+"""Split delimited text into lines and cells, in any Unicode encoding."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ def open_text(file: File) -> Iterator[IO[str]]:
         try:
             yield text
         finally:
-            text.detach()  # Standard input's copy stays open, to be read again.
+            text.detach()  # Leave the file open: a copy of stdin is read more than once.
 
 
 def read_line(text: IO[str]) -> str:
@@ -34,7 +34,7 @@ def read_line(text: IO[str]) -> str:
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:
-    """A line's cells, without the empty ones that spreadsheets leave at its end."""
+    """A line's cells, without the trailing empty ones that spreadsheets add."""
     try:
         line = re.sub(r"\s+", " ", line.strip()) if delimiter == " " else line
         cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != " "), [])

@@ -14,7 +14,7 @@ from ...files import File, blaming
 from ...labels import check_label_count
 from ..chunks import Pixels, read_rows, rows_per_chunk
 
-# In the right byte order or the wrong one.
+# Also matches a byte-swapped header, so that it gets its own error.
 SIGNATURE = re.compile(rb"\0\0[\x08-\x0e][\x01-\x04]|[\x01\x03]\x08\0\0")
 _IMAGES = b"\0\0\x08\x03"
 _BYTE = np.dtype(np.uint8)
@@ -31,13 +31,13 @@ def holds_labels(start: bytes) -> bool:
 
 
 def split_of(file: File) -> str:
-    """What an images file's name says before `images`. MNIST's `t10k` is its `test`."""
+    """The split in a file's name: whatever precedes `images`, with `t10k` as `test`."""
     found = re.match(r"(.+)[-_.]images", file.plain_name)
     return found[1].replace("t10k", "test") if found else ""
 
 
 def find_labels(images: File, beside: Iterable[File]) -> File | None:
-    """The file whose name says `labels` in place of `images`."""
+    """The file with the same name, but with `labels` in place of `images`."""
 
     def bare(file: File) -> str:  # Unpacking tools turn a dash into a dot.
         return re.sub(r"[-_.]|idx\d|ubyte$|int$", "", file.plain_name)
@@ -64,7 +64,7 @@ def stream_idx(images: File, labels: File | None, with_labels: bool) -> Iterator
         runs = _stream_labels(labels, count, step) if labels and with_labels else repeat(None)
         for rows in read_rows(content, _BYTE, count, (height, width), step):
             yield Pixels(rows, next(runs))
-        next(runs, None)  # To the end of the labels, and so to their checksum.
+        next(runs, None)  # Read the labels to the end, so that gzip verifies their checksum.
 
 
 def _stream_labels(labels: File, images: int, step: int) -> Iterator[Array]:

@@ -1,4 +1,4 @@
-"""One array in numpy's format, streamed, and never through pickle."""
+"""NPY, numpy's format for one array. It is streamed, and never unpickled."""
 
 import io
 import math
@@ -22,7 +22,7 @@ _VALUES_AT_ONCE = 2**20
 
 @dataclass(frozen=True)
 class NpyArray:
-    """An array whose header has been read, and whose values have not."""
+    """An NPY file's header. `rows` reads the values, which begin at the offset `start`."""
 
     file: File
     shape: tuple[int, ...]

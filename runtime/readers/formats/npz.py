@@ -1,4 +1,4 @@
-"""Tell which of the arrays in an NPZ or a folder are images, and which are their labels."""
+"""NPZ: pair the arrays of images with the arrays of labels. Also used for folders of NPY files."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ _LONGEST_LABEL = 2**13  # Bytes: a one-hot row of a thousand classes.
 
 @dataclass
 class _ArrayGroup:
-    """An array of images, and the arrays that go with it."""
+    """An array of images, with its labels and provenance."""
 
     images: NpyArray
     split: str
@@ -47,7 +47,7 @@ class _ArrayGroup:
 
 
 def pair_arrays(arrays: Sequence[NpyArray]) -> Contents:
-    """Every array of images as a part, in a split named for what else its name says."""
+    """One part for each array of images. Its name gives its split: `x_train` is `train`."""
     images = _find_images(arrays)
     sets = [_ArrayGroup(array, _split_of(array)) for array in images]
     _name_splits(sets)
@@ -67,15 +67,15 @@ def pair_arrays(arrays: Sequence[NpyArray]) -> Contents:
 
 
 def npy_part(array: NpyArray) -> Part:
-    """An NPY file, which is images whatever its name."""
+    """A single NPY file, which is read as images whatever its name."""
     return _as_part(_ArrayGroup(array, ""))
 
 
 def _find_images(arrays: Sequence[NpyArray]) -> list[NpyArray]:
-    """By shape. Failing that, by name, so that reading them says what is wrong."""
+    """Choose by shape. If none fits, choose by name, so that reading gives a specific error."""
     numeric = [array for array in arrays if array.dtype.kind in "buifO"]
     batches = [array for array in numeric if _has_images(array.shape)]
-    flat = [array for array in numeric if array.shape == (PIXELS,)]  # Or a label for each of 784.
+    flat = [array for array in numeric if array.shape == (PIXELS,)]  # Could also be 784 labels.
     named = [array for array in arrays if set(_IMAGE_WORDS) & set(words_of(array.name))]
     return batches or flat or named
 
@@ -93,7 +93,7 @@ def _may_be_images(array: NpyArray) -> bool:
 
 
 def _find_provenance(found: _ArrayGroup, others: Sequence[NpyArray]) -> None:
-    """What `mask` records beside the images. Another program may use the same names."""
+    """Attach the arrays that `mask` saves. Check their types, since the names are common."""
     for array in others:
         if array.name == "origin" and array.dtype.kind == "U" and array.shape == ():
             found.origin = array
@@ -109,7 +109,10 @@ def _split_of(array: NpyArray) -> str:
 
 
 def _name_splits(sets: list[_ArrayGroup]) -> None:
-    """Of arrays whose names give the same split, the best named keeps it."""
+    """Make the splits' names unique, and set aside extra arrays beside a single main one.
+
+    If two arrays give the same split, the one whose name ranks first in `_IMAGE_WORDS` keeps it.
+    """
     taken: set[str] = set()
     for each in sorted(sets, key=lambda each: _name_rank(each.images)):
         if each.split in taken:
@@ -129,7 +132,7 @@ def _name_rank(array: NpyArray) -> list[bool]:
 
 
 def _find_labels(sets: list[_ArrayGroup], others: list[NpyArray]) -> None:
-    """By name where the names agree, and else by length, in the order that they were saved."""
+    """Match labels to images by name, and the rest by length, in the order they were saved."""
 
     def meaning(array: NpyArray) -> str:
         return SPLIT_ALIASES.get(_split_of(array), _split_of(array))
@@ -139,7 +142,7 @@ def _find_labels(sets: list[_ArrayGroup], others: list[NpyArray]) -> None:
         each.labels = next((one for one in named if meaning(one) == meaning(each.images)), None)
 
     taken = {id(each.labels) for each in sets}
-    # Labels that are named for one split never go with images that are named for another.
+    # Never pair labels named for one split with images named for another.
     is_one_set = [each.split for each in sets if not each.is_aside] == [""]
     plain = [array for array in named if is_one_set or _split_of(array) not in SPLIT_ALIASES]
     numbered = [array for array in others if array.name.startswith("arr_")]
@@ -152,7 +155,7 @@ def _find_labels(sets: list[_ArrayGroup], others: list[NpyArray]) -> None:
             for each, labels in zip(same_length, candidates, strict=True):
                 each.labels = labels
     if len(sets) == len(lacking) == len(spare) == 1 and numbered:
-        sets[0].labels = spare[0]  # If it has another length, reading reports that.
+        sets[0].labels = spare[0]  # A wrong length is reported on reading.
 
 
 def _length(array: NpyArray) -> int:
@@ -182,7 +185,7 @@ def _stream(found: _ArrayGroup, with_labels: bool) -> Iterator[Pixels]:
 
 
 def _per_image_rows(array: NpyArray, count: int, step: int) -> Iterator[Array]:
-    """An array with one small row for each image."""
+    """Stream an array that has one short row per image, such as the labels."""
     check_label_count(_length(array), count)
     if array.nbytes > count * _LONGEST_LABEL:
         raise InputError(f"{array.name} is too large to hold one label for each image")

@@ -47,7 +47,7 @@ def _stream(table: Any, with_labels: bool) -> Iterator[Chunk]:
         batches = table.iter_batches(CHUNK_PICTURES, columns=pictures + label)
     unpacked = 0
     for batch in batches:
-        unpacked += batch.nbytes  # A repeated value is stored once, so the header's size is short.
+        unpacked += batch.nbytes  # Dictionary encoding makes the header understate the size.
         check_size(unpacked)
         labels = np.array(_values(batch[label[0]]).tolist()) if label else None
         if columns:

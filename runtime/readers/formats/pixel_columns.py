@@ -11,7 +11,7 @@ from ...contract import DIGITS, PIXELS, Array
 from ...errors import InputError
 from ..chunks import LABEL_NAMES
 
-# Names such as x3_y0 and row0_col3, with their numbers as 0.
+# Names such as x3_y0 and row0_col3, after each number is replaced by 0.
 _COLUMN_FIRST = re.compile(r"(.*[\W_])?(x|c|col|column)[\W_]*0[\W_]*(y|r|row)[\W_]*0\W*")
 _ROW_FIRST = re.compile(r"(.*[\W_])?(y|r|row)[\W_]*0[\W_]*(x|c|col|column)[\W_]*0\W*")
 _ADD_A_HEADER = "add a header that names the label column `label`"
@@ -19,14 +19,14 @@ _ADD_A_HEADER = "add a header that names the label column `label`"
 
 @dataclass(frozen=True)
 class Columns:
-    """Positions in a row. `pixels` are in the image's order; other columns are ignored."""
+    """The positions of the pixel columns, in row-major order, and of the label column."""
 
     pixels: Sequence[int]
     label: int | None = None
 
 
 def columns_by_name(header: Sequence[str]) -> Columns | None:
-    """The pixels are the 784 columns that are named alike. None if the names say nothing."""
+    """The pixels are the 784 columns whose names differ only in a number. None if ambiguous."""
     names = [name.strip(" #\"'").lower() for name in header]
     patterns = [re.sub(r"\d+", "0", name) for name in names]
     [(pattern, count)] = Counter(filter(None, patterns)).most_common(1)
@@ -54,10 +54,10 @@ def find_label_column(names: Sequence[str]) -> int | None:
 
 
 def _in_reading_order(numbers: dict[int, tuple[int, ...]], pattern: str) -> list[int]:
-    """Row by row, however the columns were sorted.
+    """Sort the pixel columns into row-major order, by the numbers in their names.
 
-    Of two numbers the row comes first, unless the names say otherwise, or say nothing while the
-    first number runs fastest.
+    In a name with two numbers, the first is the row. It is the column if the name says so, as in
+    `x3_y0`, or if the name does not say and the first number varies fastest.
     """
     backwards = {position: pair[::-1] for position, pair in numbers.items()}
     first_runs_fastest = list(backwards.values()) == sorted(backwards.values())
@@ -69,7 +69,7 @@ def _in_reading_order(numbers: dict[int, tuple[int, ...]], pattern: str) -> list
 
 
 def columns_by_content(width: int, blocks: Iterable[Array], with_labels: bool) -> Columns:
-    """For a table with no names. A corner pixel is nearly always 0; an index or label is not."""
+    """For a table with no header. Corner pixels are nearly always 0, unlike an index or a label."""
     spare = width - PIXELS
     start = max(spare - 1, 0)  # Of two spare columns, the first is an index.
     for number, values in enumerate(blocks):
@@ -100,7 +100,7 @@ def columns_by_content(width: int, blocks: Iterable[Array], with_labels: bool) -
 
 
 def _is_index(column: Array, with_labels: bool) -> bool:
-    """Whether a first column that never repeats numbers the rows, and does not label them."""
+    """Whether a first column of unique values is an index, and not the labels."""
     if not _are_digits(column):
         return True
     counts_up = len(column) > 1 and column[0] in (0, 1) and bool((np.diff(column) == 1).all())

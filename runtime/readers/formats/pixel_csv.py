@@ -1,4 +1,4 @@
-"""CSV and TSV, streamed: an image in each row, or one image as 28 rows of 28."""
+"""CSV and TSV of pixels, streamed: an image in each row, or one image as 28 rows of 28."""
 
 import re
 from collections.abc import Generator, Iterator, Sequence
@@ -29,7 +29,7 @@ Rows = tuple[Array, Array | None]  # Pixels, and labels.
 
 @dataclass(frozen=True)
 class Table:
-    """A table whose top has been read."""
+    """A CSV file's layout, as `find_table` detected it."""
 
     file: File
     delimiter: str
@@ -50,7 +50,7 @@ class Table:
             yield Pixels(_to_compact_dtype(pixels).reshape(-1, SIDE, SIDE), labels)
 
     def row_lines(self) -> list[int]:
-        """The number of each line that holds a row, from 1."""
+        """The line number of each data row, from 1."""
         with open_text(self.file) as text:
             lines = enumerate(iter(text.readline, ""), 1)
             return [
@@ -78,14 +78,14 @@ class Table:
         return rows
 
     def _blocks(self, columns: Columns, lenient: bool = False) -> Generator[Rows, None, None]:
-        """The rows, from the top. If `lenient`, a cell that holds no number is NaN."""
+        """Parse the data in blocks. If `lenient`, a cell that is not a number becomes NaN."""
         line, row = self.first_line, 0
         with open_text(self.file) as text:
             for _ in range(self.first_line - 1):
                 text.readline()
             while block := text.read(_BLOCK_CHARACTERS) + read_line(text):
                 lines = block.count("\n")
-                # Each row of an image has more characters than pixels, so the rest are idle.
+                # A data row has at least 28 characters, so this is a lower bound on skipped lines.
                 if line + lines - row - len(block) // SIDE > _MAX_SKIPPED_LINES:
                     raise InputError(f"has over {_MAX_SKIPPED_LINES:,} empty lines, the limit")
                 rows = self._parse_with_numpy(block, columns)
@@ -98,7 +98,7 @@ class Table:
             raise InputError("has a header but no rows")
 
     def _parse_with_numpy(self, block: str, columns: Columns) -> Rows | None:
-        """Rows of nothing but numbers, at C speed. None for a block with anything else."""
+        """The fast path, for a block of nothing but numbers. None for any other block."""
         if block.isspace():
             return np.empty(0), None
         if self.delimiter != ",":
@@ -119,7 +119,7 @@ class Table:
         return None
 
     def _may_repeat_header(self, values: Array) -> bool:
-        """A header that only numbers the columns parses as a row would, where files were joined."""
+        """Whether a row equals a numeric header, as happens where CSV files were concatenated."""
         numbers = [as_number(cell) for cell in self.header or ()]
         if len(numbers) != self.width or None in numbers:
             return False
@@ -128,7 +128,7 @@ class Table:
     def _parse_by_line(
         self, block: str, columns: Columns, first_line: int, first_row: int, lenient: bool
     ) -> Rows:
-        """Passes over empty rows, comments and repeated headers, and names any other fault."""
+        """The slow path: skips empty rows, comments and repeated headers, and locates errors."""
         rows: list[Array] = []
         labels: list[str] = []
         needed = max(columns.pixels) + 1
@@ -150,9 +150,9 @@ class Table:
 
 
 def find_table(file: File) -> Table:
-    """Pass over titles, comments and empty rows, to the header or the first row of numbers.
+    """Skip titles, comments and empty rows, to find the header or the first row of numbers.
 
-    Raises `NotDataError` for text that is no table of pixels.
+    Raises `NotDataError` if the text is not a table of pixels.
     """
     with open_text(file) as text:
         for number in range(1, _MAX_TITLE_LINES + 1):
@@ -168,7 +168,7 @@ def find_table(file: File) -> Table:
 def _table_starting_at(file: File, line: str, number: int) -> Table | None:
     """The table whose header or first row is this line. None if the line is a title."""
     delimiter = _find_delimiter(line)
-    is_comment, line = line.startswith("# "), line.removeprefix("# ")  # Or numpy's header.
+    is_comment, line = line.startswith("# "), line.removeprefix("# ")  # numpy writes headers so.
     cells = split_cells(line, delimiter)
     filled = list(filter(None, cells))
     numbers = [value for value in map(as_number, filled) if value is not None]
@@ -191,7 +191,8 @@ def _table_starting_at(file: File, line: str, number: int) -> Table | None:
         )
     if is_numeric and not _are_column_numbers(numbers, PIXELS):
         return Table(file, delimiter, None, len(cells), number)
-    width = len(cells) if delimiter == " " else line.count(delimiter) + 1  # With unnamed ones.
+    # Count the delimiters, since `cells` lacks any unnamed columns at the end.
+    width = len(cells) if delimiter == " " else line.count(delimiter) + 1
     return Table(file, delimiter, cells, width, number + 1)
 
 
@@ -204,7 +205,7 @@ def _find_delimiter(line: str) -> str:
 
 
 def _are_column_numbers(numbers: Sequence[float], columns: int) -> bool:
-    """Whether these number so many columns, from 0 or 1, as a header from pandas does."""
+    """Whether the numbers count the columns from 0 or 1, as pandas' default header does."""
     return set(range(1, columns)) <= set(numbers) and len(set(numbers)) >= columns
 
 
@@ -219,7 +220,7 @@ def _as_numbers(cells: Sequence[str], wanted: Sequence[int], place: str, lenient
 
 
 def _as_label_array(labels: Sequence[str]) -> Array:
-    """Numbers if all of them are, and else text, in which 7.0 is still 7."""
+    """A numeric array if every label is a number. Otherwise strings, with 7.0 written as 7."""
     numbers = list(map(as_number, labels))
     if None not in numbers:
         return np.array(numbers)

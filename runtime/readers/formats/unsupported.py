@@ -1,4 +1,4 @@
-"""Files that have no reader: what each is, and what to do about it."""
+"""Recognise unsupported formats, to tell the user what a file is and how to convert it."""
 
 import re
 from collections.abc import Sequence
@@ -7,16 +7,16 @@ from ...errors import InputError
 
 
 class NotDataError(InputError):
-    """A file that is plainly not of images, such as a note. In a folder, nothing is lost by it."""
+    """A file that clearly holds no images, such as a note. In a folder, it is safe to skip."""
 
 
 class UnsupportedFormatError(InputError):
-    """A file of a format that may hold images, and that needs converting first."""
+    """A file that may hold images, but must be converted first."""
 
 
 def _conversion_advice(name: str, loader: str) -> str:
     return (
-        f"is {name}, which is not read. Load it with {loader}, and save it with "
+        f"is {name}, which is not supported. Load it with {loader}, and save it with "
         'numpy.savez("digits.npz", images=images, labels=labels)'
     )
 
@@ -32,7 +32,7 @@ _SIGNATURES = {
     ),
     rb"ARROW1|\xff{4}": _conversion_advice("an Arrow file", "pyarrow.ipc"),
     rb"BZh[1-9]|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|(?s:.{257})ustar": (
-        "is packed in a way that is not read, unlike gzip and zip: unpack it"
+        "is an archive of an unsupported kind (gzip and zip are supported): unpack it"
     ),
 }
 _TEXT_SIGNATURES = {
@@ -49,7 +49,7 @@ _NOT_DATA = {
 
 
 def refuse_by_signature(start: bytes) -> None:
-    """Raise if a file's first bytes show it to be one of these."""
+    """Raise if a file's first bytes identify an unsupported format, or no data at all."""
     for signatures, error in ((_SIGNATURES, UnsupportedFormatError), (_NOT_DATA, NotDataError)):
         for signature, cause in signatures.items():
             if re.match(signature, start):
@@ -57,14 +57,14 @@ def refuse_by_signature(start: bytes) -> None:
 
 
 def refuse_by_text_line(line: str) -> None:
-    """Raise if a line near the top of a text file shows it to be one of these."""
+    """Raise if a line near the top of a text file identifies an unsupported format."""
     for signature, cause in _TEXT_SIGNATURES.items():
         if re.match(signature, line):
             raise UnsupportedFormatError(cause)
 
 
 def refuse_by_zip_entries(names: Sequence[str]) -> None:
-    """Raise if the names in a zip show it to be one of these."""
+    """Raise if the names in a zip identify a torch file or an office document."""
     if any(name.endswith("/data.pkl") for name in names):
         raise UnsupportedFormatError(_TORCH)
     if any(name.startswith("xl/") or name == "content.xml" for name in names):

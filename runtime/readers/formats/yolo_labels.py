@@ -1,4 +1,4 @@
-"""The text files that label the pictures of a YOLO export. Their numbers are no pixels."""
+"""Recognise the label files of a YOLO data set, so that they are not read as tables of pixels."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,13 +8,13 @@ from pathlib import Path, PurePath
 from ...files import DECODING_ERRORS, File
 
 PICTURES_FOLDER, _LABELS_FOLDER = "images", "labels"
-# A class and at least four coordinates, as fractions; or nothing, for a picture of no object.
+# A class and at least four normalised coordinates, or an empty file for an image with no objects.
 _FIRST_LINE = rb"\s*\Z|\d+( +[01]?\.\d+(e-\d+)?| +[01]\b){4}"
 _START = 200
 
 
 def find_label_files(pictures: Sequence[File], others: Sequence[File]) -> list[File]:
-    """Those in `labels` where the pictures are in `images`, and those beside their picture."""
+    """The text files in a `labels` folder parallel to `images`, or beside their picture."""
     texts = [file for file in others if file.plain_name.endswith((".txt", ".cache"))]
     if not texts:
         return []
@@ -36,7 +36,7 @@ def label_file_of(picture: str, listed: Collection[PurePath]) -> str | None:
     beside = Path(picture).with_suffix(".txt")
     if beside in listed:
         return str(beside)
-    for path in (beside, beside.absolute()):  # The picture's own name may lack `images`.
+    for path in (beside, beside.absolute()):  # A relative path may start below `images`.
         if folder := _labels_folder_for(path.parts[:-1]):
             mirrored = Path(*folder, path.name)
             if mirrored in listed or mirrored.is_file():
