@@ -11,7 +11,6 @@ _DIGIT_SIDE, _MARGIN = 20, 1.5  # In output pixels.
 _PAPER, _FULL_INK = 0.2, 0.8  # The contrast stretch maps these fractions of the peak to 0 and 1.
 _WIDEST_STROKE = 12  # In output pixels.
 _MIN_CORNER_CONTRAST = 0.7  # In standard deviations of the crop.
-_THIN_DIGIT_INK = 60  # A digit with less total ink is thickened. MNIST's have about 100.
 
 
 def normalise_digit(pixels: Levels, box: Box, cropper: Cropper) -> Levels:
@@ -21,11 +20,8 @@ def normalise_digit(pixels: Levels, box: Box, cropper: Cropper) -> Levels:
     window = with_margin.within(Box.of(pixels))
     rows, columns = (max(round(side / step), 3) for side in (window.height, window.width))
     crop = cropper.crop(pixels, window, rows, columns)[0, 0]
-    ink = _stretch_contrast(crop * _polarity(crop, has_margin=window == with_margin))
-    thickened = np.minimum(ink + 0.4 * _sum_of_neighbours(ink, 1), 1)
-    if ink.sum() < _THIN_DIGIT_INK and np.count_nonzero(thickened) <= PIXELS // 2:
-        ink = thickened
-    return _centre_by_mass(ink)
+    light_on_dark = crop * _polarity(crop, has_margin=window == with_margin)
+    return _centre_by_mass(_stretch_contrast(light_on_dark))
 
 
 def _centre_by_mass(ink: Floats) -> Levels:
@@ -53,7 +49,8 @@ def _polarity(crop: Floats, has_margin: bool) -> float:
     # high-pass (Laplacian) copy, which has no shadows.
     border = np.sort(np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]]))
     levels = crop - border[len(border) // 2]
-    detail = (4 * crop - _sum_of_neighbours(crop, 3))[3:-3, 3:-3]
+    neighbours = crop[:-6, 3:-3] + crop[6:, 3:-3] + crop[3:-3, :-6] + crop[3:-3, 6:]
+    detail = 4 * crop[3:-3, 3:-3] - neighbours
     return float(np.sign((levels * levels * levels).sum() + (detail * detail * detail).sum() / 8))
 
 
@@ -73,12 +70,3 @@ def _morphological_opening(levels: Floats) -> Floats:
         rows = np.arange(len(levels)) + offsets
         levels = extreme(levels.take(rows, axis=0, mode="clip"), axis=0).T
     return levels
-
-
-def _sum_of_neighbours(levels: Floats, distance: int) -> Floats:
-    """For each pixel, the sum of the four at this distance above, below, left and right."""
-    total = np.zeros_like(levels)
-    for source, target in ((levels, total), (levels.T, total.T)):
-        target[distance:] += source[:-distance]
-        target[:-distance] += source[distance:]
-    return total
