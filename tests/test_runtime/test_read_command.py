@@ -183,12 +183,20 @@ def test_a_table_of_cells_as_people_save_it(
         ("file,value\na.png,twelve\n", "line 2: 'twelve' is not a number"),
         ("file,page,total\na.png,1,2\n", "several columns"),
         ("file,value\na.png,1\nsum,1\n", "line 3: 'sum' is not the name of a picture"),
+        ("a.png,\nb.png,\n", "has no values"),
         ("a.png\nb.png\n", "has no row with a picture's name and a value"),
     ],
 )
 def test_a_table_in_doubt_is_refused(runtime, table, cause):
     Path("cells.csv").write_text(table)
     runtime("evaluate", "cells.csv", *NUMBERS).assert_refused("cells.csv", cause)
+
+
+def test_values_as_a_spreadsheet_spells_them(tmp_path):
+    table = "a.png;'007\nb.png;12 500\nc.png;\N{MINUS SIGN}3\nd.png;Blank\ne.png\n"
+    (tmp_path / "cells.csv").write_text(table, "utf-8")
+    [cells] = stream_cells(tmp_path / "cells.csv")
+    assert cells.values == ["007", "12500", "-3", "", ""]
 
 
 def test_a_folder_that_names_no_value_is_refused(runtime, cells):

@@ -198,6 +198,30 @@ def test_answers_go_with_the_pictures_that_they_name_and_not_with_the_truth(runt
     )
 
 
+def test_answers_tell_pictures_of_one_name_apart_by_their_folders(tmp_path):
+    (tmp_path / "a.csv").write_text("old/3/a.png,3\nold/7/a.png,7\n")
+    answers = read_answers(tmp_path / "a.csv")
+    assert answers.digits[answers.rows_for(["new/7/a.png", "new/3/a.png"])].tolist() == [7, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,row,label\n10.npy,0,3\n2.npy,1,2\n2.npy,0,1\n",  # From `predict`, on a folder.
+        "id,label\nimg_17,1\nimg_20,2\nimg_31,3\n",
+    ],
+)
+def test_ids_may_restart_in_each_file_or_be_ascending_names(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    assert read_answers(tmp_path / "a.csv").digits.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("written", "expected"), [("0.9", [0.5, 0.9]), ("90", None)])
+def test_only_probabilities_count_as_confidence(tmp_path, written, expected):
+    (tmp_path / "a.csv").write_text(f"id,label,confidence\n2,7,{written}\n1,3,0.5\n")
+    np.testing.assert_equal(read_answers(tmp_path / "a.csv").confidence, expected)
+
+
 @pytest.mark.parametrize("alter", [lambda x: x / 256, lambda x: x > 127])
 def test_altered_images_are_not_cleared(runtime, alter):
     np.savez("altered.npz", images=alter(DIGITS), labels=LABELS)
