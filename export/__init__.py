@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .convert.svm import convert_svm as convert_svm
     from .data.masks import mask as mask
+    from .models.auto.building import train_gate as train_gate
     from .models.digits.building import train_digits as train_digits
     from .models.ensemble.building import build as build
     from .models.ensemble.cnn.training import train_cnn as train_cnn
@@ -28,6 +29,7 @@ _PUBLIC = {
     "mask": (".data.masks", "cli"),
     "train_cnn": (".models.ensemble.cnn.training", "export"),
     "train_digits": (".models.digits.building", "export"),
+    "train_gate": (".models.auto.building", "export"),
     "train_numbers": (".models.numbers.building", "scenes"),
     "train_points": (".models.points.building", "export"),
 }

@@ -30,7 +30,7 @@ class Bundle:
         graphs: Each graph's bytes by file name, in running order.
         seen: The packed fingerprints of its training images; empty if it carries none.
         files: The paths that it was read from.
-        choices: The two models that it sends images to, if its graph is a switch.
+        choices: The two models that it sends images to, if its graph is a gate.
     """
 
     name: str
@@ -73,24 +73,24 @@ def load_bundle(model: NameOrPath = None) -> Bundle:
         raise InputError(f"a model is a shipped name or a bundle's path, not {model!r}")
     name = DEFAULT_MODEL if model is None else os.fspath(model)
     bundle = _read_bundle(_locate(name, model), name)
-    return bundle if bundle.manifest.first_up_to_pixels is None else _with_choices(bundle)
+    return bundle if bundle.manifest.first_up_to_pixels is None else with_choices(bundle)
 
 
 def load_shipped(name: str) -> Bundle:
-    """A shipped model that is no switch, whatever the current folder holds."""
+    """A shipped model other than `auto`, whatever the current folder holds."""
     return _read_bundle(_shipped(name), name)
 
 
-def _with_choices(switch: Bundle) -> Bundle:
-    """A switch has learned from whatever its models have."""
-    choices = tuple(load_shipped(name) for name in switch.manifest.members)
+def with_choices(gate: Bundle) -> Bundle:
+    """A gate with its two shipped models. It has learned from whatever they have."""
+    choices = tuple(load_shipped(name) for name in gate.manifest.members)
     learned_from = {
         f"{choice.name}.{role}": source
         for choice in choices
         for role, source in choice.manifest["learned_from"].items()
     }
-    paths = (*switch.files, *(file for choice in choices for file in choice.files))
-    return replace(switch.with_fields(learned_from=learned_from), files=paths, choices=choices)
+    paths = (*gate.files, *(file for choice in choices for file in choice.files))
+    return replace(gate.with_fields(learned_from=learned_from), files=paths, choices=choices)
 
 
 def _read_bundle(folder: Traversable, name: str) -> Bundle:

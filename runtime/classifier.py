@@ -9,6 +9,7 @@ import numpy as np
 
 from .blending import NEEDS_NO_GRID, blend, blends
 from .bundle import Bundle, NameOrPath, load_bundle
+from .cascade import open_engine
 from .contract import (
     BLANK_CAUSE,
     DIGITS,
@@ -27,7 +28,6 @@ from .labels import as_labels, check_label_count
 from .prediction import Prediction
 from .preprocess import as_batch, check_scale, examine, prepare
 from .sessions import Provider, choose_providers
-from .switching import open_engine
 from .threads import check_threads, for_each
 
 # A block of images is checked at once, and run by one thread.
@@ -46,8 +46,8 @@ class Classifier:
     cannot be used.
 
     Args:
-        model: A shipped model's name or a bundle's folder. Default: `auto`, which sends a mask
-            to `points` and strokes to `digits`.
+        model: A shipped model's name or a bundle's folder. Default: `auto`, which runs
+            `points`, and then `digits` where that is likely to do better.
         threads: How many threads share a large batch.
         providers: onnxruntime's execution providers, as names or `(name, options)`. Default: the
             CPU. They compute in float32 unless their options say otherwise.

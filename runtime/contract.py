@@ -24,7 +24,8 @@ INPUT = "images"
 IMAGE_SHAPE = (1, SIDE, SIDE)  # As the graphs take it.
 IMAGE_SHAPES = frozenset({(PIXELS,), (SIDE, SIDE), IMAGE_SHAPE, (SIDE, SIDE, 1)})  # As callers may.
 OUTPUTS = ("scores", "probabilities", "shares")
-SWITCH_OUTPUT = "choice"  # A switch's one output: 0 for the first of two models, 1 for the second.
+FEATURES = "features"  # A further output of `points` and `digits`: the last hidden state.
+GATE_OUTPUT = "choice"  # 0 where the first of two models answers, and 1 where the second does.
 
 Status = Literal["ok", "blank", "unusable"]  # Of an image or a picture.
 OK: Final = "ok"
@@ -50,6 +51,4 @@ class Content(IntEnum):
 
 def output_shape(name: str, images: int, members: int) -> tuple[int, ...]:
     """The shape of an output, for so many images and a model of so many members."""
-    if name == SWITCH_OUTPUT:
-        return images, 1
     return (images, members, DIGITS) if name == "shares" else (images, DIGITS)

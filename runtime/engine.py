@@ -1,12 +1,12 @@
 """Run a bundle's graphs in order on onnxruntime, passing tensors by name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from .bundle import Bundle
-from .contract import IMAGE_SHAPE, INPUT, OUTPUTS, SWITCH_OUTPUT, Floats, output_shape
+from .contract import IMAGE_SHAPE, INPUT, OUTPUTS, Floats, output_shape
 from .errors import BundleError
 from .sessions import CPU, Providers, import_onnxruntime, open_session
 
@@ -25,6 +25,8 @@ class Engine:
                 raise BundleError(f"{bundle.name}: no graph before {file} gives {unknown[0]}")
             known.update(step.outputs)
             self._steps.append(step)
+        self._all_outputs = known - {INPUT}
+        self._passed_on = {name for each in self._steps for name in each.inputs}
         self._check_outputs(bundle)
         self.providers: list[str] = step.session.get_providers()
         self._idle_lanes: list[_Lane] = []
@@ -33,29 +35,31 @@ class Engine:
         """The named outputs, for at least one prepared image."""
         # Another device would copy a lane's image once, when it is bound, and never see the next.
         if len(images) > 1 or self.providers != [CPU]:
-            tensors = self._run_steps(images)
+            tensors = self._run_steps(images, outputs)
             return [tensors[name] for name in outputs]
         try:
             lane = self._idle_lanes.pop()  # Atomic, so no lock is needed, or inherited by a fork.
         except IndexError:
-            lane = _Lane(self._steps, self._run_steps(images))
+            lane = _Lane(self._steps, self._run_steps(images, self._all_outputs))
         results = lane.run(images, outputs)
         self._idle_lanes.append(lane)
         return results
 
-    def _run_steps(self, images: Floats) -> dict[str, Floats]:
-        tensors = {INPUT: images}
+    def _run_steps(self, images: Floats, outputs: Collection[str]) -> dict[str, Floats]:
+        tensors, needed = {INPUT: images}, self._passed_on.union(outputs)
         for step in self._steps:
-            tensors.update(step.run(tensors))
+            tensors.update(step.run(tensors, [name for name in step.outputs if name in needed]))
         return tensors
 
     def _check_outputs(self, bundle: Bundle) -> None:
         """By a trial run, since a graph need not declare its shapes, or declare them truly."""
         try:
-            tensors = self._run_steps(np.ones((_TRIAL_IMAGES, *IMAGE_SHAPE), np.float32))
+            tensors = self._run_steps(
+                np.ones((_TRIAL_IMAGES, *IMAGE_SHAPE), np.float32), self._all_outputs
+            )
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise BundleError(f"{bundle.name} does not run on N×1×28×28 images: {error}") from error
-        for name in (SWITCH_OUTPUT,) if bundle.choices else OUTPUTS:
+        for name in OUTPUTS:
             if name not in tensors:
                 raise BundleError(f"{bundle.name}: no graph gives {name}")
             actual = tensors[name]
@@ -75,14 +79,14 @@ class _Step:
         self.inputs = [tensor.name for tensor in session.get_inputs()]
         self.outputs = [tensor.name for tensor in session.get_outputs()]
 
-    def run(self, tensors: Mapping[str, Floats]) -> dict[str, Floats]:
+    def run(self, tensors: Mapping[str, Floats], outputs: Sequence[str]) -> dict[str, Floats]:
         chunks = []
         for start in range(0, len(tensors[INPUT]), self._chunk_size):
             feeds = {name: tensors[name][start : start + self._chunk_size] for name in self.inputs}
-            chunks.append(self.session.run(self.outputs, feeds))
+            chunks.append(self.session.run(outputs, feeds))
         return {
             name: np.concatenate([chunk[place] for chunk in chunks])
-            for place, name in enumerate(self.outputs)
+            for place, name in enumerate(outputs)
         }
 
 

@@ -56,7 +56,7 @@ class Manifest(Mapping[str, Any]):
         origins: The data sets that it learned from.
         seen: The fingerprints of the images that it learned from, if it carries them.
         seen_is_complete: Whether those cover everything that it learned from.
-        first_up_to_pixels: Only if its graph is a switch between two shipped models, its members:
+        first_up_to_pixels: Only if its graph is a gate between two shipped models, its members:
             an image with no more visible pixels than this goes to the first.
         text: The JSON itself.
     """

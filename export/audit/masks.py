@@ -3,8 +3,8 @@
 import numpy as np
 
 from runtime.contract import OLYMPIAD_PIXELS, PIXELS, Array
+from runtime.masks import WHOLE_CONTACT
 from runtime.preprocess import count_by_row
-from runtime.strokes import WHOLE_CONTACT
 
 NOISE_LEVEL = 32
 _ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.

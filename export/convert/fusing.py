@@ -7,7 +7,7 @@ from onnx import GraphProto, TensorProto, helper
 from onnx.compose import add_prefix_graph
 
 from runtime.bundle import Bundle
-from runtime.contract import DIGITS, INPUT, OUTPUTS, SWITCH_OUTPUT, output_shape
+from runtime.contract import DIGITS, GATE_OUTPUT, INPUT, OUTPUTS, output_shape
 
 
 def join_graphs(bundle: Bundle) -> onnx.ModelProto:
@@ -18,7 +18,7 @@ def join_graphs(bundle: Bundle) -> onnx.ModelProto:
         for file, graph in bundle.graphs.items()
     ]
     if bundle.choices:
-        parts += [*map(_as_a_choice, bundle.choices), _choosing(bundle)]
+        parts = [*map(_as_a_choice, bundle.choices), *parts, _choosing(bundle)]
     ends = {tensor.name: tensor for part in parts for tensor in (*part.input, *part.output)}
     graph = helper.make_graph(
         [node for part in parts for node in part.node],
@@ -52,16 +52,16 @@ def _as_a_choice(bundle: Bundle) -> GraphProto:
     return _under(join_graphs(bundle).graph, f"{bundle.name}/", but=[INPUT])
 
 
-def _choosing(switch: Bundle) -> GraphProto:
+def _choosing(gate: Bundle) -> GraphProto:
     """Both models run, and one's outputs are kept. Not every engine can pick rows to run."""
-    first, second = (choice.name for choice in switch.choices)
+    first, second = (choice.name for choice in gate.choices)
     node = helper.make_node
-    nodes = [node("Sub", ["choosing/one", SWITCH_OUTPUT], ["choosing/is_first"])]
+    nodes = [node("Sub", ["choosing/one", GATE_OUTPUT], ["choosing/is_first"])]
     for name in ("scores", "probabilities"):
         kept = [f"choosing/{first}_{name}", f"choosing/{second}_{name}"]
         nodes += [
             node("Mul", [f"{first}/{name}", "choosing/is_first"], kept[:1]),
-            node("Mul", [f"{second}/{name}", SWITCH_OUTPUT], kept[1:]),
+            node("Mul", [f"{second}/{name}", GATE_OUTPUT], kept[1:]),
             node("Add", kept, [name]),
         ]
     shares = [f"choosing/{first}_scores", f"choosing/{second}_scores"]

@@ -9,10 +9,10 @@ from runtime import InputError
 from runtime.bundle import sha256
 from runtime.contract import DIGITS, Array, Digits, Floats
 from runtime.manifest import Origin
+from runtime.masks import are_whole_digits
 from runtime.preprocess import check_scale, to_bytes
 from runtime.readers import Examples
 from runtime.scoring import Seen, fingerprint
-from runtime.strokes import are_whole_digits
 
 from .inputs import Data, as_examples, is_path
 

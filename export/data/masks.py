@@ -13,10 +13,10 @@ from runtime.cli import check_outputs
 from runtime.contract import IMAGE_SHAPE, OLYMPIAD_PIXELS, PIXELS, SIDE, Array
 from runtime.errors import log
 from runtime.manifest import Origin
+from runtime.masks import are_whole_digits
 from runtime.preprocess import check_scale, count_by_row, prepare, to_bytes
 from runtime.readers import CHUNK_ROWS, Examples, join_if_all
 from runtime.scoring import fingerprint
-from runtime.strokes import are_whole_digits
 
 from .inputs import Data, check_whole_number, is_path, open_chunks
 from .masking import OLYMPIAD_INK, Masker, draw_picks

@@ -7,10 +7,10 @@ import numpy as np
 from runtime import InputError
 from runtime.contract import DIGITS
 from runtime.manifest import Origin
+from runtime.masks import are_whole_digits
 from runtime.preprocess import to_bytes
 from runtime.readers import SourceName, find_mnist, list_splits, read
 from runtime.scoring import fingerprint
-from runtime.strokes import are_whole_digits
 
 from .datasets import Dataset
 from .inputs import Data, check_whole_number, is_path

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..contract import PIXELS, SIDE, Array, Levels
+from ..masks import is_whole
 from ..preprocess import count_by_row
-from ..strokes import is_whole
 from .pixels import WHITE
 
 _SPECKLE = 4  # Compression leaves nothing above the brightest ink over this.

@@ -7,9 +7,9 @@ import numpy as np
 from ..bundle import Bundle
 from ..contract import PIXELS, Array, Levels
 from ..manifest import Origin
+from ..masks import are_whole_digits
 from ..preprocess import examine, to_bytes
 from ..readers import Examples
-from ..strokes import are_whole_digits
 from .seen import Seen, fingerprint
 
 _OFF_A_LEVEL = 0.15  # More than float16 rounds a grey level by.

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from export.data.scenes import Dice, SceneGenerator, find_fonts
+from export.data.fonts import find_fonts
+from export.data.scenes import Dice, SceneGenerator
 from export.data.scenes.thinning import centre_lines
 from export.models.learning.trainer import Trainer
 from export.models.numbers.crop_graph import crop_graph

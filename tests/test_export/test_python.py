@@ -21,7 +21,7 @@ import export
 from benchmarks.plain import PlainEnsemble
 from export.models.ensemble.networks import is_whole as is_whole_in_the_graph
 from runtime import Classifier, InputError
-from runtime.strokes import is_whole
+from runtime.masks import is_whole
 from support import SOURCE, masks_of, python, unit, whole_digits
 
 DIGITS, LABELS = whole_digits()

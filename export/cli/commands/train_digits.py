@@ -1,6 +1,8 @@
 """`tenpixels train-digits`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
 
 import export
 
@@ -13,7 +15,8 @@ EXTRA = "export"
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_network_options(parser, DIGITS_EPOCHS)
+    parser.add_argument("--fonts", type=Path, metavar="DIR", help="fonts besides matplotlib's")
 
 
 def run(options: Namespace) -> int:
-    return train_and_report(export.train_digits, options)
+    return train_and_report(partial(export.train_digits, fonts=options.fonts), options)

@@ -5,9 +5,9 @@ import numpy as np
 
 from runtime.contract import Array
 
+from ..cursive_styles import CURSIVE_STYLES
 from ..styles import STYLES
 from ..world_styles import WORLD_STYLES
-from .cursive_styles import CURSIVE_STYLES
 from .dice import Dice
 from .layout import Page
 

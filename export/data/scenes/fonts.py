@@ -2,16 +2,15 @@
 
 import string
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFont
 
-from runtime import Classifier, InputError
-from runtime.contract import DIGITS, SIDE, Array
+from runtime.contract import Array
 
 from .dice import Dice
 from .texts import GAP, LETTERS, SIGNS
@@ -19,7 +18,6 @@ from .texts import GAP, LETTERS, SIGNS
 HEIGHT = 48  # Of a digit, in pixels, as all writing is first drawn.
 GLYPH_HEIGHT, BASELINE = 88, 66
 _CHARACTERS = sorted({*string.digits, *".,-=", *LETTERS, *SIGNS})
-_FEWEST_LEGIBLE = 8  # Of a font's ten digits. Fonts of symbols have other things in their place.
 
 
 class Typeface(NamedTuple):
@@ -49,26 +47,11 @@ class Typeface(NamedTuple):
         return line[:, : left + HEIGHT]
 
 
-def find_fonts(folder: Path | None) -> list[Path]:
-    """The font files at any depth in a folder. Default: those that come with matplotlib."""
-    folder = folder or Path(matplotlib.get_data_path(), "fonts", "ttf")
-    files = [path for path in folder.rglob("*") if path.suffix.lower() in (".ttf", ".otf")]
-    if not files:
-        raise InputError(f"{folder}: is not a folder with TrueType or OpenType fonts in it")
-    return sorted(files, key=lambda path: path.name)
-
-
 def load_typefaces(files: Sequence[Path]) -> Iterator[Typeface]:
-    """Those of the fonts that open, and whose digits the `digits` model can read."""
-    judge = Classifier("digits")
+    """Those of the fonts that have every digit, a point and a minus."""
     for file in files:
-        try:
-            typeface = _render(file)
-        except (OSError, KeyError, ZeroDivisionError):  # It is no font, or lacks a character.
-            continue
-        grids = [_on_grid(typeface.glyphs[digit]) for digit in string.digits]
-        if np.sum(judge.classify(grids, strict=False).digits == range(DIGITS)) >= _FEWEST_LEGIBLE:
-            yield typeface
+        with suppress(KeyError):
+            yield _render(file)
 
 
 def _render(file: Path) -> Typeface:
@@ -95,9 +78,3 @@ def _render(file: Path) -> Typeface:
 def crop_sides(glyph: Array) -> Array:
     left, _, width, _ = cv2.boundingRect(glyph)
     return glyph[:, left : left + width].copy()
-
-
-def _on_grid(glyph: Array) -> Array:
-    picture = Image.fromarray(glyph)
-    fitted = ImageOps.pad(picture.crop(picture.getbbox()), (20, 20), Image.Resampling.BOX)
-    return np.pad(np.asarray(fitted), (SIDE - 20) // 2)

@@ -1,1 +1,1 @@
-"""The default model: a switch that sends each image to `points` or to `digits`."""
+"""The default model: a gate that passes some images from `points` on to `digits`."""

@@ -1,8 +1,11 @@
 """Train the digits model, and make a verified and scored bundle of it."""
 
+import os
+
 from runtime import Classifier
 from runtime.readers import SourceName
 
+from ...data.fonts import find_fonts
 from ...data.inputs import Data
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination
@@ -15,6 +18,7 @@ def train_digits(
     train: Data = None,
     *,
     out: Folder | None = None,
+    fonts: str | os.PathLike[str] | None = None,
     epochs: int = DIGITS_EPOCHS,
     seed: int = 0,
     hold_out: int | None = None,
@@ -29,6 +33,7 @@ def train_digits(
             Default: MNIST train.
         out: The bundle's folder. Progress is kept beside it, so the same call carries on after an
             interruption. Without it, nothing is written.
+        fonts: A folder with TrueType or OpenType fonts, to learn from besides matplotlib's.
         epochs: How many times it sees each digit, warped and degraded afresh.
         seed: The same seed gives the same weights on one machine.
         hold_out: How many digits to keep back and score on. Default: a test split, if there is one.
@@ -43,7 +48,8 @@ def train_digits(
         InputError: An argument or an image cannot be used, or `out` holds something else.
         CheckError: The graph disagrees with torch. Nothing is written.
     """
-    recipe = DigitsRecipe(epochs, seed)
+    font_files = find_fonts(None) + ([] if fonts is None else find_fonts(fonts))
+    recipe = DigitsRecipe(epochs, seed, fonts=tuple(font_files))
     check_destination(out, {"kind": recipe.kind})
     digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
     return Classifier(train_bundle(recipe, digits, test, out), scale=scale)

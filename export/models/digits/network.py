@@ -22,24 +22,25 @@ def _layer(convolution: nn.Conv2d, *pooling: nn.Module) -> nn.Sequential:
     )
 
 
-class DigitsNetwork(nn.Module):
-    """Logits for images from 0 to 1. The maximum is over places, so a shift changes little."""
+class _Brighten(nn.Module):
+    def forward(self, images: Tensor) -> Tensor:
+        return brighten(images)
+
+
+class DigitsNetwork(nn.Sequential):
+    """Logits for images from 0 to 1. Global max pooling makes it nearly invariant to a shift."""
 
     def __init__(self, channels: Sequence[int]) -> None:
-        super().__init__()
         first, second, third, fourth, fifth = channels
-        self.features = nn.Sequential(
-            _layer(nn.Conv2d(1, first, 5, stride=2, padding=2, bias=False)),  # To 14×14.
+        super().__init__(
+            _Brighten(),
+            _layer(nn.Conv2d(1, first, 5, padding=2, bias=False), nn.MaxPool2d(2)),  # To 14×14.
             _layer(nn.Conv2d(first, second, 3, padding=1, bias=False), nn.MaxPool2d(2)),  # To 7×7.
             _layer(nn.Conv2d(second, third, 3, padding=1, bias=False)),
-            _layer(nn.Conv2d(third, fourth, 3, padding=1, bias=False)),
-            _layer(nn.Conv2d(fourth, fifth, 3, bias=False)),  # To 5×5.
-            nn.MaxPool2d(5),
+            _layer(nn.Conv2d(third, fourth, 3, bias=False)),  # To 5×5.
+            _layer(nn.Conv2d(fourth, fifth, 3, bias=False)),  # To 3×3.
+            nn.MaxPool2d(3),
             nn.Flatten(),
+            nn.Linear(fifth, DIGITS),
         )
-        self.head = nn.Linear(fifth, DIGITS)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # Trains faster.
-
-    def forward(self, images: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.features(brighten(images)))
-        return logits

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from runtime.contract import Array, Digits
 
+from ...data.fonts import family_of
 from ..learning.recipe import Epoch, GridRecipe
 from .network import DigitsNetwork
 from .sampling import epochs_of_examples
@@ -17,14 +20,19 @@ class DigitsRecipe(GridRecipe):
     kind = "digits"
     chunk_size = 64
     rules = ("whole digits",)
+    is_mixed_precision = True
 
-    batch: int = 128
-    rate: float = 5e-3
-    weight_decay: float = 0.05
-    channels: tuple[int, ...] = (24, 32, 64, 64, 128)
+    batch: int = 256
+    rate: float = 6e-3
+    weight_decay: float = 0.08
+    channels: tuple[int, ...] = (32, 48, 96, 96, 192)
+    fonts: tuple[Path, ...] = ()
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"fonts": sorted(set(map(family_of, self.fonts)))}
 
     def network(self) -> DigitsNetwork:
         return DigitsNetwork(self.channels)
 
     def make_epochs(self, digits: Array, labels: Digits, epochs: range) -> Iterator[Epoch]:
-        return epochs_of_examples(digits, labels, self.seed, epochs)
+        return epochs_of_examples(digits, labels, self.fonts, self.seed, epochs)

@@ -1,7 +1,8 @@
 """Fresh training examples: the user's digits, drawn and printed ones, and what is no digit."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -10,20 +11,21 @@ from torch import Tensor
 
 from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
 
+from ...data.cursive_styles import CURSIVE_STYLES
 from ...data.pen import draw
 from ...data.styles import STYLES
 from ...data.world_styles import WORLD_STYLES
 from ..learning.recipe import Epoch
 from . import degrading, non_digits
-from .fonts import printed_digits, printed_symbols
 from .network import brighten
+from .printed import printed_digits, printed_symbols
 from .warping import warp
 
 Stage = Mapping[Callable[[Tensor, Generator], Tensor], float]
 
 # How many of each kind an epoch has, for each real digit.
-_DRAWN, _DRAWN_WORLDWIDE, _PRINTED, _MASKED = 0.04, 0.23, 0.07, 0.09
-_PRINTED_SYMBOLS, _WRITTEN_SIGNS, _SCRIBBLES, _SPECKS = 0.022, 0.022, 0.013, 0.003
+_DRAWN, _DRAWN_WORLDWIDE, _DRAWN_CURSIVE, _PRINTED, _MASKED = 0.02, 0.13, 0.06, 0.1, 0.07
+_PRINTED_SYMBOLS, _WRITTEN_SIGNS, _SCRIBBLES, _SPECKS = 0.03, 0.018, 0.01, 0.003
 
 # An image gets at most one degradation of each stage, with these chances.
 _STAGES: list[Stage] = [
@@ -41,13 +43,15 @@ _FEWEST_DIGITS = 1000  # Fewer are repeated, so that the pen and the fonts still
 _CHUNK = 1024
 
 
-def epochs_of_examples(digits: Array, labels: Digits, seed: int, epochs: range) -> Iterator[Epoch]:
+def epochs_of_examples(
+    digits: Array, labels: Digits, fonts: Sequence[Path], seed: int, epochs: range
+) -> Iterator[Epoch]:
     """Examples for each epoch, that depend only on the seed, the epoch and the run's length."""
     if len(digits) < _FEWEST_DIGITS:
         repeated = np.arange(_FEWEST_DIGITS) % len(digits)
         digits, labels = digits[repeated], labels[repeated]
-    printed, printed_labels = printed_digits()
-    symbols = printed_symbols()
+    printed, printed_labels = printed_digits(fonts)
+    symbols = printed_symbols(fonts)
 
     def count(share: float) -> int:
         return math.ceil(share * len(digits))
@@ -60,6 +64,7 @@ def epochs_of_examples(digits: Array, labels: Digits, seed: int, epochs: range) 
         made = [
             draw(STYLES, count(_DRAWN), rng, variation=0.8),
             draw(WORLD_STYLES, count(_DRAWN_WORLDWIDE), rng, variation=0.75, width=2.2),
+            draw(CURSIVE_STYLES, count(_DRAWN_CURSIVE), rng, variation=0.6, width=2.0),
             (printed[glyphs], printed_labels[glyphs]),
         ]
         others = [

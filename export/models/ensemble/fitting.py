@@ -5,7 +5,7 @@ import torch
 
 from runtime.contract import DIGITS
 from runtime.errors import InputError
-from runtime.strokes import is_whole
+from runtime.masks import is_whole
 
 from ...data.datasets import Dataset
 from ..calibration import fit_temperature

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm, linear, max_pool2d, pad
 
 from runtime.contract import DIGITS, OLYMPIAD_PIXELS, PIXELS, SIDE, Floats
-from runtime.strokes import BRIGHT, WHOLE_CONTACT
+from runtime.masks import BRIGHT, WHOLE_CONTACT
 
 from .cnn.network import FEATURES, MEAN, SPREAD, Cnn
 from .recipe import MEMBERS
@@ -106,7 +106,7 @@ def count_contacts(pixels: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def is_whole(pixels: Tensor) -> Tensor:
-    """`runtime.strokes.is_whole`, N×1, in operators that the graph can carry to any engine."""
+    """`runtime.masks.is_whole`, N×1, in operators that the graph can carry to any engine."""
     bright, contacts = count_contacts(pixels)
     # OpenCV 4 has no And.
     return torch.minimum(bright - OLYMPIAD_PIXELS, contacts - bright * WHOLE_CONTACT) > 0

@@ -2,7 +2,7 @@
 
 import glob
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from runtime import Classifier, __version__
 from runtime.bundle import Bundle, sha256
-from runtime.contract import DIGITS, IMAGE_SHAPE, INPUT, OUTPUTS
+from runtime.contract import DIGITS, FEATURES, IMAGE_SHAPE, INPUT, OUTPUTS
 from runtime.errors import log
 from runtime.preprocess import to_bytes
 from runtime.scoring import Evaluation
@@ -31,15 +31,19 @@ _KEY_LENGTH = 12
 
 
 class _Graph(nn.Module):
-    """A network with a bundle's outputs: scores, probabilities and its one member's share."""
+    """A network with a bundle's outputs, and the features that its last layer reads."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Sequential) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        scores = self.network(images)
-        return scores, scores.softmax(dim=1), scores.reshape(-1, 1, DIGITS)
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        *body, head = self.network
+        features = images
+        for layer in body:
+            features = layer(features)
+        scores = head(features)
+        return scores, scores.softmax(dim=1), scores.reshape(-1, 1, DIGITS), features
 
 
 def train_bundle(
@@ -50,7 +54,7 @@ def train_bundle(
         "kind": recipe.kind,
         "members": [recipe.kind],
         "chunk_sizes": [recipe.chunk_size],
-        "recipe": asdict(recipe),
+        "recipe": recipe.describe(),
         "learned_from": {"train": train.describe()},
     }
     progress_file = None if out is None else progress_file_of(Path(out), fields)
@@ -58,7 +62,7 @@ def train_bundle(
     log.info(f"Training on {len(train.labels):,} digits{advice}")
     network = train_network(recipe, to_bytes(train.images), train.labels, progress_file)
     graph = _Graph(network).eval()
-    model = finish(trace(graph, {INPUT: IMAGE_SHAPE}, OUTPUTS), recipe.kind)
+    model = finish(trace(graph, {INPUT: IMAGE_SHAPE}, [*OUTPUTS, FEATURES]), recipe.kind)
     bundle = make_bundle(out, {SINGLE_GRAPH: model}, _LIBRARIES, fields, train.seen())
 
     classifier = Classifier(bundle, scale=1)
@@ -97,7 +101,7 @@ def _masks(digits: Dataset, recipe: GridRecipe) -> dict[str, Dataset]:
 
 def _verify(classifier: Classifier, graph: _Graph, masks: dict[str, Dataset]) -> dict[str, Any]:
     probes = np.concatenate([each.images for each in masks.values()])
-    expected = Outputs(*(output.numpy() for output in graph(torch.from_numpy(probes))))
+    expected = Outputs(*(output.numpy() for output in graph(torch.from_numpy(probes))[:-1]))
     return require_agreement(Outputs.of(classifier.classify(probes)), expected, "torch")
 
 

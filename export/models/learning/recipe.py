@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, NamedTuple
 
 from torch import nn
 
@@ -36,6 +36,10 @@ class Recipe(ABC):
             check_whole_number(name, getattr(self, name), lowest)
             object.__setattr__(self, name, int(getattr(self, name)))  # JSON has no numpy integers.
 
+    def describe(self) -> dict[str, Any]:
+        """The settings, for the manifest."""
+        return asdict(self)
+
     @abstractmethod
     def network(self) -> nn.Module:
         """An untrained network."""
@@ -47,6 +51,11 @@ class GridRecipe(Recipe):
 
     chunk_size: ClassVar[int]  # The most images that its graph should get at once.
     rules: ClassVar[tuple[str, ...]]  # Those of `masking.RULES` that it is scored under.
+    is_mixed_precision: ClassVar[bool] = False
+
+    @abstractmethod
+    def network(self) -> nn.Sequential:
+        """An untrained network, whose last layer is linear."""
 
     @abstractmethod
     def make_epochs(self, digits: Array, labels: Digits, epochs: range) -> Iterator[Epoch]:

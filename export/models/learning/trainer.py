@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ from runtime.contract import DIGITS, SIDE, Array, Digits
 from runtime.errors import InputError, log
 
 from .muon import Muon
+from .precision import mixed_precision
 from .recipe import Epoch, GridRecipe, Recipe
 
 _SECONDS_BETWEEN_SAVES = 10
@@ -128,19 +129,20 @@ def _last_batches(
 
 def train_network(
     recipe: GridRecipe, digits: Array, labels: Digits, progress_file: Path | None = None
-) -> nn.Module:
+) -> nn.Sequential:
     """The trained network. Carries on from `progress_file` if it is there, and keeps it current."""
     trainer = Trainer(recipe)
 
     def run_epoch(examples: Epoch) -> float:
         steps, total = math.ceil(len(examples.images) / recipe.batch), 0.0
         for step, (images, targets) in enumerate(_batches(recipe, trainer.epoch, examples)):
-            loss = cross_entropy(trainer.network(images), targets)
-            trainer.learn(loss, (step + 0.5) / steps)
+            with mixed_precision(recipe.is_mixed_precision):
+                loss = cross_entropy(trainer.network(images).float(), targets)
+                trainer.learn(loss, (step + 0.5) / steps)
             total += loss.item()
         return total / steps
 
     trainer.run(partial(recipe.make_epochs, digits, labels), run_epoch, progress_file)
     # Batch norm's running averages trail the weights, and far behind them after a short run.
     update_bn(_last_batches(recipe, digits, labels), trainer.network)
-    return trainer.network.eval().requires_grad_(False)
+    return cast(nn.Sequential, trainer.network.eval().requires_grad_(False))

@@ -20,7 +20,8 @@ from runtime.scoring import NumberEvaluation
 from runtime.sessions import CPU, open_session
 
 from ...data.datasets import Dataset
-from ...data.scenes import Dice, Scene, SceneGenerator, find_fonts
+from ...data.fonts import find_fonts
+from ...data.scenes import Dice, Scene, SceneGenerator
 from ...data.whole_digits import load_whole_digits
 from ...publishing import TOLERANCE, Folder, check_destination, differences, make_bundle, publish
 from ..epochs import NUMBERS_EPOCHS
@@ -63,7 +64,7 @@ def train_numbers(
     """
     recipe = NumbersRecipe(epochs, seed)
     check_destination(out, {"kind": recipe.kind})
-    font_files = find_fonts(None if fonts is None else Path(fonts))
+    font_files = find_fonts(fonts)
     train, test = load_whole_digits(None, mnist, None, None)
     generator = SceneGenerator(to_bytes(train.images), train.labels, font_files, seed)
     fields = {

@@ -9,9 +9,9 @@ from runtime import InputError
 from runtime.cli import check_outputs
 from runtime.contract import IMAGE_SHAPE, PIXELS, Digits, Levels
 from runtime.manifest import Origin
+from runtime.masks import is_whole
 from runtime.preprocess import to_bytes
 from runtime.readers import CHUNK_ROWS
-from runtime.strokes import is_whole
 
 from ...data import pen
 from ...data.datasets import Dataset

@@ -1,6 +1,6 @@
 """Quick and joined-up ways to write digits, as in ledgers and on cheques."""
 
-from ..styles import Style
+from .styles import Style
 
 _PATHS = {
     0: {

@@ -1,0 +1,70 @@
+"""The gate's examples: what each model learned from, and strokes that suit neither."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
+
+from ...data.fonts import find_fonts
+from ...data.masking import Masker
+from ..digits import degrading
+from ..digits.sampling import epochs_of_examples
+from ..digits.warping import warp
+from ..learning.patches import hide_patches
+from ..learning.recipe import Epoch
+from ..points import sampling as points_sampling
+
+_PIXEL_COUNTS = 11, 150  # With fewer, the gate is not asked.
+_CHUNK = 1024
+
+
+def gate_examples(digits: Array, labels: Digits, seed: int) -> Iterator[Epoch]:
+    """Sets of examples with ten target probabilities each, from rows of 784 bytes."""
+    rng, targets = np.random.default_rng(seed), np.eye(DIGITS, dtype=np.float32)[labels]
+    yield from epochs_of_examples(digits, labels, find_fonts(None), seed, range(1))
+    # `points` has memorised some of the digits themselves, and would seem too reliable on them.
+    unseen = points_sampling.warp(digits, rng)
+    yield Epoch(unseen, targets)
+    yield Epoch(hide_patches(unseen, rng), targets)
+    yield Epoch(_dense_masks(unseen, rng), targets)
+    for _ in range(2):
+        chunks = torch.from_numpy(digits).reshape(-1, SIDE, SIDE).split(_CHUNK)
+        spoilt = torch.cat([_spoil(chunk / 255, rng) for chunk in chunks])
+        yield Epoch((spoilt * 255).round().byte().reshape(-1, PIXELS).numpy(), targets)
+
+
+def _dense_masks(digits: Array, rng: Generator) -> Array:
+    """Half from the bright pixels and half from the nonzero ones. Some are cut to 0 and 1."""
+    counts = np.exp(rng.uniform(*np.log(_PIXEL_COUNTS), len(digits))).astype(int)
+    is_bright, is_binary = rng.random((2, len(digits))) < [[0.5], [0.3]]
+    masks: Array = Masker(digits, 127).draw(counts * is_bright, rng)
+    masks |= Masker(digits, 0).draw(counts * ~is_bright, rng)
+    masks[is_binary] = (masks[is_binary] > 0) * np.uint8(255)
+    return masks
+
+
+def _spoil(images: Tensor, rng: Generator) -> Tensor:
+    """Any mixture of warped, moved, thin, broken, speckled and dim."""
+
+    def sometimes(chance: float, changed: Tensor) -> Tensor:
+        return torch.where(uniform(0, 1) < chance, changed, images)
+
+    def uniform(low: float, high: float) -> Tensor:
+        return torch.from_numpy(rng.uniform(low, high, (len(images), 1, 1))).float()
+
+    def noise() -> Tensor:
+        return torch.from_numpy(rng.random(tuple(images.shape), np.float32))
+
+    images = sometimes(0.3, warp(images, 0.5, rng).clamp(0, 1))
+    shifts = rng.integers(-3, 4, (len(images), 2)).tolist()
+    moved = [image.roll(shift, (0, 1)) for image, shift in zip(images, shifts, strict=True)]
+    images = sometimes(0.5, torch.stack(moved))
+    images = sometimes(0.45, degrading.skeletonise(images, rng))
+    images = sometimes(0.5, images * (noise() > uniform(0, 0.85)))
+    specks = (noise() < uniform(0, 0.03)) * (noise() + uniform(0, 2)).clamp(max=1)
+    images = sometimes(0.3, torch.maximum(images, specks))
+    return sometimes(0.15, images * uniform(0.1, 1))
