@@ -1,13 +1,14 @@
-"""What `evaluate` prints for a model that reads numbers."""
+"""The report of `evaluate` for a model that reads numbers."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..readers import File
+from ..files import File
 from ..reading import Reading
 from ..scoring import KEPT_MISTAKES, SURE, NumberEvaluation
-from .console import printable
-from .text import describe_accuracy
+from ..writing import printable
+from .accuracy_text import describe_accuracy
 from .thumbnails import Thumbnail
 
 
@@ -20,7 +21,7 @@ class _Mistake(NamedTuple):
 
 @dataclass
 class NumberReport:
-    """An evaluation, with its most confident mistakes and a count of the files that do not open."""
+    """An evaluation and its most confident mistakes. `unusable` counts undecodable files."""
 
     model: str
     source: str
@@ -38,13 +39,15 @@ class NumberReport:
             self.mistakes.insert(place, _Mistake(file.name, value, reading, thumbnail))
             del self.mistakes[KEPT_MISTAKES:]
 
-    def panels(self) -> list[tuple[str, Thumbnail, Reading]]:
-        """The mistakes, as `plot_readings` takes them."""
-        return [
+    def plot(self, path: Path) -> None:
+        from .plots.readings import plot_readings
+
+        panels = [
             (f"{source} is {value or 'blank'}", thumbnail, reading)
             for source, value, reading, thumbnail in self.mistakes
             if thumbnail
         ]
+        plot_readings(path, f"The most confident mistakes of {self.model}", panels)
 
     def as_json(self) -> dict[str, Any]:
         evaluation = self.evaluation

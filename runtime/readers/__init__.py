@@ -1,29 +1,24 @@
-"""Bytes to images as stored, with their labels and where each came from.
+"""Read data sets from files and folders, in any supported format.
 
-`read` and `stream` give digits on the 28×28 grid. `open_source` gives images of any shape.
+`read` and `stream` return 28×28 digits with their labels. `open_source` is the lower-level
+interface, for images of any shape.
 """
 
-from .answers import Answers, read_answers
-from .cells import stream_cells, stream_pictures
-from .digits import read, stream, stream_parts
+from .chunks import CHUNK_ROWS, Pictures, Pixels
+from .digit_datasets import read, stream, stream_parts
 from .examples import Examples, join_if_all
-from .files import DECODING_ERRORS, File, blaming, cause_of
 from .folder_labels import folder_class, folder_digit
-from .mnist import MNIST_WORD, SOURCE_VARIABLE, find_mnist
+from .formats.yolo_labels import label_file_of
+from .mnist_download import MNIST_WORD, SOURCE_VARIABLE, find_mnist
+from .number_datasets import stream_cells, stream_pictures
 from .parts import Format, Part, Unread, some_of, split_named_in, words_of
-from .pictures import check_picture_size, decode_picture, load_picture, open_picture
 from .sources import Source, SourceName, files_behind, list_splits, open_source
-from .stored import CHUNK_ROWS, Pictures, Pixels
-from .yolo import label_file_of
 
 __all__ = [
     "CHUNK_ROWS",
-    "DECODING_ERRORS",
     "MNIST_WORD",
     "SOURCE_VARIABLE",
-    "Answers",
     "Examples",
-    "File",
     "Format",
     "Part",
     "Pictures",
@@ -31,10 +26,6 @@ __all__ = [
     "Source",
     "SourceName",
     "Unread",
-    "blaming",
-    "cause_of",
-    "check_picture_size",
-    "decode_picture",
     "files_behind",
     "find_mnist",
     "folder_class",
@@ -42,11 +33,8 @@ __all__ = [
     "join_if_all",
     "label_file_of",
     "list_splits",
-    "load_picture",
-    "open_picture",
     "open_source",
     "read",
-    "read_answers",
     "some_of",
     "split_named_in",
     "stream",

@@ -1,8 +1,7 @@
-"""Score predictions against labels."""
+"""Accuracy with its confidence interval, and expected calibration error."""
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
@@ -14,14 +13,14 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Accuracy:
-    """A count of right answers."""
+    """How many answers were correct, out of how many."""
 
     correct: int
     total: int
 
     @classmethod
     def of(cls, hits: Array) -> "Accuracy":
-        """From whether each answer is right."""
+        """From a boolean array that marks the correct answers."""
         return cls(int(np.count_nonzero(hits)), len(hits))
 
     @property
@@ -40,15 +39,15 @@ class Accuracy:
     @property
     def olympiad_points(self) -> int:
         """0 below 35%, 100 above 60%, linear between, rounded half up."""
-        points = (Fraction(100 * self.correct, self.total) - 35) * 4
-        return min(max(math.floor(points + Fraction(1, 2)), 0), 100)
+        rounded = (800 * self.correct + self.total) // (2 * self.total)  # 400 × accuracy, exactly.
+        return min(max(rounded - 4 * 35, 0), 100)
 
     def __add__(self, other: "Accuracy") -> "Accuracy":
         return Accuracy(self.correct + other.correct, self.total + other.total)
 
 
 class Reliability:
-    """How often answers are right, in 15 equal bins of their confidence."""
+    """The data of a reliability diagram: accuracy and confidence in 15 equal-width bins."""
 
     def __init__(self) -> None:
         self.counts, self.hits, self.confidence = np.zeros((3, _BINS))

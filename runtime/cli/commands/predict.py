@@ -8,12 +8,8 @@ from typing import IO
 from ...classifier import Classifier
 from ...contract import Array
 from ...prediction import Prediction
-from ...scoring import Overlap
-from ..answering import AnswerWriter
+from ...writing import check_outputs
 from ..console import FINDING, SUCCESS, UNUSABLE, is_closed_pipe
-from ..formats import FORMATS
-from ..guarding import check_outputs
-from ..kaggle import refuse_tainted
 from ..options import (
     FILE_HELP,
     add_model_options,
@@ -23,16 +19,18 @@ from ..options import (
     open_output,
     output_format,
 )
+from ..prediction_formats import PREDICTION_FORMATS
+from ..prediction_writer import PredictionWriter
 
-SUMMARY = "name the digit in each image"
+SUMMARY = "predict the digit in each image"
 EXTRA = "cli"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help=FILE_HELP)
-    add_output_options(parser, FORMATS)
-    add("--allow-leak", action="store_true", help="write kaggle for rows that the model has seen")
+    add_output_options(parser, PREDICTION_FORMATS)
+    add("--allow-leak", action="store_true", help="allow --format kaggle for training images")
     add_plot_option(parser, "the first images, their probabilities and the members' shares")
     add_model_options(parser)
 
@@ -44,26 +42,31 @@ def run(options: Namespace) -> int:
     with open_output(options) as out:
         writer = _write(options, classifier, format_name, out)
         if not writer.rows:
-            sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+            sys.exit(UNUSABLE)  # The errors are printed. Raising discards the output file.
     _plot(options, classifier, writer.first_images)
     return FINDING if writer.errors else SUCCESS
 
 
 def _write(
     options: Namespace, classifier: Classifier, format_name: str, out: IO[bytes]
-) -> AnswerWriter:
-    is_submission = format_name == "kaggle"
-    is_guarded = is_submission and not options.allow_leak
-    overlap = Overlap(classifier.bundle, options.scale) if is_guarded else None
-    submission = io.BytesIO()  # Held back until all of it is known to be sound.
-    writer = AnswerWriter(classifier, format_name, submission if is_submission else out, overlap)
+) -> PredictionWriter:
+    is_submission, overlap = format_name == "kaggle", None
+    if is_submission and not options.allow_leak:
+        from ...scoring import Overlap  # Imported late, so that other formats start faster.
+        from ..kaggle_leak_check import refuse_leaked_submission
+
+        overlap = Overlap(classifier.bundle, options.scale)
+    submission = io.BytesIO()  # Buffered until every row and the leak check have passed.
+    writer = PredictionWriter(
+        classifier, format_name, submission if is_submission else out, overlap
+    )
     try:
         writer.write_all(options.files, options.split)
         if overlap:
-            refuse_tainted(classifier.bundle, overlap)
+            refuse_leaked_submission(classifier.bundle, overlap)
         out.write(submission.getvalue())
     except OSError as error:
-        if is_closed_pipe(error):  # `| head` wants less text, not no picture.
+        if is_closed_pipe(error):  # After `| head`, the plot is still wanted.
             _plot(options, classifier, writer.first_images)
         raise
     return writer

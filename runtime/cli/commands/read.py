@@ -8,11 +8,12 @@ from typing import IO
 
 from ... import contract
 from ...errors import InputError
+from ...files import File
 from ...number_reader import NumberReader
-from ...readers import File, stream_pictures
+from ...readers import stream_pictures
 from ...reading import Reading
-from ..console import FINDING, SUCCESS, UNUSABLE, printable, report_error
-from ..guarding import check_outputs
+from ...writing import check_outputs, encode, printable
+from ..console import FINDING, SUCCESS, UNUSABLE
 from ..options import (
     add_engine_options,
     add_output_options,
@@ -23,14 +24,13 @@ from ..options import (
 )
 from ..progress import Progress
 from ..reading_formats import READING_FORMATS
-from ..text import encode
 from ..thumbnails import Thumbnail
 
 SUMMARY = "read the number in each picture"
 EXTRA = "cli"
 
-_MOST_PLOTTED = 48
-_PICTURES_AT_ONCE = 256
+_MAX_PLOTTED = 48
+_BATCH_SIZE = 256
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     length = whole_number(1, contract.LONGEST_NUMBER)
     add("--length", type=length, metavar="N", help="how many digits each number has, if known")
     add_output_options(parser, READING_FORMATS)
-    add_plot_option(parser, f"the first {_MOST_PLOTTED} pictures, with their boxes and readings")
+    add_plot_option(parser, f"the first {_MAX_PLOTTED} pictures, with their boxes and readings")
     add_engine_options(parser, "numbers or a bundle's folder (default: numbers)")
 
 
@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
         writer = _ReadingWriter(reader, options, out)
         writer.write_all()
         if writer.undecoded == writer.statuses.total():
-            sys.exit(UNUSABLE)  # Each cause is reported already, and no output must appear.
+            sys.exit(UNUSABLE)  # The errors are printed. Raising discards the output file.
     if options.plot:
         from ..plots.readings import plot_readings
 
@@ -75,24 +75,24 @@ class _ReadingWriter:
                 readings = self._reader.read(files, self._options.length)
                 self._write([file.name for file in files], readings)
                 if self._options.plot:
-                    kept = zip(files[: _MOST_PLOTTED - len(self.panels)], readings, strict=False)
+                    kept = zip(files[: _MAX_PLOTTED - len(self.panels)], readings, strict=False)
                     self.panels += [(file.name, Thumbnail.of(file), each) for file, each in kept]
 
     def _batches(self) -> Iterator[Sequence[File]]:
-        """Lone files wait for each other. Those of a zip or stdin can't outlive their source."""
-        waiting: list[File] = []
+        """Batch files across sources. Files in a zip or on stdin go at once, before it closes."""
+        queued: list[File] = []
         for source in self._options.pictures:
             try:
                 for files in stream_pictures(source):
-                    waiting += files
-                    if len(waiting) >= _PICTURES_AT_ONCE or not files[0].path:
-                        yield waiting
-                        waiting = []
+                    queued += files
+                    if len(queued) >= _BATCH_SIZE or not files[0].path:
+                        yield queued
+                        queued = []
             except InputError as error:
-                yield waiting
-                waiting, cause = [], str(error).removeprefix(f"{source}: ")
+                yield queued
+                queued, cause = [], str(error).removeprefix(f"{source}: ")
                 self._write([source], [Reading("", 0.0, contract.UNUSABLE, cause)])
-        yield waiting
+        yield queued
 
     def _write(self, names: list[str], readings: list[Reading]) -> None:
         if not readings:
@@ -100,7 +100,7 @@ class _ReadingWriter:
         self._progress.clear()
         for name, reading in zip(names, readings, strict=True):
             if reading.status == contract.UNUSABLE:
-                report_error(InputError(f"{name}: {reading.cause}"))
+                self._progress.report_error(InputError(f"{name}: {reading.cause}"))
                 self.undecoded += not reading.was_seen
         shown = map(printable, names) if self._out.isatty() else names
         rows = list(zip(shown, readings, strict=True))

@@ -1,4 +1,4 @@
-"""Images with their probabilities and each member's share."""
+"""Plot images with their probabilities and each member's contribution to the scores."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from ...contract import DIGITS, Array
 from ...prediction import Prediction
-from .canvas import BLUE, GREY, saved_figure, shorten, show_image
+from .figures import BLUE, GREY, saved_figure, shorten, show_image
 
 
 def plot_predictions(
