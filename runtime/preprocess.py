@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .background import USUALLY_LIT, background_fault
 from .contract import (
     BLANK_CAUSE,
     IMAGE_SHAPES,
@@ -21,7 +22,6 @@ from .errors import ImageError, InputError
 
 _GREY_LEVEL = 1 / 255
 _TOP_BYTE = np.float32(255)
-_MOST_LIT = PIXELS // 2
 _AS_A_PICTURE = (
     "To have it fitted as a picture, pass it as H×W×3, or pass PIL.Image.fromarray of its bytes"
 )
@@ -110,7 +110,7 @@ def _common_range(pixels: Floats, scale: int | None) -> int | None:
     # Read as integers, floats keep their order, but negative ones and NaN come above all others.
     bits = pixels.view(np.uint32)
     peaks = np.maximum.reduce(bits, axis=1).tolist()
-    if np.count_nonzero(bits) > _MOST_LIT and count_by_row(bits != 0).max() > _MOST_LIT:
+    if np.count_nonzero(bits) > USUALLY_LIT and count_by_row(bits != 0).max() > USUALLY_LIT:
         return None
     for top, (lowest, highest) in _SOUND_PEAKS.items():
         if peaks and scale in (None, top) and lowest <= min(peaks) and max(peaks) <= highest:
@@ -126,7 +126,7 @@ def _own_ranges(
     is_bytes = peaks > ROUNDING if scale is None else np.full(len(pixels), scale == 255)
     ranges = np.where(is_bytes, _TOP_BYTE, np.float32(1))
     brightness = peaks / ranges
-    ordinary = (brightness >= LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= _MOST_LIT)
+    ordinary = (brightness >= LOWEST_BYTE_PEAK / 255) & (brightness <= 1) & (lit <= USUALLY_LIT)
     faults = {}
     for row in np.flatnonzero(~ordinary | (pixels.min(axis=1) < 0)).tolist():
         cause = _range_fault(pixels[row], int(ranges[row]), stated=scale is not None)
@@ -227,20 +227,8 @@ def _range_fault(image: Floats, top: int, stated: bool) -> str | None:
 
 
 def _picture_fault(image: Floats) -> str | None:
-    lit = np.count_nonzero(image)
-    if lit == 0:
+    if not image.any():
         return BLANK_CAUSE
-    if lit <= _MOST_LIT:
-        return None
-    square = image.reshape(SIDE, SIDE)
-    paper = np.sort([square[0], square[-1], square[:, 0], square[:, -1]], axis=None)[2 * SIDE]
-    if paper > image.max() / 2:
-        cause = "has a lit background, as if dark on light"
-    elif paper > 0:
-        cause = f"has a lit background: faint paper, at about {paper:.3g}"
-    else:
-        cause = "is mostly ink or noise"
-    return (
-        f"{cause} ({lit} of {PIXELS} pixels are nonzero), but the digit must be light on zeros. "
-        + _AS_A_PICTURE
-    )
+    if cause := background_fault(image):
+        return f"{cause}, but the digit must be light on zeros. {_AS_A_PICTURE}"
+    return None

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.switch`: the whole-digit switch at each setting, on MNIST train."""
+"""`python -m benchmarks.mask_rule`: the whole-digit switch at each setting, on MNIST train."""
 
 import sys
 from argparse import Namespace
@@ -31,5 +31,5 @@ def run(options: Namespace) -> int:
 
 
 if __name__ == "__main__":
-    parser = cli.Parser(prog="python -m benchmarks.switch")
+    parser = cli.Parser(prog="python -m benchmarks.mask_rule")
     sys.exit(cli.run(lambda: run(parser.parse_args())))
