@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 from export.audit import audit
-from export.audit.exact import first_copies
+from export.audit.pixelwise.hash_join import first_copies
 from runtime.contract import Array
 from runtime.preprocess import to_bytes
 from runtime.readers import find_mnist

@@ -6,7 +6,7 @@ from scipy.sparse import issparse
 from sklearn.datasets import make_classification
 
 from export.convert.svm import convert_svm
-from export.convert.svm.wiring import load
+from export.convert.svm.graph.skl2onnx_adapter import load
 
 METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "predict_proba"}
 ROWS, CLASSES = make_classification(600, 8, n_informative=5, n_classes=4, random_state=0)

@@ -12,8 +12,8 @@ from runtime.cli import printable
 from runtime.cli.plots import saved_figure, shorten
 
 from ..audit import Audit, Kind, SetAudit
-from .audit_reports import name_image
-from .audit_tables import name_kind
+from .audit_csv import name_kind
+from .audit_text import name_image
 
 _COLUMNS, _MOST_PAIRS = 4, 12
 _NAME_LENGTH, _CAPTION_LENGTH = 21, 34

@@ -10,8 +10,8 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from export.audit import Kind, audit
-from export.audit.neighbours import ANY_DISTANCE, NeighbourIndex
-from export.audit.tracing import SourceIndex
+from export.audit.masked.mask_index import SourceIndex
+from export.audit.pixelwise.nearest_neighbours import ANY_DISTANCE, NeighbourIndex
 from runtime.readers import read
 from support import masks_of, unit, whole_digits, write_kaggle
 
@@ -58,7 +58,7 @@ def test_neighbours_are_exact_and_ties_go_to_the_first(seed, references, form, t
 
 @given(seed=st.integers(0, 1000), binary=st.booleans(), batch=st.sampled_from([500, 10**6]))
 def test_tracing_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
-    monkeypatch.setattr("export.audit.tracing._PAIRS_AT_ONCE", batch)
+    monkeypatch.setattr("export.audit.masked.mask_index._PAIRS_AT_ONCE", batch)
     images = (DIGITS // 128 * 255 if binary else DIGITS).reshape(-1, 784)
     masks = np.concatenate([masks_of(images[790:810], pixels, seed, 0) for pixels in (1, 3, 10)])
     found = np.zeros((len(masks), 800), int)

@@ -29,7 +29,8 @@ from sklearn.preprocessing import (
 )
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-from export.convert.svm import convert_svm, machines
+from export.convert.svm import convert_svm
+from export.convert.svm.decision import svm_outputs
 from runtime.errors import CheckError, InputError
 from support import python
 from svm_support import BINARY, CLASSES, ROWS, VALUES, WORDS, check, run
@@ -243,17 +244,19 @@ def test_refusals_name_their_cause(model, sample, cause):
 
 @pytest.mark.parametrize("step", ["add_margins", "add_votes", "add_scores", "add_coupling"])
 def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
-    right = getattr(machines, step)
+    right = getattr(svm_outputs, step)
     factor = -1.0 if step == "add_votes" else 1.01
     monkeypatch.setattr(
-        machines, step, lambda node, *rest: node("Mul", right(node, *rest), [factor])
+        svm_outputs, step, lambda node, *rest: node("Mul", right(node, *rest), [factor])
     )
     with pytest.raises(CheckError, match="even in float64"):
         convert_svm(SVC(probability=True, random_state=0).fit(ROWS[:99], CLASSES[:99]), ROWS[:99])
 
 
 def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
-    monkeypatch.setattr("export.convert.svm.transformers.Normalizer", None)  # The stock one then.
+    monkeypatch.setattr(
+        "export.convert.svm.steps.transformer_dispatch.Normalizer", None
+    )  # The stock one then.
     model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
     with pytest.raises(CheckError, match="rows made up"):
         convert_svm(model, abs(ROWS[:20]))

@@ -23,7 +23,8 @@ from sklearn.preprocessing import (
 )
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, OneClassSVM
 
-from export.convert.svm import convert_svm, stock, transformers
+from export.convert.svm import convert_svm
+from export.convert.svm.steps import skl2onnx_fallback, transformer_dispatch
 from runtime.errors import CheckError, InputError
 from svm_support import BINARY, CLASSES, ROWS, VALUES, WORDS, check, run
 
@@ -154,8 +155,8 @@ def test_the_proof_is_not_fooled_by_a_plain_sample_and_names_the_option(monkeypa
     def log_of_one_plus(node, tfidf, counts):
         return counts if tfidf.sublinear_tf else original(node, tfidf, counts)
 
-    original = transformers.add_term_weights
-    monkeypatch.setattr(transformers, "add_term_weights", log_of_one_plus)
+    original = transformer_dispatch.add_term_weights
+    monkeypatch.setattr(transformer_dispatch, "add_term_weights", log_of_one_plus)
     vectorizer = TfidfVectorizer(sublinear_tf=True, use_idf=False, max_features=50)
     model = make_pipeline(vectorizer, SVC()).fit(TEXTS, BINARY[:80])
     with pytest.raises(CheckError, match="disagrees is TfidfVectorizer, with sublinear_tf=True"):
@@ -177,7 +178,7 @@ def test_a_forest_sends_missing_values_its_own_way(fitted_on, dtype):
 
 
 def test_the_proof_tries_missing_values_that_the_sample_lacks(monkeypatch):
-    monkeypatch.setattr(stock, "route_missing_values", lambda *_: None)
+    monkeypatch.setattr(skl2onnx_fallback, "route_missing_values", lambda *_: None)
     with pytest.raises(CheckError, match="RandomForestClassifier, on rows with missing values"):
         convert_svm(vote().fit(ROWS, CLASSES), ROWS[:20])
 

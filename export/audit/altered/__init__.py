@@ -1,10 +1,10 @@
 """Copies that were cropped, moved, turned, resized, recompressed or changed in tone."""
 
-from .comparison import agree_in_place
-from .pairs import Pairs
-from .search import confirm_chained, find_altered, score_pairs
-from .warped import SMALLEST_WARPED
-from .windows import Windows
+from .affine.affine_search import SMALLEST_WARPED
+from .altered_search import confirm_chained, find_altered, score_pairs
+from .dct_windows import Windows
+from .image_pairs import Pairs
+from .verification.full_size_check import agree_in_place
 
 __all__ = [
     "SMALLEST_WARPED",

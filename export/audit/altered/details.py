@@ -4,9 +4,9 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ..images import ImageSet
-from ..pixels import grey_of, has_two_levels
-from .tones import count_misplaced
+from ..images.image_set import ImageSet
+from ..images.pixel_ops import grey_of, has_two_levels
+from .tone_curves import count_misplaced
 
 _FEWEST_CORNERS = 100
 _MISPLACED_FOR_A_CORNER = 0.05  # Another program's greys round a few pixels the other way.

@@ -1,5 +1,5 @@
 """Write a query, or a set, without the rows that an audit found to be copies."""
 
-from .writing import check_clean_path, write_clean
+from .clean_output import check_clean_path, write_clean
 
 __all__ = ["check_clean_path", "write_clean"]

@@ -6,8 +6,8 @@ from runtime.cli import as_csv, as_text_cell, encode, printable, replacing
 from runtime.errors import log
 from runtime.readers import Source, label_file_of, some_of
 
-from ..findings import Audit
-from ..symlinks import find_link_targets
+from ..images.symlinks import find_link_targets
+from ..results import Audit
 
 
 def write_drop_list(path: Path, source: Source, result: Audit) -> str:

@@ -21,10 +21,10 @@ from runtime.cli import (
 
 from ...audit import audit
 from ...audit.cleaning import check_clean_path, write_clean
-from ...audit.images import NO_LABEL
-from ...audit.reading import opened
-from ..audit_reports import describe
-from ..audit_tables import matches_csv, recovered_csv
+from ...audit.images.image_set import NO_LABEL
+from ...audit.loading.input_splits import opened
+from ..audit_csv import matches_csv, recovered_csv
+from ..audit_text import describe
 
 SUMMARY = "find copies of images: in the reference data, or within one set"
 EXTRA = "cli"

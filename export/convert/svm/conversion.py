@@ -14,17 +14,17 @@ from sklearn.utils.validation import check_is_fitted
 from runtime.contract import Array
 from runtime.errors import CheckError, InputError
 
-from .answers import METHODS, label_array
-from .diagnosis import find_fault
-from .estimators import add_model
-from .missing import spoil
-from .nodes import FLOAT32, FLOAT64, Nodes, Tensor
-from .parameters import KERNEL_SVMS, SVMS, Parameters
-from .probe_rows import probe_rows
-from .proof import LinearMargins, Margins, answers_of, check_model, margins_of
-from .sample import Sample, take
-from .tidying import tidy
-from .wiring import write_graph
+from .decision.svm_parameters import KERNEL_SVMS, SVMS, Parameters
+from .graph.graph_builder import FLOAT32, FLOAT64, Nodes, Tensor
+from .graph.graph_cleanup import tidy
+from .graph.non_finite_rows import spoil
+from .graph.output_tensors import METHODS, label_array
+from .graph.skl2onnx_adapter import write_graph
+from .parity.failure_diagnosis import find_fault
+from .parity.input_sample import Sample, take
+from .parity.parity_check import LinearMargins, Margins, answers_of, check_model, margins_of
+from .parity.probe_rows import probe_rows
+from .steps.estimator_dispatch import add_model
 
 
 def convert(model: Any, rows: Any) -> onnx.ModelProto:

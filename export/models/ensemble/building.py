@@ -15,7 +15,7 @@ from runtime.manifest import ENSEMBLE
 from runtime.scoring import Evaluation, Overlap
 
 from ...audit import audit
-from ...audit.findings import name_rows
+from ...audit.results import name_rows
 from ...data import defaults
 from ...data.datasets import Dataset
 from ...data.inputs import Data, is_path

@@ -13,11 +13,11 @@ from sklearn.svm import SVC
 
 from runtime.contract import IMAGE_SHAPE, SIDE
 
-from ...convert.svm.margins import add_margins
-from ...convert.svm.nodes import FLOAT32, Nodes, Tensor
-from ...convert.svm.parameters import Parameters
-from ...convert.svm.votes import add_scores
-from ...convert.svm.wiring import write_graph
+from ...convert.svm.decision.kernel_margins import add_margins
+from ...convert.svm.decision.pairwise_votes import add_scores
+from ...convert.svm.decision.svm_parameters import Parameters
+from ...convert.svm.graph.graph_builder import FLOAT32, Nodes, Tensor
+from ...convert.svm.graph.skl2onnx_adapter import write_graph
 
 # Detail that the blur weakens more than this adds no more to a squared distance than rounding does.
 _LEAST_GAIN = 1e-3

@@ -1,0 +1,161 @@
+"""Propose copies that were cropped, padded, stretched, tilted or moved by part of a pixel.
+
+Each candidate is aligned, and its misfit is set against that of the query's honest rivals: the
+references that come next, aligned in the same way.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.threads import for_each
+
+from ...images.image_set import ImageSet
+from ...pixelwise.hash_join import NO_MATCH, distinct_rows
+from ..change_names import name_warps
+from ..dct_windows import Windows
+from ..image_pairs import Pairs
+from ..letterbox import unpadded_thumbnails
+from ..registration import align, band_pass, misfits, without_turns
+from .affine_candidates import FramingFinder
+from .distinctiveness import distinctiveness, noise_floor
+
+SMALLEST_WARPED = 16
+_CANDIDATES = 28
+# Most queries are settled by a few candidates, and only those among many copies need all.
+_LIKELY_RANKS, _LIKELY_COSINE = 5, 0.87
+_FAR_RANK = 20
+_USUAL_CANDIDATES = 16
+_RIVAL_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
+_FARTHEST_RIVAL = 0.7  # Among thousands of photos, an unrelated one always comes this close.
+_ABSENT_RIVAL = 0.5  # Among a handful of references, rivals are far only by luck.
+# Chosen on CIFAR-10's airplanes, with MNIST and Omniglot for honest lookalikes.
+_SHARE_OF_RIVAL = 0.27
+_SHARE_OF_RIVAL_IF_SIMILAR = 0.45
+_WORTH_POLISHING = 0.25
+
+_LARGEST_ZOOM = 1.55
+_LARGEST_TILT = np.radians(13)
+_LARGEST_SHEAR = 0.15
+_LARGEST_OFFSET = 0.5  # A quarter of a side.
+_QUERIES_AT_ONCE = 256
+_PAIRS_AT_ONCE = 48  # So many fit the processor's cache.
+
+
+def propose_warped(
+    queries: ImageSet,
+    query_rows: Array,
+    references: ImageSet,
+    reference_rows: Array,
+    threads: int,
+) -> Pairs:
+    """Takes what `find_altered` does. A query's likeliest source comes first."""
+    side = Windows.suiting(queries, references).side
+    if side < SMALLEST_WARPED or not len(query_rows):
+        return Pairs.none()
+    sources, to_references = unpadded_thumbnails(references, side)
+    thumbnails, to_queries = sources, to_references
+    sources = sources[reference_rows]
+    if queries is references:
+        own_rows = np.arange(len(sources))
+    else:
+        thumbnails, to_queries = unpadded_thumbnails(queries, side)
+        own_rows = np.full(len(query_rows), NO_MATCH)
+        if len(distinct := distinct_rows(sources)) < len(sources):
+            sources, reference_rows = sources[distinct], reference_rows[distinct]
+    finder, blocks = FramingFinder(sources), {}
+
+    def match_block(start: int) -> None:
+        block = slice(start, start + _QUERIES_AT_ONCE)
+        found = _match(thumbnails[query_rows[block]], sources, finder, own_rows[block])
+        ones, others = query_rows[block][found.queries], reference_rows[found.references]
+        transforms = to_references[others] @ found.transforms @ np.linalg.inv(to_queries[ones])
+        changes = np.array(name_warps(transforms), object)
+        # Both together fit any edge or ridge, and so small an image has no finer detail to check.
+        is_free = np.array(["stretched, tilted" in change for change in changes], bool)
+        is_copy = found.is_copy & ~(is_free & (queries.sizes[ones].max(axis=1) <= side))
+        blocks[start] = Pairs(ones, others, transforms, changes, is_copy)
+
+    for_each(match_block, range(0, len(query_rows), _QUERIES_AT_ONCE), threads)
+    return Pairs.join(blocks[start] for start in sorted(blocks))
+
+
+def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: Array) -> Pairs:
+    weights, floors = (each(queries)[:, np.newaxis] for each in (distinctiveness, noise_floor))
+    rows, transforms, cosines = finder.find(queries, own_rows, _CANDIDATES, weights[:, 0])
+    found, ranks = np.full(rows.shape, np.inf, np.float32), np.arange(_CANDIDATES)
+
+    def fit(is_chosen: Array, polish: bool = False) -> None:
+        chosen = np.where(is_chosen, rows, NO_MATCH)
+        aligned, lower = _fit(queries, references, chosen, transforms, polish)
+        is_better = is_chosen & (lower < found)
+        transforms[is_better], found[is_better] = aligned[is_better], lower[is_better]
+
+    def may_be_within(share: float, rivals: Array | float) -> Array:
+        limits = share * weights * np.minimum(rivals, _FARTHEST_RIVAL)
+        return np.asarray(found.min(axis=1, keepdims=True) + floors < limits)
+
+    # A plain image must fit so closely that its source comes early among the candidates.
+    fit((ranks == 0) | ((ranks < _LIKELY_RANKS * weights) & (cosines > _LIKELY_COSINE)))
+    is_open = may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, _FARTHEST_RIVAL)
+    fit(is_open & (ranks == _FAR_RANK))
+    farthest = np.where(np.isinf(found), 0, found).max(axis=1, keepdims=True)
+    is_open &= may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, farthest)
+    for count in (_USUAL_CANDIDATES, _CANDIDATES):
+        is_new = is_open & (ranks < count) & (np.isinf(found) | (count == _USUAL_CANDIDATES))
+        fit(is_new & (np.isinf(found) | (found < _WORTH_POLISHING)))
+        fit(is_new & (found < _WORTH_POLISHING), polish=True)
+        shares = _shares_of_rivals(found, weights, floors)
+        is_open &= shares.min(axis=1, keepdims=True) >= _SHARE_OF_RIVAL
+        is_open &= may_be_within(_SHARE_OF_RIVAL, _FARTHEST_RIVAL)
+
+    order = np.arange(len(found))[:, np.newaxis], np.argsort(found, axis=1)
+    rows, transforms = rows[order], transforms[order]
+    places = np.nonzero(shares < _SHARE_OF_RIVAL_IF_SIMILAR)
+    pairs = Pairs.of(places[0], rows[places], transforms[places])
+    pairs = replace(pairs, is_copy=shares[places] < _SHARE_OF_RIVAL)
+    return pairs.take(are_edits(pairs.transforms))
+
+
+def _shares_of_rivals(found: Array, weights: Array, floors: Array) -> Array:
+    """Each query's misfits, lowest first, over their rivals'. Infinite where none was fitted."""
+    found = np.sort(found, axis=1)
+    rivals = found[:, _RIVAL_RANK:]
+    rivals = np.where(np.isinf(rivals), 0, rivals.clip(max=_FARTHEST_RIVAL))
+    shares = (found[:, :-_RIVAL_RANK] + floors) / (weights * rivals + 1e-9)
+    # Whatever fits better than a copy does is one too.
+    return np.asarray(np.minimum.accumulate(shares[:, ::-1], axis=1)[:, ::-1])
+
+
+def _fit(
+    queries: Array, references: Array, rows: Array, starts: Array, polish: bool = False
+) -> tuple[Array, Array]:
+    """For N×candidates: the aligned transforms, and their misfits.
+
+    Coarse edges reach farther, and fine ones are more exact.
+    """
+    band, steps, stride = ((0.6, 1.5), 2, 1) if polish else ((1, 3), 3, 2)
+    transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RIVAL, np.float32)
+    places = np.argwhere(rows != NO_MATCH)
+    for start in range(0, len(places), _PAIRS_AT_ONCE):
+        chunk = tuple(places[start : start + _PAIRS_AT_ONCE].T)
+        ones = queries[chunk[0]].astype(np.float32)
+        others = references[rows[chunk]].astype(np.float32)
+        edges = band_pass(ones, *band), band_pass(others, *band)
+        transforms[chunk] = align(*edges, starts[chunk], steps, stride)
+        found[chunk] = misfits(ones, others, transforms[chunk])
+    return transforms, found
+
+
+def are_edits(transforms: Array) -> Array:
+    """Whether each is within what people do to a picture. More freedom fits any simple shape."""
+    plain = without_turns(transforms)
+    zooms = np.linalg.norm(plain[:, :2, :2], axis=1)
+    leans = plain[:, 1, 0] / zooms[:, 0], plain[:, 0, 1] / zooms[:, 1]
+    return np.asarray(
+        (np.abs(np.log(zooms)).max(axis=1) < np.log(_LARGEST_ZOOM))
+        & (np.abs(leans[0] - leans[1]) / 2 < _LARGEST_TILT)
+        & (np.abs(leans[0] + leans[1]) < _LARGEST_SHEAR)
+        & (np.abs(plain[:, :2, 2]).max(axis=1) < _LARGEST_OFFSET)
+    )

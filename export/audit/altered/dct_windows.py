@@ -1,0 +1,125 @@
+"""Describe a thumbnail by its spectrum: the slow cosine waves of a window on it.
+
+The changes that a copy goes through are simple in these terms. A shift moves the window. Mirroring
+and inversion change signs, and transposing swaps pairs of waves. Brightness scales them all alike,
+and resizing fades the faster ones. Recompression adds its noise mostly to waves that are left out.
+"""
+
+import math
+from itertools import product
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from runtime.contract import Array
+
+from ..images.image_set import ImageSet
+
+_LARGEST_SIDE = 32
+_MOST_SHIFT = 3  # In an image's own pixels.
+_SIDE_PER_SHIFT = 8  # A small image is shifted less, or little of it would be left to compare.
+_WAVES = 9
+
+# Whether an image is transposed, then flipped from top to bottom, then mirrored from left to right.
+ORIENTATIONS = list(product([False, True], repeat=3))
+
+
+class Windows:
+    """The central window of a square thumbnail, and that window at every shift.
+
+    Whatever a shift pushes out of an image, or fills in, is outside the window.
+
+    Attributes:
+        side: Of a thumbnail.
+        most_shift: In the images' own pixels.
+        shifts: Each as a number of those pixels down and across. Methods take their row numbers.
+        unshifted: The row number of no shift.
+        weights: Of each wave. The faster ones count for more, or smooth images would all be alike.
+    """
+
+    def __init__(self, height: int, width: int) -> None:
+        self.side = min(max(height, width), _LARGEST_SIDE)
+        self.most_shift = min(_MOST_SHIFT, min(height, width) // _SIDE_PER_SHIFT)
+        steps = np.arange(-self.most_shift, self.most_shift + 1)
+        self.shifts = np.array(list(product(steps, steps)))
+        self.unshifted = len(self.shifts) // 2
+
+        self._pixel_sizes = self.side / np.array([height, width])
+        self._margin = math.ceil(self.most_shift * self._pixel_sizes.max())
+        if self.side < max(height, width):  # Reducing an image smears its border inwards.
+            self._margin += 1
+        self._width = self.side - 2 * self._margin
+        frequencies = np.hypot(*np.indices((min(_WAVES, self._width),) * 2))
+        self.weights = np.where(frequencies < _WAVES, np.sqrt(frequencies), 0).astype(np.float32)
+        self._down, self._across = (
+            np.stack([self._waves_at(step * size) for step in steps]) for size in self._pixel_sizes
+        )
+
+    @classmethod
+    def suiting(cls, *sets: ImageSet) -> "Windows":
+        """For the usual size of the set that has most detail at no more than a thumbnail's size."""
+        sizes = [images.usual_size for images in sets]
+        small = [size for size in sizes if max(size) <= _LARGEST_SIDE]
+        return cls(*(max(small, key=max) if small else min(sizes, key=max)))
+
+    def _waves_at(self, offset: float) -> Array:
+        """A wave in each row, along one axis of a window that is `offset` from the centre."""
+        places = np.arange(-1, self._width + 1)
+        waves = np.cos(np.outer(np.arange(len(self.weights)), places + 0.5) * np.pi / self._width)
+        waves[:, [0, -1]] = 0  # Just outside the window.
+        waves /= np.linalg.norm(waves, axis=1, keepdims=True)
+        pixels = np.arange(self.side) - self._margin - offset
+        return np.array([np.interp(pixels, places, wave) for wave in waves], np.float32)
+
+    def translations(self, shifts: Array) -> Array:
+        """The transforms that undo some shifts."""
+        transforms = np.tile(np.eye(3, dtype=np.float32), (len(shifts), 1, 1))
+        transforms[:, :2, 2] = -2 * self.shifts[shifts] * self._pixel_sizes / self.side
+        return transforms
+
+    def spectra(self, thumbnails: Array, shifts: Array | int) -> Array:
+        """N×waves×waves, with one shift for each thumbnail or one for all."""
+        down, across = (self.shifts[shifts] + self.most_shift).T
+        halfway = self._down[down] @ thumbnails.astype(np.float32, copy=False)
+        if np.ndim(shifts):
+            spectra = halfway @ self._across[across].swapaxes(1, 2).copy()
+        else:  # One large product is much quicker than many small ones.
+            spectra = halfway.reshape(-1, self.side) @ self._across[across].T
+        return np.asarray(spectra.reshape(-1, *self.weights.shape) * self.weights)
+
+    def spectra_at_every_shift(self, thumbnails: Array) -> Array:
+        """Waves×waves×(N·shifts): each thumbnail's spectra in turn, along the last axis."""
+        steps, waves = self._down.shape[:2]
+        down, across = self._down.reshape(-1, self.side), self._across.reshape(-1, self.side)
+        halfway = (down @ thumbnails.astype(np.float32)).reshape(-1, self.side)
+        spectra = (halfway @ across.T).reshape(-1, steps, waves, steps, waves)
+        spectra = spectra.transpose(2, 4, 0, 1, 3).reshape(waves, waves, -1)
+        return np.asarray(spectra * self.weights[..., np.newaxis])
+
+    def cut(self, thumbnails: Array, rows: Array, shifts: Array | int) -> Array:
+        """The pixels in the windows on some rows, shifted to the nearest whole pixel."""
+        top, left = (self._margin + np.rint(self.shifts[shifts] * self._pixel_sizes).astype(int)).T
+        views = sliding_window_view(thumbnails, (self._width, self._width), axis=(1, 2))
+        return np.asarray(views[rows, top, left])
+
+
+def turn_spectra(spectra: Array) -> Array:
+    """The spectra that images have in each of `ORIENTATIONS`, along a new second axis."""
+    signs = np.resize(np.array([1, -1], np.float32), spectra.shape[-1])
+    turned = np.empty((len(spectra), len(ORIENTATIONS), *spectra.shape[1:]), np.float32)
+    for number, (transposed, flipped, mirrored) in enumerate(ORIENTATIONS):
+        factors = np.outer(signs ** int(flipped), signs ** int(mirrored))
+        turned[:, number] = factors * (spectra.swapaxes(-1, -2) if transposed else spectra)
+    return turned
+
+
+def turn_pixels(images: Array, orientations: Array) -> Array:
+    """Each square image in its own one of `ORIENTATIONS`."""
+    turned = np.empty_like(images)
+    for number, (transposed, flipped, mirrored) in enumerate(ORIENTATIONS):
+        chosen = images[orientations == number]
+        chosen = chosen.swapaxes(1, 2) if transposed else chosen
+        turned[orientations == number] = chosen[
+            :, :: -1 if flipped else 1, :: -1 if mirrored else 1
+        ]
+    return turned

@@ -1,0 +1,1 @@
+"""Propose copies under whole-pixel shifts, flips, right angles, tone changes and resizing."""

@@ -1,0 +1,1 @@
+"""Accept or reject each proposed copy, at full size and in colour."""

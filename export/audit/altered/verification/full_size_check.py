@@ -1,0 +1,241 @@
+"""Compare a pair at the size that both have. A thumbnail cannot tell two fillings of a form apart.
+
+Loss, such as JPEG's or resizing's, is spread over all of an image's edges. A pair that agrees
+everywhere but in one place shows two things.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.threads import for_each
+
+from ...images.full_size_store import LARGEST_COMPARED
+from ...images.image_set import ImageSet
+from ...images.pixel_ops import grey_of, has_two_levels, resize, shrunk_to
+from ..image_pairs import Pairs
+from ..letterbox import bar_depths
+from ..registration import (
+    align,
+    band_pass,
+    blur,
+    dot,
+    edges_within,
+    eroded,
+    match_sharpness,
+    misfits,
+    warp,
+    without_turns,
+)
+from .colour_check import differ_in_colour
+from .low_contrast_check import differ_faintly, faintest_shown
+
+# Each size refines the alignment for the next, and most distinct pairs fail before the last.
+_SIDES = (128, 320, LARGEST_COMPARED)
+_POINTS_ALIGNED = 200  # Along a side.
+_SMALLEST_SIDE = 8
+_NEVER_HALVED = 128  # A side, in pixels.
+_PIXELS_AT_ONCE = 2**16
+_SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
+
+_PLACE = 1.5  # The σ of the neighbourhood that a difference is summed over, in pixels.
+_NOISE = 1.5  # A band-passed difference, in levels, that rounding and mild JPEG can give.
+_TIMES_TYPICAL = 5.5
+_SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too much, and always.
+_SHARES_OF_EDGE_IF_REDUCED = (0.3, 0.5)  # Reducing adds differences of its own.
+# By the longer side. Grain shows more at a larger size; a small image has no finer one to fail at.
+_MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
+_REFRAMED = 0.02  # Of half a side.
+_REFRAMED_RIM, _SIDE_PER_RIM = 2, 16  # Pixels.
+_BLURRED_EDGE = 2  # Pixels beside a bar.
+
+
+def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
+    """Whether each pair still agrees at full size, and in colour."""
+    agree = np.zeros(len(pairs), bool)
+    areas = np.maximum(queries.sizes[pairs.queries], references.sizes[pairs.references]).prod(1)
+    batches = np.cumsum(areas) // _PIXELS_AT_ONCE
+    runs = np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(batches)) + 1)
+
+    def compare_run(number: int) -> None:
+        some = pairs.take(runs[number])
+        ones = [queries.in_full(row) for row in some.queries.tolist()]
+        others = [references.in_full(row) for row in some.references.tolist()]
+        greys = [[grey_of(image[np.newaxis])[0] for image in each] for each in (ones, others)]
+        agree_in_grey, refined = _agree_at_each_size(greys[0], greys[1], some.transforms)
+        for place in np.flatnonzero(agree_in_grey).tolist():
+            one, other = _as_compared_in_colour(ones[place], others[place], refined[place])
+            agree[runs[number][place]] = _may_be_lossy_or_equal(
+                greys[0][place], greys[1][place], some.transforms[place]
+            ) and not differ_in_colour(
+                one, other, refined[place], "inverted" in some.changes[place]
+            )
+
+    for_each(compare_run, range(len(runs)), threads)
+    return agree
+
+
+def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[Array]:
+    """A large pair at half the size that both have, since JPEG keeps no more of its colour."""
+    shapes = _common_shapes(one[..., 0], other[..., 0], transform)
+    return [
+        resize(image, shrunk_to(shape, max(max(shape) // 2, _NEVER_HALVED)))
+        for image, shape in zip((one, other), shapes, strict=True)
+    ]
+
+
+def agree_in_place(ones: Array, others: Array) -> Array:
+    """For pairs of grey images of one shape, as they lie: whether each shows one thing."""
+    if min(ones.shape[1:]) < _SMALLEST_SIDE:
+        return np.ones(len(ones), bool)
+    everywhere = np.ones(ones.shape, bool)
+    ones, others = ones.astype(np.float32), others.astype(np.float32)
+    faintest = faintest_shown(ones, others, everywhere)
+    return _agree(ones, others, everywhere, everywhere, _SHARES_OF_EDGE, faintest)
+
+
+def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
+    """JPEG and resampling add greys, so binary images of one size must agree in every pixel."""
+    if sorted(one.shape) != sorted(other.shape) or min(one.shape) < _SMALLEST_SIDE:
+        return True
+    if not (has_two_levels(one[np.newaxis]) and has_two_levels(other[np.newaxis])):
+        return True
+    whole, halves = np.rint(transform), np.array(other.shape) / 2
+    whole[:2, 2] = np.rint(transform[:2, 2] * halves) / halves
+    is_light = (other > other.min()).astype(np.float32)
+    warped, is_inside = warp(is_light[np.newaxis], whole[np.newaxis], one.shape)
+    is_equal = ((warped > 0.5) == (one > one.min()))[is_inside]
+    return bool(is_equal.all() or not is_equal.any())
+
+
+def _agree_at_each_size(
+    ones: list[Array], others: list[Array], starts: Array
+) -> tuple[Array, Array]:
+    """Whether each pair agrees, and its refined transform."""
+    agree, transforms = np.ones(len(ones), bool), starts.copy()
+    shapes = [_common_shapes(*pair) for pair in zip(ones, others, starts, strict=True)]
+    for previous, side in zip((0, *_SIDES), _SIDES, strict=False):
+        groups = defaultdict(list)
+        for number, (one, other) in enumerate(shapes):
+            sized = shrunk_to(one, side), shrunk_to(other, side * max(other) // max(one))
+            if agree[number] and max(one) > previous and min(map(min, sized)) >= _SMALLEST_SIDE:
+                groups[(*sized, max(one) <= side)].append(number)
+        for (one, other, is_last), numbers in groups.items():
+            agree[numbers], transforms[numbers] = _align_and_compare(
+                np.array([resize(ones[number], one) for number in numbers], np.float32),
+                np.array([resize(others[number], other) for number in numbers], np.float32),
+                transforms[numbers],
+                starts[numbers],
+                _SHARES_OF_EDGE if is_last else _SHARES_OF_EDGE_IF_REDUCED,
+            )
+    return agree, transforms
+
+
+def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int, ...]]:
+    """A shape for each image, at which neither shows finer detail than the other."""
+    shapes = []
+    for own, theirs, to_theirs in ((one, other, transform), (other, one, np.linalg.inv(transform))):
+        spanned = np.linalg.norm(to_theirs[:2, :2].T * theirs.shape, axis=1)
+        lengths = np.where(spanned < _SAME_SIZE * np.array(own.shape), np.ceil(spanned), own.shape)
+        shapes.append(tuple(map(int, lengths)))
+    return shapes
+
+
+def _align_and_compare(
+    ones: Array, others: Array, transforms: Array, starts: Array, shares: tuple[float, float]
+) -> tuple[Array, Array]:
+    """Whether each pair agrees, and its refined transform."""
+    if max(ones.shape[1:]) <= _SIDES[0]:
+        moved = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
+        is_better = misfits(ones, others, moved) < misfits(ones, others, transforms)
+        transforms = np.where(is_better[:, np.newaxis, np.newaxis], moved, transforms)
+    # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
+    warped, is_inside = warp(others, transforms, ones.shape[1:])
+    unmoved = np.tile(np.eye(3, dtype=np.float32), (len(ones), 1, 1))
+    stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
+    one, other = edges_within(ones, warped, eroded(is_inside))
+    # A hairline must be wider than the stride, or the steps overshoot.
+    one, other = blur(one, stride / 2), blur(other, stride / 2)
+    transforms = transforms @ align(one, other, unmoved, steps=4, stride=stride)
+    agree = np.zeros(len(ones), bool)
+    # Whoever reframes a photo often leaves a border or a caption along its rim.
+    is_reframed = np.abs(without_turns(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
+    # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
+    has_binary = has_two_levels(ones) | has_two_levels(others)
+    attempts = (transforms, False, True), (transforms, True, True), (starts, True, has_binary)
+    for tried, by_histogram, is_suited in attempts:
+        if not len(left := np.flatnonzero(~agree & is_suited)):
+            break
+        warped, is_inside = warp(others[left], tried[left], ones.shape[1:])
+        is_inside = eroded(is_inside)
+        is_central = is_inside.copy()
+        for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
+            is_central[is_reframed[left]] = eroded(is_central[is_reframed[left]])
+        pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
+        faintest = faintest_shown(ones[left], warped, is_inside)
+        agree[left] = _agree(*pair, is_inside, is_central, shares, faintest)
+    return agree, transforms
+
+
+def _agree(
+    ones: Array,
+    others: Array,
+    is_inside: Array,
+    is_central: Array,
+    shares: tuple[float, float],
+    faintest: Array,
+) -> Array:
+    """Aligned pairs are compared where they overlap. Only a central place is judged on its own."""
+    is_bar = _shared_bars(ones, others)
+    edges = edges_within(ones, others, is_inside & ~is_bar)
+    # The fit may take either image's contrast, so both are put at the fainter one's.
+    strengths = np.sqrt([dot(each, each) for each in edges]) + 1e-6
+    scales = (strengths.min(axis=0) / strengths)[..., np.newaxis, np.newaxis]
+    soft, fitted = match_sharpness(edges[0] * scales[0], edges[1] * scales[1], (1, 2.5))
+    left = soft - fitted
+    energies, differences = blur(soft**2, _PLACE), np.sqrt(blur(left**2 * is_central, _PLACE))
+    worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
+    # A geometric mean over the edges, which one odd place hardly moves.
+    logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
+    allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
+    differs_in_a_place = worst > allowed
+    if shares == _SHARES_OF_EDGE:  # Reducing leaves faint differences of its own.
+        for pair in np.flatnonzero(~differs_in_a_place & (worst > faintest)):
+            is_judged = is_central[pair] & ~is_bar[pair]
+            differs_in_a_place[pair] = differ_faintly(
+                soft[pair], fitted[pair], is_judged, faintest[pair]
+            )
+    unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
+    differs_all_over = dot(left, left) > unexplained * dot(soft, soft)
+    # Bars alone make a pair look alike, so what lies between them must do more than not differ.
+    is_noise = (worst < _NOISE) & ~is_bar.any(axis=(1, 2))
+    return np.asarray(is_noise | ~(differs_in_a_place | differs_all_over))
+
+
+def _shared_bars(ones: Array, others: Array) -> Array:
+    """Marks the plain bars that both images have along a side, as a letterbox does."""
+    depths = np.minimum(bar_depths(ones), bar_depths(others))
+    depths = np.where(depths > 0, depths + _BLURRED_EDGE, 0)[..., np.newaxis]
+    down, across = (
+        (np.arange(length) < depths[:, axis]) | (np.arange(length)[::-1] < depths[:, axis + 2])
+        for axis, length in enumerate(ones.shape[1:])
+    )
+    return np.asarray(down[:, :, np.newaxis] | across[:, np.newaxis])
+
+
+def _match_tones(ones: Array, others: Array, is_inside: Array) -> tuple[Array, Array]:
+    """In each pair, give the image with more tones the other's histogram, as binarising would."""
+    pairs = np.rint(np.stack([ones, others], axis=1)).clip(0, 255).astype(np.uint8)
+    matched = pairs.astype(np.float32)
+    for pair, result, inside in zip(pairs, matched, is_inside, strict=True):
+        one, other = (image[inside].astype(np.int64) for image in pair)
+        if one @ other * len(one) < one.sum() * other.sum():  # Inverted.
+            pair[0], result[0], one = 255 - pair[0], 255 - result[0], 255 - one
+        counts = np.array([np.bincount(each, minlength=256) for each in (one, other)])
+        richer = int((counts * np.log(counts + 1)).sum(axis=1).argmin())
+        ranks = np.pad(counts.cumsum(axis=1), [(0, 0), (1, 0)])
+        sums = np.r_[0, (counts[1 - richer] * np.arange(256)).cumsum()]
+        totals = np.diff(np.interp(ranks[richer], ranks[1 - richer], sums))
+        result[richer] = (totals / counts[richer].clip(1))[pair[richer]]
+    return matched[:, 0], matched[:, 1]

@@ -1,0 +1,1 @@
+"""Group the copies within one set, and choose the image to keep from each group."""

@@ -1,0 +1,181 @@
+"""Join the matches within one set into groups: an image to keep, and the copies of that image."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from runtime.contract import Array
+
+from ..altered import Pairs, confirm_chained, find_altered, score_pairs
+from ..images.image_set import ImageSet
+from ..matcher import Kind, Matches
+from ..pixelwise.hash_join import NO_MATCH
+from ..pixelwise.near_threshold import are_near
+from .keep_priority import in_order_of_keeping
+
+ORIGINALS = "originals"  # The array that holds the whole image behind each row's mask.
+_IDENTITY = np.eye(3, dtype=np.float32)
+_CHAIN_SLACK = 0.01  # In score, beyond what the two steps of a chain lose.
+
+
+class _Link(NamedTuple):
+    """That the image in `row` is a copy of another, and the transform from it to the other."""
+
+    row: int
+    kind: Kind
+    change: str
+    score: float
+    transform: Array
+
+
+def find_originals(images: ImageSet) -> Array:
+    """For each row of the split `originals`, the row that it belongs to; else `NO_MATCH`."""
+    owners = np.full(len(images), NO_MATCH)
+    if ORIGINALS in images.names and len(images.names) == 2:
+        number = images.names.index(ORIGINALS)
+        originals, others = images.rows_of(number), images.rows_of(1 - number)
+        if len(originals) == len(others):
+            owners[originals] = others
+    return owners
+
+
+def group_copies(
+    images: ImageSet, altered: bool, radius: float | None, threads: int
+) -> tuple[Matches, list[Array]]:
+    """The groups, each with the image to keep first, and the others' matches with that image.
+
+    What is kept is searched again until it is clean, since copies can hide one another.
+    """
+    grouper = _Grouper(images, radius, threads)
+    first = last = grouper.search(images, altered)
+    groups: dict[int, list[_Link]] = {}
+    is_kept = np.ones(len(images), bool)
+    while grouper.has_link_among(is_kept):
+        groups = grouper.group()
+        is_kept[:] = True
+        is_kept[[link.row for group in groups.values() for link in group]] = False
+        last = grouper.search(images.only(is_kept), altered)
+
+    matches = Matches(images, images, threads)
+    matches.expected_by_chance = first.expected_by_chance
+    doubted = np.flatnonzero((last.kinds != Kind.NONE) & ~last.is_leak)
+    matches.record(last.kinds[doubted], doubted, last.rows[doubted], is_leak=False)
+    matches.changes[doubted], matches.scores[doubted] = last.changes[doubted], last.scores[doubted]
+    for kept, group in groups.items():
+        for link in group:
+            matches.record(link.kind, link.row, kept)
+            matches.changes[link.row], matches.scores[link.row] = link.change, link.score
+    matches.ambiguous = first.ambiguous & (matches.kinds == Kind.MASKED)
+    rows = [np.array([kept, *(link.row for link in group)]) for kept, group in groups.items()]
+    return matches, sorted(rows, key=min)
+
+
+class _Grouper:
+    """Gathers the links that searches find, and sorts them into groups."""
+
+    def __init__(self, images: ImageSet, radius: float | None, threads: int) -> None:
+        self._images, self._radius, self._threads = images, radius, threads
+        self._owners = find_originals(images)
+        self._links: dict[int, dict[int, _Link]] = defaultdict(dict)
+        self._altered = Pairs.none()
+
+    def search(self, images: ImageSet, altered: bool) -> Matches:
+        """Add the links among these images. Returns their matches, for those that do not count."""
+        matches = Matches(images, images, self._threads)
+        matches.add_exact()
+        matches.add_masked(is_left_out=self._owners != NO_MATCH)
+        matches.add_near(self._radius)
+        is_doubted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
+        if altered or is_doubted.any():
+            rows = images.whole_rows
+            rows = rows[~matches.is_leak[rows]]  # An exact or near copy is in its source's group.
+            found = find_altered(images, rows, images, rows, self._threads)
+            earlier, later = np.sort([found.queries, found.references], axis=0)
+            is_near = found.is_copy & is_doubted[later] & (matches.rows[later] == earlier)
+            matches.is_leak[later[is_near]] = True
+            if altered:
+                self._add_altered(images, found.take(found.is_copy & ~is_near))
+                # Either image may have found the other, and a pair is listed once.
+                similar = found.take(~found.is_copy & (self._owners[later] != earlier))
+                matches.add_similar(similar.from_later_rows())
+        for row in np.flatnonzero(matches.is_leak).tolist():
+            link = _Link(row, Kind(matches.kinds[row]), "", matches.scores[row], _IDENTITY)
+            self._add(int(matches.rows[row]), link)
+        return matches
+
+    def _add_altered(self, images: ImageSet, copies: Pairs) -> None:
+        self._altered = Pairs.join([self._altered, copies])
+        links = _links_of(copies, score_pairs(images, images, copies))
+        for source, link in zip(copies.references.tolist(), links, strict=True):
+            self._add(source, link)
+
+    def _add(self, source: int, link: _Link) -> None:
+        if self._owners[source] != link.row and self._owners[link.row] != source:
+            inverse = _IDENTITY if link.transform is _IDENTITY else np.linalg.inv(link.transform)
+            self._links[source].setdefault(link.row, link)
+            self._links[link.row].setdefault(source, link._replace(row=source, transform=inverse))
+
+    def has_link_among(self, is_kept: Array) -> bool:
+        """Whether one of the marked rows is known to copy another."""
+        return any(is_kept[row] and is_kept[list(each)].any() for row, each in self._links.items())
+
+    def group(self) -> dict[int, list[_Link]]:
+        """For each row that is kept in place of others, its links to them."""
+        rows = np.array(sorted(self._links), np.int64)
+        groups, placed = {}, set()
+        for kept in in_order_of_keeping(self._images, rows, self._altered).tolist():
+            if kept in placed:
+                continue
+            placed.add(kept)
+            group = []
+            joining = [link for link in self._links[kept].values() if link.row not in placed]
+            tried = {link.row for link in joining}
+            while joining:  # A copy of a copy joins only if it matches the kept image too.
+                group += joining
+                placed.update(link.row for link in joining)
+                chains = {
+                    second.row: (first, second)
+                    for first in joining
+                    for second in self._links[first.row].values()
+                    if second.row not in placed
+                    and (second.row not in tried or second.kind == Kind.EXACT)
+                }
+                tried.update(chains)
+                joining = self._shorten(kept, list(chains.values()))
+            if group:
+                groups[kept] = group
+        return groups
+
+    def _shorten(self, kept: int, chains: list[tuple[_Link, _Link]]) -> list[_Link]:
+        """Direct links to the kept image, for those chains of two links that have one."""
+        links, doubtful, lowest_scores = [], [], []
+        for first, second in chains:
+            if second.kind == Kind.EXACT:
+                links.append(first._replace(row=second.row))
+            elif first.kind == Kind.EXACT:
+                links.append(second)
+            elif Kind.MASKED not in (first.kind, second.kind):
+                doubtful.append(second._replace(transform=first.transform @ second.transform))
+                lowest_scores.append(first.score + second.score - 1 - _CHAIN_SLACK)
+        if not doubtful:
+            return links
+        images, rows = self._images, np.array([link.row for link in doubtful])
+        transforms = np.stack([link.transform for link in doubtful])
+        pairs = Pairs.of(rows, np.full(len(rows), kept), transforms)
+        is_near = np.array(
+            [are_near(images.image(row), images.image(kept), self._radius) for row in rows]
+        ) & (images.sizes[rows] == images.image(kept).shape[:2]).all(axis=1)
+        pairs = confirm_chained(images, pairs, np.where(is_near, 0, lowest_scores), self._threads)
+        found = _links_of(pairs, score_pairs(images, images, pairs))
+        for link, near, is_copy in zip(found, is_near, pairs.is_copy, strict=True):
+            if near and (is_copy or self._radius is not None):
+                links.append(link._replace(kind=Kind.NEAR, change=""))
+            elif is_copy and len(self._altered):
+                links.append(link)
+        return links
+
+
+def _links_of(pairs: Pairs, scores: Array) -> list[_Link]:
+    fields = pairs.queries.tolist(), pairs.changes, scores.tolist(), pairs.transforms
+    return [_Link(row, Kind.ALTERED, *rest) for row, *rest in zip(*fields, strict=True)]

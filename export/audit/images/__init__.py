@@ -1,0 +1,1 @@
+"""The image sets that every stage works on, and basic operations on their pixels."""

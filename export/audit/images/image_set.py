@@ -1,0 +1,122 @@
+"""A set of images of any sizes, with their splits, labels and files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from runtime.contract import Array
+
+from .full_size_store import FullSizeImages
+from .image_stack import Form, Stack
+from .pixel_ops import in_chunks, thumbnails_of
+
+NO_LABEL = ""
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    """The queries, or the references: named splits, end to end.
+
+    Attributes:
+        names: Of each split.
+        starts: The first row of each split.
+        labels: For each row, as text; `NO_LABEL` if it has none.
+        files: For each row, the name of its file; empty for an array in memory.
+        is_picture: For each row, whether that file holds it alone.
+        stacks: The images, by form. A picture that could not be read has a row but no image.
+        full_size: The images that the stacks hold only reduced, while the audit runs.
+        links: For each row whose file is a symbolic link, the real paths that it leads through.
+    """
+
+    names: list[str]
+    starts: Array
+    labels: Array
+    files: list[str]
+    is_picture: Array
+    stacks: dict[Form, Stack]
+    full_size: FullSizeImages
+    links: dict[int, list[str]]
+    _thumbnails: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def locate(self, rows: Array) -> tuple[Array, Array]:
+        """Each row's split, and its row within that split."""
+        splits = np.searchsorted(self.starts, rows, side="right") - 1
+        return splits, rows - self.starts[splits]
+
+    def rows_of(self, split: int) -> Array:
+        """All the rows of a split, which is given by its number."""
+        return np.arange(*np.r_[self.starts, len(self)][split : split + 2])
+
+    def image(self, row: int) -> Array:
+        """One image's levels, height×width×channels. A large one comes reduced."""
+        stacks, places = self._places
+        return np.asarray(stacks[row].levels[places[row]])
+
+    def in_full(self, row: int) -> Array:
+        """One image at its own size or as near to it as pairs are compared at."""
+        return self.full_size.load(row) if row in self.full_size else self.image(row)
+
+    def only(self, is_kept: Array) -> "ImageSet":
+        """The same rows, with no image in those that are not marked."""
+        stacks = {form: stack.take(is_kept[stack.rows]) for form, stack in self.stacks.items()}
+        return replace(self, stacks={form: each for form, each in stacks.items() if len(each.rows)})
+
+    @cached_property
+    def _places(self) -> tuple[Array, Array]:
+        """Each row's stack, and its place there."""
+        stacks, places = np.empty(len(self), object), np.zeros(len(self), np.int64)
+        for stack in self.stacks.values():
+            stacks[stack.rows], places[stack.rows] = stack, np.arange(len(stack.rows))
+        return stacks, places
+
+    @cached_property
+    def sizes(self) -> Array:
+        """N×2: each image's height and width as stored."""
+        sizes = np.zeros((len(self), 2), np.int32)
+        for stack in self.stacks.values():
+            sizes[stack.rows] = stack.sizes
+        return sizes
+
+    @cached_property
+    def usual_size(self) -> list[int]:
+        """The median height and width."""
+        sizes = self.sizes[self.sizes.any(axis=1)]
+        return list(map(int, np.median(sizes, axis=0))) if len(sizes) else [1, 1]
+
+    @property
+    def blank_rows(self) -> Array:
+        return self._rows_where(lambda stack: stack.is_blank)
+
+    @property
+    def mask_rows(self) -> Array:
+        return self._rows_where(lambda stack: stack.is_mask)
+
+    @property
+    def whole_rows(self) -> Array:
+        """The rows that are neither blank nor masks."""
+        return self._rows_where(lambda stack: stack.is_whole)
+
+    def _rows_where(self, marks_of: Callable[[Stack], Array]) -> Array:
+        marks = np.zeros(len(self), bool)
+        for stack in self.stacks.values():
+            marks[stack.rows] = marks_of(stack)
+        return np.flatnonzero(marks)
+
+    def thumbnails(self, side: int) -> Array:
+        """Every image in grey, resized to a square: N×side×side, in bytes."""
+        stacks = list(self.stacks.values())
+        if stacks and stacks[0].levels.shape == (len(self), side, side, 1):
+            return stacks[0].levels[..., 0]
+        if side in self._thumbnails:
+            return self._thumbnails[side]
+        thumbnails = np.zeros((len(self), side, side), np.uint8)
+        for stack in stacks:
+            chunks = [thumbnails_of(chunk, side) for chunk in in_chunks(stack.levels)]
+            thumbnails[stack.rows] = np.concatenate(chunks)
+        self._thumbnails[side] = thumbnails
+        return thumbnails

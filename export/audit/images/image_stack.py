@@ -1,0 +1,130 @@
+"""Images of one shape, held in one array."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.errors import needs_extra
+
+from .mask_detection import find_masks
+from .pixel_ops import has_two_levels, in_chunks
+
+LARGEST_SIDE = 128  # An image of more pixels than this square is reduced as it is read.
+_REDUCED_SIDE = 64
+
+# Height, width and channels; and whether the images were reduced to that from larger ones.
+Form = tuple[tuple[int, ...], bool]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Those images of a set that have one form.
+
+    Attributes:
+        rows: Their rows in the set.
+        levels: N×height×width×channels, in bytes.
+        sizes: N×2: each one's height and width as stored.
+        digests: For reduced images, a hash of each one's pixels as stored.
+    """
+
+    rows: Array
+    levels: Array
+    sizes: Array
+    digests: Array | None = None
+
+    @classmethod
+    def join(cls, stacks: Sequence["Stack"]) -> "Stack":
+        """Stacks of one form, end to end."""
+        digests = [stack.digests for stack in stacks if stack.digests is not None]
+        return cls(
+            np.concatenate([stack.rows for stack in stacks]),
+            np.concatenate([stack.levels for stack in stacks]),
+            np.concatenate([stack.sizes for stack in stacks]),
+            np.concatenate(digests) if digests else None,
+        )
+
+    def take(self, chosen: Array) -> "Stack":
+        """Some of the images."""
+        digests = None if self.digests is None else self.digests[chosen]
+        return Stack(self.rows[chosen], self.levels[chosen], self.sizes[chosen], digests)
+
+    @property
+    def is_reduced(self) -> bool:
+        return self.digests is not None
+
+    @property
+    def form(self) -> Form:
+        return self.levels.shape[1:], self.is_reduced
+
+    @property
+    def flat(self) -> Array:
+        """The levels, with each image in one row."""
+        return self.levels.reshape(len(self.levels), -1)
+
+    @property
+    def identities(self) -> Array:
+        """A row for each image, which only its exact copies share."""
+        return self.flat if self.digests is None else self.digests
+
+    @cached_property
+    def is_blank(self) -> Array:
+        """Whether each image is all of one colour."""
+        channels = self.levels.shape[3]
+        alike = [
+            (chunk[:, channels:] == chunk[:, :-channels]).all(axis=1)
+            for chunk in in_chunks(self.flat)
+        ]
+        return np.concatenate(alike)
+
+    @cached_property
+    def is_mask(self) -> Array:
+        """Whether each image shows only a few scattered pixels."""
+        if self.is_reduced:
+            return np.zeros(len(self.rows), bool)
+        return find_masks(self.levels) & ~self.is_blank
+
+    @cached_property
+    def is_binary(self) -> Array:
+        """Whether each image has no more than two levels."""
+        return np.concatenate([has_two_levels(chunk) for chunk in in_chunks(self.levels)])
+
+    @property
+    def is_whole(self) -> Array:
+        return np.asarray(~self.is_mask & ~self.is_blank)
+
+
+def as_stacks(levels: Array, first_row: int) -> Iterator[Stack]:
+    """Sort images as read by their form. One whose channels are equal is grey."""
+    rows = np.arange(first_row, first_row + len(levels))
+    if levels.shape[3] == 1:
+        yield _reduced_if_large(rows, levels)
+        return
+    red, green, blue = np.moveaxis(levels, 3, 0)
+    is_grey = ((red == green) & (green == blue)).all(axis=(1, 2))
+    if is_grey.any():
+        yield _reduced_if_large(rows[is_grey], levels[is_grey, :, :, :1])
+    if not is_grey.all():
+        yield _reduced_if_large(rows[~is_grey], levels[~is_grey])
+
+
+def _reduced_if_large(rows: Array, levels: Array) -> Stack:
+    levels = np.ascontiguousarray(levels)
+    height, width = levels.shape[1:3]
+    sizes = np.full((len(rows), 2), (height, width), np.int32)
+    if height * width <= LARGEST_SIDE**2:
+        return Stack(rows, levels, sizes)
+    with needs_extra("cli"):
+        from PIL import Image
+
+    digests, reduced = [], []
+    for image in levels:
+        digest = hashlib.sha256(sizes[0].tobytes())
+        digest.update(image)
+        digests.append(np.frombuffer(digest.digest(), np.uint8))
+        picture = Image.fromarray(image if image.shape[2] == 3 else image[..., 0])
+        reduced.append(np.atleast_3d(np.asarray(picture.resize((_REDUCED_SIDE, _REDUCED_SIDE)))))
+    return Stack(rows, np.stack(reduced), sizes, np.stack(digests))

@@ -1,0 +1,1 @@
+"""Read the queries and the references into image sets."""

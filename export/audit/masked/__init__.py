@@ -1,0 +1,1 @@
+"""Masked copies: a few visible pixels that all agree with a whole image."""

@@ -1,0 +1,1 @@
+"""Exact and near copies: same-size images, compared pixel by pixel."""

@@ -1,0 +1,1 @@
+"""The SVM itself: its margins, votes, labels and probabilities."""

@@ -1,0 +1,136 @@
+"""An SVM's margins, by matrix products.
+
+The stock `SVMClassifier` is a scalar loop, and few engines load it. The support vectors are taken
+in blocks, so that a batch never holds its kernel with all of them at once. Taking the rows in turn
+instead would need `Loop`, which OpenCV 4 lacks.
+"""
+
+from collections.abc import Callable
+from math import ceil, log2
+from typing import NamedTuple
+
+import numpy as np
+
+from runtime.contract import Array
+
+from ..graph.graph_builder import Nodes
+from .svm_parameters import Parameters, comes_first, dense, pairs_by_class
+
+BLOCK_SIZE = 256  # Support vectors. Fewer would slow a lone row, and more take memory for nothing.
+_FREE_COLUMNS = 16  # A product with fewer columns takes no less time.
+_WORTH_A_BLOCK = 5000  # Multiplications by zero in a row, at which a class gets its own blocks.
+
+Kernel = Callable[[Array], str]  # From some support vectors to the tensor of rows × those.
+
+
+class _Block(NamedTuple):
+    vectors: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, svm: Parameters, chosen: Array, weights: Array, size: int) -> "_Block":
+        """Filled up to `size` with vectors of no weight.
+
+        onnxruntime keeps a buffer for each width that will recur, so blocks come in few widths.
+        """
+        vectors = dense(svm.vectors[np.resize(chosen, size)])
+        return cls(vectors, np.pad(weights, [(0, size - len(chosen)), (0, 0)]))
+
+
+def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK_SIZE) -> str:
+    """Rows × margins."""
+    (count, features), margins = svm.vectors.shape, len(svm.intercepts)
+    if svm.kernel == "linear":
+        node.require_room(features * margins)
+        planes, (centre, centred) = svm.hyperplanes(), _centre(node, svm, rows)
+        return node("Gemm", centred, planes, svm.intercepts + centre @ planes)
+
+    node.require_room(count * (features + svm.class_count))
+    kernel = _rbf(node, svm, rows) if svm.kernel == "rbf" else _of_products(node, svm, rows)
+
+    # A vector weighs only in the pairs of its own class, so with many classes most weights are 0.
+    wasted = count / svm.class_count * (margins - _FREE_COLUMNS)
+    if wasted >= _WORTH_A_BLOCK:
+        return _by_class(node, svm, kernel, block_size // 2)
+    # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
+    stride = ceil(count / block_size)
+    hands = [np.arange(first, count, stride) for first in range(stride)]
+    blocks = [_Block.of(svm, hand, svm.weights(hand), len(hands[0])) for hand in hands]
+    total = _weighted_sum(node, kernel, blocks, svm.intercepts)
+    return node("Reshape", total, [-1, 1]) if margins == 1 else total
+
+
+def _weighted_sum(node: Nodes, kernel: Kernel, blocks: list[_Block], *start: Array) -> str:
+    """Rows × the weights' columns, as a tree: in any order of walking it, few sums wait in memory.
+
+    One column comes as 1 × rows, since a product with one column takes as long as with sixteen.
+    """
+    if half := len(blocks) // 2:
+        left = _weighted_sum(node, kernel, blocks[:half], *start)
+        return node("Add", left, _weighted_sum(node, kernel, blocks[half:]))
+    [(vectors, weights)] = blocks
+    if weights.shape[1] == 1:
+        return node("Gemm", weights.T, kernel(vectors), *start, transB=1)
+    return node("Gemm", kernel(vectors), weights, *start)
+
+
+def _by_class(node: Nodes, svm: Parameters, kernel: Kernel, block_size: int) -> str:
+    """Each class's half of the margins of its pairs, and then each pair's two halves together."""
+    pairs, halves = pairs_by_class(svm.class_count), []
+    for owner, intercepts in enumerate(svm.intercepts[pairs] * comes_first(svm.class_count)):
+        own = np.flatnonzero(svm.owners == owner)
+        blocks = [
+            _Block.of(svm, run, svm.coefficients[:, run].T, 2 ** ceil(log2(len(run) or 1)))
+            for run in np.split(own, range(block_size, len(own), block_size))
+        ]
+        halves.append(_weighted_sum(node, kernel, blocks, intercepts))
+    # Gathering whole rows is several times as fast as gathering columns.
+    stacked = node("Transpose", node("Concat", *halves, axis=1), perm=[1, 0])
+    places = np.argsort(pairs, axis=None).reshape(-1, 2)
+    both = [node("Gather", stacked, side, axis=0) for side in places.T]
+    return node("Transpose", node("Add", *both), perm=[1, 0])
+
+
+def _centre(node: Nodes, svm: Parameters, rows: str) -> tuple[Array, str]:
+    """The vectors' mean, and the rows less that: it keeps products small, as float32 needs."""
+    centre = np.asarray(svm.vectors.mean(axis=0)).ravel().astype(node.dtype)
+    return centre, node("Sub", rows, centre)
+
+
+def _rbf(node: Nodes, svm: Parameters, rows: str) -> Kernel:
+    """exp(−γ|x − s|²), as exp(2γ x·s − γ|s|² − γ|x|²)."""
+    centre, centred = _centre(node, svm, rows)
+    # With |x|² as one more feature, one product gives the whole exponent.
+    lengths = node("ReduceSum", node("Mul", centred, centred), [1])
+    extended = node("Concat", centred, lengths, axis=1)
+
+    def kernel(vectors: Array) -> str:
+        vectors = vectors - centre
+        factors = svm.gamma * np.vstack([2 * vectors.T, -np.ones(len(vectors))])
+        return node("Exp", node("Gemm", extended, factors, -svm.gamma * (vectors**2).sum(axis=1)))
+
+    return kernel
+
+
+def _of_products(node: Nodes, svm: Parameters, rows: str) -> Kernel:
+    """γ x·s + coef0, raised to the degree or under tanh."""
+
+    def kernel(vectors: Array) -> str:
+        start = [np.full(len(vectors), svm.coef0)] if svm.coef0 else []
+        products = node("Gemm", rows, svm.gamma * vectors.T, *start)
+        if svm.kernel == "sigmoid":
+            return node("Tanh", products)
+        return _power(node, products, svm.degree)
+
+    return kernel
+
+
+def _power(node: Nodes, base: str, degree: int) -> str:
+    """By squaring, since `Pow` is fast only for squares and cubes."""
+    if degree == 1:
+        return base
+    if degree == 3:
+        return node("Pow", base, 3.0)
+    root = _power(node, base, degree // 2)
+    square = node("Mul", root, root)
+    return node("Mul", square, base) if degree % 2 else square

@@ -1,0 +1,74 @@
+"""`probability=True`: libsvm's pairwise coupling (Wu, Lin and Weng, 2004).
+
+It minimises pᵀQp over probabilities p, one class at a time, and stops early. The true minimum is
+some thousandths away from where it stops, so the graph takes the same steps. Tensors here are
+classes × rows, which keeps every operator's inner loop long.
+"""
+
+import numpy as np
+
+from runtime.contract import Array
+
+from ..graph.graph_builder import Nodes
+from .svm_parameters import comes_first, pairs_by_class
+
+_LEAST_CHANCE = 1e-7  # libsvm's, as is the next.
+_STOPPING_ERROR = 0.005
+# Random pairwise chances, however extreme, took at most 2 sweeps with two classes, 4 with up to
+# six, and 5 with more.
+_SWEEPS_FOR_FEW_CLASSES, _MOST_SWEEPS = {2: 2, 3: 4, 4: 5}, 6
+
+
+def add_coupling(node: Nodes, margins: str, slopes: Array, offsets: Array, classes: int) -> str:
+    """Rows × classes. A pair's first class wins with the chance 1 / (1 + exp(slope·m + offset))."""
+    logits = node("Transpose", node("Add", node("Mul", margins, slopes), offsets), perm=[1, 0])
+    q_rows, diagonal = _q_matrix(node, logits, classes)
+    start = np.full((classes, 1), 1 / classes)
+    p = node("Add", node("Mul", diagonal[0], [0.0]), start)
+    for _ in range(_SWEEPS_FOR_FEW_CLASSES.get(classes, _MOST_SWEEPS)):
+        p = _sweep(node, q_rows, diagonal, p)
+    return node("Transpose", p, perm=[1, 0])
+
+
+def _q_matrix(node: Nodes, logits: str, classes: int) -> tuple[list[str], list[str]]:
+    """Q's rows, and its diagonal's entries."""
+
+    def chance(against: str) -> str:
+        raw = node("Reciprocal", node("Add", node("Exp", against), [1.0]))
+        return node("Clip", raw, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+
+    # Each is computed by itself, since float32 loses a small chance that is 1 less a large one.
+    first, second = chance(logits), chance(node("Neg", logits))
+    squares = node("Concat", node("Mul", second, second), node("Mul", first, first), axis=0)
+    products = node("Neg", node("Mul", first, second))
+    pairs = pairs_by_class(classes)
+    losses = np.where(comes_first(classes), pairs, pairs + pairs.size // 2)
+    q_rows, diagonal = [], []
+    for own in range(classes):
+        diagonal.append(node("ReduceSum", node.take(squares, losses[own], axis=0), [0]))
+        before = [node.take(products, pairs[own, :own], axis=0)] if own else []
+        after = [node.take(products, pairs[own, own:], axis=0)] if own < classes - 1 else []
+        q_rows.append(node("Concat", *before, diagonal[own], *after, axis=0))
+    return q_rows, diagonal
+
+
+def _sweep(node: Nodes, q_rows: list[str], diagonal: list[str], p: str) -> str:
+    """Move each class's probability in turn, in the rows that libsvm would not have stopped."""
+
+    def dot(left: str, right: str) -> str:
+        return node("ReduceSum", node("Mul", left, right), [0])
+
+    classes = len(q_rows)
+    qp = node("Concat", *(dot(q_row, p) for q_row in q_rows), axis=0)
+    pqp = dot(p, qp)
+    error = node("ReduceMax", node("Abs", node("Sub", qp, pqp)), [0])
+    moving = node.cast(node("Greater", error, [_STOPPING_ERROR / classes]))
+    # libsvm rescales p after every step. Carrying its total instead gives the same steps.
+    total = node("ReduceSum", p, [0])
+    for q_row, entry, only_this in zip(q_rows, diagonal, np.eye(classes), strict=True):
+        actual, wanted = dot(q_row, p), node("Div", pqp, total)
+        step = node("Mul", node("Div", node("Sub", wanted, actual), entry), moving)
+        pqp = node("Add", pqp, node("Mul", step, node("Add", wanted, actual)))
+        total = node("Add", total, step)
+        p = node("Add", p, node("Mul", step, only_this[:, None]))
+    return node("Div", p, total)

@@ -1,0 +1,1 @@
+"""Build an ONNX graph through skl2onnx."""

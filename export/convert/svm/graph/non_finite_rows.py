@@ -1,0 +1,61 @@
+"""A row with NaN or infinity, which scikit-learn would refuse, gets no plausible answer."""
+
+import warnings
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from runtime.contract import Array
+
+from .graph_builder import TEXT, Nodes, Tensor
+from .output_tensors import Answers, either_label
+
+
+def note_if_refused(node: Nodes, step: Any, method: str, blocks: list[Tensor]) -> None:
+    """Note a step's rows as having to be finite, if it refuses a row of NaN for that reason."""
+    if not hasattr(step, "n_features_in_") or any(block.dtype == TEXT for block in blocks):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            getattr(step, method)(np.full((1, step.n_features_in_), np.nan))
+    except Exception as error:  # Whatever else it makes of such a row is for the proof to find.
+        if "contains NaN" in str(error):
+            node.finite += [block for block in blocks if block.dtype.kind == "f"]
+
+
+def spoil(node: Nodes, answers: Answers, classes: Array | None) -> Answers:
+    """NaN for each number of such a row, and a label that is none of the `classes`."""
+    rows = {tensor.name: tensor for tensor in node.finite}.values()
+    if not rows:
+        return answers
+    sums = [node("ReduceSum", node.join([each]).name, [1]) for each in rows]
+    total = reduce(lambda left, right: node("Add", left, right), sums)
+    zero_or_nan = node("Sub", total, total)
+
+    def spoilt(numbers: str | None) -> str | None:
+        return numbers and node("Add", numbers, zero_or_nan)
+
+    if classes is None:
+        label = node("Add", answers.label, zero_or_nan)
+    else:
+        label = _spoilt_label(node, answers.label, node("Equal", zero_or_nan, [0.0]), classes)
+    return replace(
+        answers,
+        label=label,
+        scores=spoilt(answers.scores),
+        probabilities=spoilt(answers.probabilities),
+    )
+
+
+def _spoilt_label(node: Nodes, label: str, is_sound: str, classes: Array) -> str:
+    label = node("Reshape", label, [0, -1])  # OpenCV 4 gives a gathered label a third dimension.
+    if classes.dtype == bool:  # There is no third value, so an index out of range fails the run.
+        place = node("Where", is_sound, node.cast(label), [[2.0]])
+        return either_label(node, place, np.array([False, True]))
+    if classes.dtype == TEXT:
+        other: Any = "?" * (1 + max(map(len, classes.ravel()))) if "" in classes else ""
+    else:
+        other = np.nan if classes.dtype.kind == "f" else min(classes.min(), 0) - 1
+    return node("Where", is_sound, label, node.constant(np.array([[other]], classes.dtype)))

@@ -1,0 +1,109 @@
+"""A model's outputs, and the small steps between labels, scores and probabilities."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from runtime.contract import Array
+from runtime.errors import InputError
+
+from .graph_builder import TEXT, Nodes, Tensor
+
+METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "predict_proba"}
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The names of a model's outputs.
+
+    Where scikit-learn gives one value for each row, these are rows × 1: OpenCV 4 computes wrongly
+    with tensors of one dimension.
+    """
+
+    label: str
+    scores: str | None = None
+    probabilities: str | None = None
+
+
+AddModel = Callable[[Nodes, Any, list[Tensor]], Answers]  # How a wrapper converts its members.
+
+
+def label_array(labels: Array) -> Array:
+    """Labels in a type that ONNX has: text, bool, int64, or their own type of float."""
+    if labels.dtype == object:
+        labels = np.array(labels.tolist())
+    if labels.dtype.kind == "U":
+        return labels.astype(TEXT)
+    if labels.dtype.kind in "iu":
+        return labels.astype(np.int64)
+    if labels.dtype.kind in "bf":
+        return labels
+    raise InputError(f"the labels are {labels.dtype}; those that convert are numbers and text")
+
+
+def best_label(node: Nodes, scores: str, classes: Array) -> str:
+    """The class with the highest score; of several, the first."""
+    return _label_at(node, node("ArgMax", scores, axis=1), classes)
+
+
+def either_label(node: Nodes, is_second: str, classes: Array) -> str:
+    """One of two classes, by a tensor of truth values."""
+    return _label_at(node, node.cast(is_second, np.int64), classes)
+
+
+def _label_at(node: Nodes, places: str, classes: Array) -> str:
+    labels = label_array(classes)
+    if labels.dtype == bool:  # OpenCV 4 reads no such constant.
+        return node.cast(node("Gather", labels, places, axis=0), bool)
+    return node("Gather", node.constant(labels), places, axis=0)
+
+
+def ballot(node: Nodes, label: str, classes: Array) -> str:
+    """Rows × classes: 1 for the class that is the label, and otherwise 0."""
+    classes = label_array(classes)
+    if classes.dtype == TEXT:  # In opset 18, `Equal` takes no text.
+        places = np.arange(len(classes))
+        label = node(
+            "LabelEncoder", label, domain="ai.onnx.ml", keys_strings=classes, values_int64s=places
+        )
+        classes = places
+    label = node("Reshape", label, [-1, 1])  # OpenCV 4 gives a gathered label a third dimension.
+    return node.cast(node("Equal", label, node.constant(classes[None])))
+
+
+def second_class(node: Nodes, answers: Answers) -> str:
+    """Rows × 1: a binary classifier's score, or failing that its second probability."""
+    if answers.scores is None:
+        return node.take(answers.probabilities, [1], axis=1)
+    return answers.scores
+
+
+def both_sides(node: Nodes, scores: str) -> str:
+    """Rows × 2: a binary classifier's score, as one for each class."""
+    return node("MatMul", scores, [[-1.0, 1.0]])
+
+
+def with_complement(node: Nodes, second: str) -> str:
+    """Rows × 2: both classes' probabilities, from the second's."""
+    return node("Gemm", second, [[-1.0, 1.0]], [1.0, 0.0])
+
+
+def normalised(node: Nodes, chances: str, otherwise: float) -> str:
+    """Each row over its sum. A row of zeros becomes `otherwise`."""
+    total = node("ReduceSum", chances, [1])
+    empty = node.cast(node("Equal", total, [0.0]))
+    shares = node("Div", chances, node("Add", total, empty))
+    return node("Add", shares, node("Mul", empty, [otherwise]))
+
+
+def mean(node: Nodes, tensors: Sequence[str | None], weights: Any = None) -> str:
+    """The members' mean. Dividing last keeps equal counts of votes exactly equal."""
+    total = float(len(tensors))
+    if weights is not None:
+        weighted = zip(tensors, weights, strict=True)
+        tensors = [node("Mul", tensor, [float(weight)]) for tensor, weight in weighted]
+        total = float(np.sum(weights))
+    return node("Div", reduce(lambda left, right: node("Add", left, right), tensors), [total])

@@ -1,0 +1,91 @@
+"""Make a function that writes nodes skl2onnx's converter for one call, leaving its registry be."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.helper import tensor_dtype_to_np_dtype
+from skl2onnx import convert_sklearn
+from skl2onnx.common import data_types
+
+from runtime.sessions import import_onnxruntime
+
+from ...finishing import OPSET
+from .graph_builder import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
+
+_TYPES = {
+    FLOAT32: data_types.FloatTensorType,
+    FLOAT64: data_types.DoubleTensorType,
+    TEXT: data_types.StringTensorType,
+    np.dtype(np.int64): data_types.Int64TensorType,
+    np.dtype(bool): data_types.BooleanTensorType,
+}
+_FATAL = 4  # onnxruntime's least talkative log level.
+
+Write = Callable[[Nodes, list[Tensor]], Mapping[str, str]]
+
+
+def write_graph(
+    write: Write, inputs: list[Tensor], outputs: list[Tensor], dtype: np.dtype[Any] = FLOAT32
+) -> tuple[onnx.ModelProto, list[Any]]:
+    """A graph, and the SVMs in it. `write` takes the inputs and gives a tensor for each output."""
+    svms: list[Any] = []
+
+    def parse(scope: Any, job: _Job, variables: list[Any], custom_parsers: Any = None) -> list[Any]:
+        operator = scope.declare_local_operator("Svm", job)
+        operator.inputs = variables
+        for output in outputs:
+            operator.outputs.append(scope.declare_local_variable(output.name, type_of(output)))
+        return list(operator.outputs)
+
+    def convert(scope: Any, operator: Any, container: Any) -> None:
+        node = Nodes(scope, container, dtype, svms)
+        written = write(node, operator_inputs(operator))
+        for variable in operator.outputs:
+            node.rename(written[variable.raw_name], variable.full_name)
+
+    model: onnx.ModelProto = convert_sklearn(
+        _Job(),
+        name="svm",
+        initial_types=[(each.name, type_of(each)) for each in inputs],
+        target_opset=OPSET,
+        custom_parsers={_Job: parse},
+        custom_conversion_functions={_Job: convert},
+        custom_shape_calculators={_Job: lambda operator: None},
+    )
+    return model, svms
+
+
+class _Job:
+    """Stands for the model, so that no stock parser adds outputs of its own."""
+
+
+def load(model: onnx.ModelProto) -> Any:
+    """A session on one thread, whose failures are raised and not also printed."""
+    onnxruntime = import_onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, _FATAL
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, ["CPUExecutionProvider"]
+    )
+
+
+def type_of(tensor: Tensor) -> Any:
+    """skl2onnx's description of a tensor."""
+    return _TYPES[tensor.dtype]([None, *tensor.shape])
+
+
+def tensor_of(name: str, info: onnx.ValueInfoProto) -> Tensor:
+    """Ours, from ONNX's."""
+    kind = info.type.tensor_type
+    shape = tuple(dimension.dim_value or None for dimension in kind.shape.dim[1:])
+    return Tensor(name, tensor_dtype_to_np_dtype(kind.elem_type or onnx.TensorProto.FLOAT), shape)
+
+
+def operator_inputs(operator: Any) -> list[Tensor]:
+    """The inputs of one of skl2onnx's operators."""
+    return [
+        tensor_of(each.full_name, onnx.helper.make_value_info("", each.type.to_onnx_type()))
+        for each in operator.inputs
+    ]

@@ -1,0 +1,212 @@
+"""Hold graphs to scikit-learn: each SVM's margins around its support vectors, then the whole model.
+
+Each check gives what went wrong in words, or None.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import copy, deepcopy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import onnx
+from sklearn.base import is_classifier, is_regressor
+
+from runtime.contract import Array
+from runtime.errors import InputError
+
+from ..decision.kernel_margins import add_margins
+from ..decision.svm_parameters import LINEAR_SVMS, Parameters, dense
+from ..graph.graph_builder import FLOAT32, Nodes, Tensor
+from ..graph.output_tensors import METHODS, label_array
+from ..graph.skl2onnx_adapter import load, write_graph
+from .input_sample import Sample, batches, take
+
+TOLERANCE = 3e-4  # Of a value's own size plus the usual size of such values.
+
+_PROBES, _PROBE_CELLS = 128, 2_000_000
+_NEAR, _FAR = (0.03, 0.3, 1.0), 5.0  # In strides from a support vector to a made-up row.
+_MOST_TIES = 0.005  # The share of rows whose answer float32's rounding may decide.
+_NUDGES = 32
+
+
+class Margins:
+    """One SVM's margins by scikit-learn, on its support vectors and on rows near and far."""
+
+    def __init__(self, svm: Any) -> None:
+        self.svm, self._parameters = svm, Parameters.of(svm)
+        self._reference = copy(svm)
+        vars(self._reference).pop("feature_names_in_", None)
+        self._reference.decision_function_shape = "ovo"
+
+        vectors, random = self._parameters.vectors, np.random.default_rng(0)
+        count = min(_PROBES, max(_PROBE_CELLS // vectors.shape[1], 8))
+        starts = dense(vectors[random.integers(vectors.shape[0], size=count)])
+        strides = random.permuted(starts, axis=0) - starts
+        self._near = np.concatenate([starts + reach * strides for reach in _NEAR])
+        self._far = starts + _FAR * strides
+
+    @cached_property
+    def unit(self) -> float:
+        """The usual size of a margin. A classifier's counts as 1 at most, its value at a vector."""
+        size = self._size(self._expected(np.concatenate([self._near, self._some_vectors()])))
+        return min(size, 1.0) if is_classifier(self.svm) else size
+
+    def check(self, dtype: np.dtype[Any]) -> str | None:
+        """Run a graph of the margins alone. Its rows are rounded as the whole graph would."""
+
+        def write(node: Nodes, inputs: list[Tensor]) -> dict[str, str]:
+            return {"margins": add_margins(node, self._parameters, inputs[0].name)}
+
+        rows = Tensor("X", dtype, self._near.shape[1:])
+        session = load(write_graph(write, [rows], [Tensor("margins", dtype, (None,))], dtype)[0])
+        groups = [self._near, self._far, *batches(self._parameters.vectors)]
+        for group in groups:
+            expected = self._expected(dense(group))
+            [actual] = session.run(None, {"X": dense(group).astype(dtype)})
+            unit = max(self.unit, self._size(expected)) if group is self._far else self.unit
+            allowed = TOLERANCE * (unit + np.abs(self._deviations(expected)))
+            turned = np.mean((actual > 0) != (expected > 0)) if group is self._near else 0
+            if not np.all(np.abs(actual - expected) <= allowed):
+                gap = np.abs(actual - expected).max()
+                return f"the margins of {type(self.svm).__name__} are off by up to {gap:.3g}"
+            if dtype == FLOAT32 and turned > _MOST_TIES:
+                return f"the margins of {type(self.svm).__name__} are too small for float32"
+        return None
+
+    def _some_vectors(self) -> Array:
+        vectors = self._parameters.vectors
+        return dense(vectors[np.linspace(0, vectors.shape[0] - 1, len(self._near)).astype(int)])
+
+    def _expected(self, rows: Array) -> Array:
+        reference = self._reference
+        method = reference.predict if is_regressor(reference) else reference.decision_function
+        return np.asarray(method(rows)).reshape(len(rows), -1)
+
+    def _deviations(self, margins: Array) -> Array:
+        return margins - np.median(margins) if is_regressor(self.svm) else margins
+
+    def _size(self, margins: Array) -> float:
+        return float(np.abs(self._deviations(margins)).mean() or np.abs(margins).max())
+
+
+class LinearMargins:
+    """A liblinear model keeps no vectors to probe, so only the whole model's check sees it."""
+
+    def __init__(self, svm: Any, unit: float) -> None:
+        self.svm, self.unit = svm, unit
+
+    def check(self, dtype: np.dtype[Any]) -> None:
+        return None
+
+
+def margins_of(svm: Any, model: Any, sample: Sample) -> "Margins | LinearMargins":
+    """The reference for one SVM in a model."""
+    if not isinstance(svm, LINEAR_SVMS):
+        return Margins(svm)
+    if not is_regressor(model):
+        return LinearMargins(svm, 1.0)
+    values = answers_of(model, next(sample.batches()))["label"]
+    return LinearMargins(svm, float(values.std() or np.abs(values).max()))
+
+
+def answers_of(model: Any, rows: Any) -> dict[str, Array]:
+    """What scikit-learn answers, by the name of the output."""
+    answers = {}
+    for output, method in METHODS.items():
+        if not hasattr(model, method):
+            continue
+        try:
+            # A step with copy=False writes to its rows.
+            answer = getattr(model, method)(deepcopy(rows))
+        except (AttributeError, ValueError, TypeError, KeyError, IndexError) as error:
+            name = type(model).__name__
+            raise InputError(f"{name}.{method} fails on the sample: {error}") from error
+        if isinstance(answer, list):
+            raise InputError(f"{type(model).__name__}.{method} gives several arrays, not one")
+        answers[output] = label_array(dense(answer))
+    return answers
+
+
+def check_model(
+    graph: onnx.ModelProto,
+    model: Any,
+    sample: Sample,
+    margins: Sequence[Margins | LinearMargins],
+    must_seldom_tie: bool,
+) -> str | None:
+    """Run the whole graph on the sample. Only rows within rounding of a tie may differ."""
+    try:
+        session = load(graph)
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        return f"the graph does not load: {error}"
+    ties = 0
+    outputs = [output.name for output in graph.graph.output]
+    for rows in sample.batches():
+        feeds = sample.feeds(rows)
+        used = {entry.name: feeds[entry.name] for entry in graph.graph.input}
+        try:
+            actual = dict(zip(outputs, session.run(None, used), strict=True))
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            return f"the graph fails: {error}"
+        expected = answers_of(model, rows)
+        for output in outputs:
+            if actual[output].shape != expected[output].shape:
+                return f"the shape of `{output}` is wrong"
+            exact = output == "label" and not is_regressor(model)
+            unit = _usual_size(output, margins)
+            doubtful = np.flatnonzero(~_within(actual[output], [expected[output]], exact, unit))
+            if exact and "probabilities" in expected and "scores" not in expected:
+                doubtful = doubtful[~_level(expected["probabilities"][doubtful])]
+            if not doubtful.size:
+                continue
+            ties += 0 if exact else doubtful.size
+            possible = [
+                answers_of(twin, take(rows, doubtful))[output] for twin in _nudged(model, margins)
+            ]
+            possible.append(expected[output][doubtful])
+            if not _within(actual[output][doubtful], possible, exact, unit).all():
+                return f"`{output}` differs from {METHODS[output]}"
+    if must_seldom_tie and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
+        return "rounding decides too many answers"
+    return None
+
+
+def _usual_size(output: str, margins: Sequence[Margins | LinearMargins]) -> float:
+    """A regressor's value may be of any size. Scores hold whole votes, so count as 1 at least."""
+    of_margins = max((each.unit for each in margins), default=1.0)
+    return {"label": of_margins, "scores": max(of_margins, 1.0), "probabilities": 1.0}[output]
+
+
+def _level(probabilities: Array) -> Array:
+    """Where the two likeliest classes tie, as they do on an isotonic curve's plateaus."""
+    ranked = np.sort(probabilities, axis=1)
+    return np.asarray(ranked[:, -1] - ranked[:, -2] < TOLERANCE)
+
+
+def _within(actual: Array, possible: list[Array], exact: bool, unit: float) -> Array:
+    """For each row, whether its labels are among the possible ones, or its numbers between them."""
+    if exact:
+        fits = np.any([actual == each for each in possible], axis=0)
+    else:
+        allowed = TOLERANCE * (unit + np.abs(actual - np.median(possible)))
+        fits = (actual >= np.min(possible, 0) - allowed) & (actual <= np.max(possible, 0) + allowed)
+    return np.asarray(fits.reshape(len(actual), -1).all(axis=1))
+
+
+def _nudged(model: Any, margins: Sequence[Margins | LinearMargins]) -> Iterator[Any]:
+    """The model with its margins moved by the tolerance, now one way and now another.
+
+    That finds every tie, in whatever wraps the SVMs: a vote, a threshold or a steep calibration.
+    """
+    copies: dict[int, Any] = {}
+    twin, random = deepcopy(model, copies), np.random.default_rng(0)
+    names = ["intercept_" if isinstance(each, LinearMargins) else "_intercept_" for each in margins]
+    intercepts = [getattr(each.svm, name) for each, name in zip(margins, names, strict=True)]
+    for _ in range(_NUDGES // 2):
+        signs = [random.choice([-1, 1], np.shape(intercept)) for intercept in intercepts]
+        for direction in (-1, 1):
+            for each, name, intercept, sign in zip(margins, names, intercepts, signs, strict=True):
+                nudge = direction * sign * TOLERANCE * each.unit
+                setattr(copies[id(each.svm)], name, intercept + nudge)
+            yield twin

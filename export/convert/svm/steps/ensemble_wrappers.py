@@ -1,0 +1,78 @@
+"""The classifiers that combine several others."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..graph.graph_builder import Nodes, Tensor
+from ..graph.output_tensors import (
+    METHODS,
+    AddModel,
+    Answers,
+    ballot,
+    best_label,
+    both_sides,
+    mean,
+)
+from .transformer_dispatch import select
+
+
+def add_voting(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """Hard or soft. As in the next two, the members know classes by their places."""
+    members = [add_member(node, member, blocks) for member in model.estimators_]
+    if model.voting == "soft":
+        chances = mean(node, [each.probabilities for each in members], model._weights_not_none)
+        return Answers(best_label(node, chances, model.classes_), probabilities=chances)
+    ballots = [ballot(node, each.label, np.arange(len(model.classes_))) for each in members]
+    return Answers(best_label(node, mean(node, ballots, model._weights_not_none), model.classes_))
+
+
+def add_bagging(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """A member without probabilities votes for its label."""
+    scores, chances, places = [], [], np.arange(len(model.classes_))
+    for member, features in zip(model.estimators_, model.estimators_features_, strict=True):
+        answers = add_member(node, member, select(node, blocks, features))
+        scores.append(answers.scores)
+        if answers.probabilities:  # Of the classes that it saw.
+            spread = np.eye(len(places))[member.classes_]
+            chances.append(node("MatMul", answers.probabilities, spread))
+        else:
+            chances.append(ballot(node, answers.label, places))
+    probabilities = mean(node, chances)
+    label = best_label(node, probabilities, model.classes_)
+    return Answers(label, mean(node, scores) if all(scores) else None, probabilities)
+
+
+def add_stacking(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """The final estimator, on the members' answers."""
+    outputs = {method: output for output, method in METHODS.items()}
+    features, binary = [], len(model.classes_) == 2
+    for member, method in zip(model.estimators_, model.stack_method_, strict=True):
+        answer = getattr(add_member(node, member, blocks), outputs[method])
+        if method == "predict_proba" and binary:
+            answer = node.take(answer, [1], axis=1)
+        elif method == "predict":
+            answer = node.cast(answer)
+        features.append(Tensor(answer, node.dtype, (None,)))
+    if model.passthrough:
+        features += blocks
+    final = add_member(node, model.final_estimator_, features)
+    chosen = ballot(node, final.label, np.arange(len(model.classes_)))
+    return replace(final, label=best_label(node, chosen, model.classes_))
+
+
+def add_boosting(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+    """SAMME: a member's vote counts for its label, and in equal parts against the other classes."""
+    labels = [add_member(node, member, blocks).label for member in model.estimators_]
+    ballots = [ballot(node, label, model.classes_) for label in labels]
+    shares = mean(node, ballots, model.estimator_weights_[: len(ballots)])
+    rivals = len(model.classes_) - 1
+    if rivals == 1:
+        scores = node("MatMul", shares, [[-2.0], [2.0]])
+        logits = node("Mul", both_sides(node, scores), [0.5])
+    else:
+        scores = node("Sub", node("Mul", shares, [1 + 1 / rivals]), [1 / rivals])
+        logits = node("Mul", scores, [1 / rivals])
+    label = best_label(node, shares, model.classes_)
+    return Answers(label, scores, node("Softmax", logits, axis=1))

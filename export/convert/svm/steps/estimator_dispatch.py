@@ -1,0 +1,62 @@
+"""Find the converter for a fitted model.
+
+A wrapper is converted here where its stock converter loses an output or answers differently from
+scikit-learn. Any other goes to skl2onnx, which hands back the members that are listed here.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
+from sklearn.feature_selection import RFE
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
+
+from ..decision.svm_outputs import add_svm
+from ..decision.svm_parameters import SVMS
+from ..graph.graph_builder import Nodes, Tensor
+from ..graph.output_tensors import AddModel, Answers
+from . import calibration_wrappers, ensemble_wrappers, multiclass_wrappers
+from .skl2onnx_fallback import add_stock_model
+from .transformer_dispatch import add_transformer
+
+_WRAPPERS: dict[type, Callable[[Nodes, Any, list[Tensor], AddModel], Answers]] = {
+    CalibratedClassifierCV: calibration_wrappers.add_calibrated,
+    FixedThresholdClassifier: calibration_wrappers.add_threshold,
+    TunedThresholdClassifierCV: calibration_wrappers.add_threshold,
+    OneVsRestClassifier: multiclass_wrappers.add_one_vs_rest,
+    OneVsOneClassifier: multiclass_wrappers.add_one_vs_one,
+    AdaBoostClassifier: ensemble_wrappers.add_boosting,
+    BaggingClassifier: ensemble_wrappers.add_bagging,
+    StackingClassifier: ensemble_wrappers.add_stacking,
+    VotingClassifier: ensemble_wrappers.add_voting,
+}
+
+
+def add_model(node: Nodes, model: Any, blocks: list[Tensor]) -> Answers:
+    """A model's answers, for rows that come as blocks of columns."""
+    if isinstance(model, SVMS):
+        return add_svm(node, model, blocks)
+    if isinstance(model, FrozenEstimator):
+        return add_model(node, model.estimator, blocks)
+    if hasattr(model, "best_estimator_"):  # Any kind of search.
+        return add_model(node, model.best_estimator_, blocks)
+    if isinstance(model, RFE):
+        return add_model(node, model.estimator_, add_transformer(node, model, blocks))
+    if isinstance(model, Pipeline):
+        *transformers, last = (step for _, step in model.steps)
+        for transformer in transformers:
+            blocks = add_transformer(node, transformer, blocks)
+        return add_model(node, last, blocks)
+    for kind, add_wrapper in _WRAPPERS.items():
+        if isinstance(model, kind):
+            return add_wrapper(node, model, blocks, add_model)
+    return add_stock_model(node, model, blocks, add_model, [*SVMS, Pipeline, *_WRAPPERS])
