@@ -6,7 +6,7 @@ from scipy.sparse import issparse
 from sklearn.datasets import make_classification
 
 from export.convert.svm import convert_svm
-from export.convert.svm.graph.skl2onnx_adapter import load
+from export.convert.svm.graph.skl2onnx_adapter import open_session
 
 METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "predict_proba"}
 ROWS, CLASSES = make_classification(600, 8, n_informative=5, n_classes=4, random_state=0)
@@ -15,7 +15,7 @@ VALUES = 2 * ROWS[:, 0] + np.sin(ROWS[:, 1])
 
 
 def run(graph, rows):
-    session = load(graph)
+    session = open_session(graph)
     if [entry.name for entry in session.get_inputs()] == ["X"]:
         feeds = {"X": rows.toarray() if issparse(rows) else np.asarray(rows)}
     else:

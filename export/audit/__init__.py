@@ -1,6 +1,6 @@
 """Find copies of images: of test images in the training data, or within one set."""
 
-from .matcher import Kind
+from .match_table import Kind
 from .pipeline import audit
 from .results import Audit, SetAudit, name_rows
 

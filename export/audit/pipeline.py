@@ -13,7 +13,7 @@ from runtime.threads import check_threads
 from .grouping.duplicate_groups import group_copies
 from .images.image_set import ImageSet
 from .loading.input_splits import opened, read_query, read_references, read_set
-from .matcher import Kind, Matches, Neighbours
+from .match_table import Kind, MatchTable, Neighbours
 from .results import Audit, SetAudit
 
 with needs_extra("cli"):
@@ -95,13 +95,13 @@ def _audit_against(query: Any, against: Any, settings: _Settings) -> Audit:
 
 def _match(
     queries: ImageSet, references: ImageSet, settings: _Settings
-) -> tuple[Matches, Neighbours | None]:
-    matches = Matches(queries, references, settings.threads)
+) -> tuple[MatchTable, Neighbours | None]:
+    matches = MatchTable(queries, references, settings.threads)
     matches.add_exact()
     neighbours = matches.find_neighbours() if settings.nearest else None
     matches.add_masked()
     matches.add_near(settings.radius, neighbours)
-    matches.add_altered(only_doubted=not settings.altered)
+    matches.add_altered(only_uncounted=not settings.altered)
     return matches, neighbours
 
 
@@ -133,12 +133,12 @@ def _audit_within(data: Any, settings: _Settings) -> SetAudit:
     return SetAudit(**_findings(matches, settings), neighbours=None, unread=unread, groups=groups)
 
 
-def _findings(matches: Matches, settings: _Settings) -> dict[str, Any]:
+def _findings(matches: MatchTable, settings: _Settings) -> dict[str, Any]:
     """The fields that every `Audit` takes from its matches."""
     queries, references = matches.queries, matches.references
-    shared = [stack for form, stack in queries.stacks.items() if form in references.stacks]
+    shared = [stack for key, stack in queries.stacks.items() if key in references.stacks]
     looked_for = [Kind.EXACT]
-    if any(not stack.is_reduced for stack in shared):
+    if any(not stack.is_downscaled for stack in shared):
         looked_for += [Kind.MASKED, Kind.NEAR]
     if settings.altered:
         looked_for.append(Kind.ALTERED)

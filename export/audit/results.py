@@ -11,11 +11,11 @@ import numpy as np
 from runtime.contract import Array
 from runtime.readers import Unread
 
-from .altered import Windows
+from .altered import DctWindows
 from .grouping.duplicate_groups import ORIGINALS
 from .images.image_set import NO_LABEL, ImageSet
 from .images.pixel_ops import thumbnails_of
-from .matcher import Kind, Neighbours
+from .match_table import Kind, Neighbours
 
 _QUANTILES = {"min": 0, "1%": 0.01, "25%": 0.25, "50%": 0.5, "75%": 0.75, "99%": 0.99, "max": 1}
 
@@ -85,9 +85,9 @@ class Audit:
         return np.asarray(rows[[_are_comparable(*pair) and pair[0] != pair[1] for pair in pairs]])
 
     @cached_property
-    def windows(self) -> Windows:
+    def windows(self) -> DctWindows:
         """The size at which altered copies are compared, and how far they may be shifted."""
-        return Windows.suiting(self.queries, self.references)
+        return DctWindows.for_sets(self.queries, self.references)
 
     def distance(self, query: int) -> float:
         """From a query to its match, or else to its nearest neighbour, in levels.

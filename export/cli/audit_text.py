@@ -10,7 +10,7 @@ from runtime.cli import printable
 from runtime.readers import some_of
 
 from ..audit import Audit, Kind, SetAudit, name_rows
-from ..audit.altered import SMALLEST_WARPED
+from ..audit.altered import SMALLEST_AFFINE_SIDE
 from ..audit.images.image_set import ImageSet
 
 _MOST_LISTED = 5
@@ -185,7 +185,7 @@ def _looked_for(audit: Audit) -> str:
             "; whole images that were mirrored, transposed, inverted, changed in brightness, "
             "binarised, resized or recompressed"
         )
-        if audit.windows.side >= SMALLEST_WARPED:
+        if audit.windows.side >= SMALLEST_AFFINE_SIDE:
             text += (
                 "; and crops, padding and stretches of up to a quarter of a side, shifts, and "
                 "tilts of up to 10°. Not for tighter crops or other angles."

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 
 from export.audit import Kind, audit
-from export.audit.masked.mask_index import SourceIndex
+from export.audit.masked.mask_index import MaskIndex
 from export.audit.pixelwise.nearest_neighbours import ANY_DISTANCE, NeighbourIndex
 from runtime.readers import read
 from support import masks_of, unit, whole_digits, write_kaggle
@@ -62,7 +62,7 @@ def test_tracing_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
     images = (DIGITS // 128 * 255 if binary else DIGITS).reshape(-1, 784)
     masks = np.concatenate([masks_of(images[790:810], pixels, seed, 0) for pixels in (1, 3, 10)])
     found = np.zeros((len(masks), 800), int)
-    for pairs in SourceIndex(images[:800]).fits(masks):
+    for pairs in MaskIndex(images[:800]).fits(masks):
         np.add.at(found, pairs, 1)
     np.testing.assert_array_equal(found, fits_by_brute_force(masks, images[:800]))
 

@@ -254,9 +254,8 @@ def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
 
 
 def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
-    monkeypatch.setattr(
-        "export.convert.svm.steps.transformer_dispatch.Normalizer", None
-    )  # The stock one then.
+    # That leaves the step to skl2onnx's converter, which ignores signs.
+    monkeypatch.setattr("export.convert.svm.steps.transformer_dispatch.Normalizer", None)
     model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
     with pytest.raises(CheckError, match="rows made up"):
         convert_svm(model, abs(ROWS[:20]))

@@ -7,14 +7,14 @@ import numpy as np
 from runtime.contract import Array
 
 from ..images.image_set import NO_LABEL, ImageSet
-from .affine.affine_search import are_edits, propose_warped
-from .affine.distinctiveness import is_one_slope
-from .change_names import name_warps
-from .dct_windows import Windows
+from .affine.affine_search import are_plausible_edits, propose_affine
+from .affine.distinctiveness import is_single_gradient
+from .change_names import name_affine_changes
+from .dct_windows import DctWindows
 from .image_pairs import Pairs
-from .registration import misfits, nearest_turns
+from .registration import edge_mismatches, nearest_orientations
 from .rigid.rigid_search import propose_rigid
-from .verification.full_size_check import show_the_same
+from .verification.full_size_check import verify_pairs
 
 _SMALLEST_SIDE = 4
 _MOST_COMPARED = 4  # For each query. A form resembles every other filling of it.
@@ -35,11 +35,11 @@ def find_altered(
     If the two are one set, the rows must be the same too, and no image matches itself. A query's
     likeliest source comes first.
     """
-    side = Windows.suiting(queries, references).side
+    side = DctWindows.for_sets(queries, references).side
     if not len(query_rows) or not len(reference_rows) or side < _SMALLEST_SIDE:
         return Pairs.none()
     found, verdicts = [], dict[tuple[int, ...], bool]()
-    for propose in (propose_rigid, propose_warped):
+    for propose in (propose_rigid, propose_affine):
         proposed = propose(queries, query_rows, references, reference_rows, threads)
         found.append(pairs := _confirm(queries, references, proposed, verdicts, threads))
         if queries is not references:
@@ -66,7 +66,7 @@ def _confirm(
     # A pair that failed at one turn or shift may hold at another.
     shifts = np.rint(np.linalg.norm(pairs.transforms[:, :2, 2], axis=1) / _SAME_SHIFT).astype(int)
     keys = list(
-        map(tuple, np.column_stack([ends, nearest_turns(pairs.transforms), shifts]).tolist())
+        map(tuple, np.column_stack([ends, nearest_orientations(pairs.transforms), shifts]).tolist())
     )
     waiting = np.flatnonzero(is_waiting)
     for attempt in range(_MOST_COMPARED):
@@ -77,7 +77,7 @@ def _confirm(
         turn = waiting[np.unique(pairs.queries[waiting], return_index=True)[1]].tolist()
         new = {keys[number]: number for number in turn if keys[number] not in verdicts}
         some = pairs.take(np.array(list(new.values()), np.int64))
-        verdicts.update(zip(new, show_the_same(queries, references, some, threads), strict=True))
+        verdicts.update(zip(new, verify_pairs(queries, references, some, threads), strict=True))
         is_copy[turn], is_waiting[turn] = [verdicts[keys[number]] for number in turn], False
         if not is_one_set:
             is_waiting &= ~np.isin(pairs.queries, pairs.queries[is_copy])
@@ -86,11 +86,11 @@ def _confirm(
 
 def _may_fit_by_chance(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
     """Whether a pair has a likelier reason to fit than copying, and fits only roughly."""
-    side = Windows.suiting(queries, references).side
+    side = DctWindows.for_sets(queries, references).side
     is_moved = np.abs(pairs.transforms - np.eye(3)).max(axis=(1, 2)) > _SAME_SHIFT
     is_suspect = is_moved & (
-        is_one_slope(queries.thumbnails(side)[pairs.queries])
-        | is_one_slope(references.thumbnails(side)[pairs.references])
+        is_single_gradient(queries.thumbnails(side)[pairs.queries])
+        | is_single_gradient(references.thumbnails(side)[pairs.references])
     )
     is_suspect |= _are_other_classes(queries, references, pairs)
     scores = score_pairs(queries, references, pairs.take(is_suspect))
@@ -101,7 +101,7 @@ def _may_fit_by_chance(queries: ImageSet, references: ImageSet, pairs: Pairs) ->
 def _are_other_classes(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
     """Whether a pair is turned and labelled apart, as b and d are."""
     ours, theirs = queries.labels[pairs.queries], references.labels[pairs.references]
-    is_suspect = (nearest_turns(pairs.transforms) != 0) & (ours != theirs)
+    is_suspect = (nearest_orientations(pairs.transforms) != 0) & (ours != theirs)
     if is_suspect.any():  # Two sets may also just name their classes differently.
         shared = list(set(queries.labels) & set(references.labels) - {NO_LABEL})
         is_suspect &= np.isin(ours, shared) | np.isin(theirs, shared)
@@ -110,20 +110,22 @@ def _are_other_classes(queries: ImageSet, references: ImageSet, pairs: Pairs) ->
 
 def confirm_chained(images: ImageSet, pairs: Pairs, lowest_scores: Array, threads: int) -> Pairs:
     """Judge pairs that are known only as copies of one third image, whose transforms they join."""
-    is_copy = are_edits(pairs.transforms) & (score_pairs(images, images, pairs) >= lowest_scores)
+    is_copy = are_plausible_edits(pairs.transforms) & (
+        score_pairs(images, images, pairs) >= lowest_scores
+    )
     is_copy &= ~_may_fit_by_chance(images, images, pairs)
-    pairs = replace(pairs, changes=np.array(name_warps(pairs.transforms), object))
-    is_copy[is_copy] = show_the_same(images, images, pairs.take(is_copy), threads)
+    pairs = replace(pairs, changes=np.array(name_affine_changes(pairs.transforms), object))
+    is_copy[is_copy] = verify_pairs(images, images, pairs.take(is_copy), threads)
     return replace(pairs, is_copy=is_copy)
 
 
 def score_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
     """From 0 to 1: how well the edges of each pair's thumbnails correlate, once aligned."""
-    side = max(Windows.suiting(queries, references).side, _SMALLEST_SIDE)
+    side = max(DctWindows.for_sets(queries, references).side, _SMALLEST_SIDE)
     scores = np.empty(len(pairs))
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         chunk = slice(start, start + _PAIRS_AT_ONCE)
         ones = queries.thumbnails(side)[pairs.queries[chunk]].astype(np.float32)
         others = references.thumbnails(side)[pairs.references[chunk]].astype(np.float32)
-        scores[chunk] = 1 - misfits(ones, others, pairs.transforms[chunk])
+        scores[chunk] = 1 - edge_mismatches(ones, others, pairs.transforms[chunk])
     return scores

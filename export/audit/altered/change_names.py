@@ -5,20 +5,29 @@ import numpy as np
 from runtime.contract import Array
 
 from ..images.pixel_ops import has_two_levels
-from .registration import nearest_turns, without_turns
-from .rigid.dct_residuals import Fits
+from .registration import nearest_orientations, without_orientation
+from .rigid.dct_residuals import RigidFits
 from .tone_curves import count_misplaced
 
 # In the order of `ORIENTATIONS`.
-_TURNS = ("", "mirrored", "flipped", "rotated", "transposed", "rotated", "rotated", "transposed")
+_ORIENTATION_NAMES = (
+    "",
+    "mirrored",
+    "flipped",
+    "rotated",
+    "transposed",
+    "rotated",
+    "rotated",
+    "transposed",
+)
 _BLURRED = 0.5  # Allowing for resizing leaves less than this share of the mismatch.
 _CHANGE_OF_CONTRAST = 0.1
 _FEW_LEVELS = 10
 _VISIBLE = 0.025  # Of a side, or in radians.
 
 
-def name_changes(
-    pairs: Fits, queries: Array, references: Array, is_shifted: Array, differs_in_size: Array
+def name_rigid_changes(
+    pairs: RigidFits, queries: Array, references: Array, is_shifted: Array, differs_in_size: Array
 ) -> list[str]:
     """Words such as "shifted, inverted" for each pair, given its aligned windows.
 
@@ -47,9 +56,9 @@ def name_changes(
     return _in_words(pairs.orientations, marks)
 
 
-def name_warps(transforms: Array) -> list[str]:
+def name_affine_changes(transforms: Array) -> list[str]:
     """Words such as "mirrored, cropped" for each transform. Padding one image crops the other."""
-    plain = without_turns(transforms)
+    plain = without_orientation(transforms)
     down, across = np.log(np.linalg.norm(plain[:, :2, :2], axis=1)).T
     is_stretched = np.abs(down - across) > 2 * _VISIBLE
     is_cropped = ~is_stretched & (np.abs(down + across) > 2 * _VISIBLE)
@@ -62,12 +71,15 @@ def name_warps(transforms: Array) -> list[str]:
         & ~is_stretched
         & (np.abs(plain[:, :2, 2]).max(axis=1) > _VISIBLE / 2),
     }
-    return _in_words(nearest_turns(transforms), marks)
+    return _in_words(nearest_orientations(transforms), marks)
 
 
 def _in_words(orientations: Array, marks: dict[str, Array]) -> list[str]:
     names = []
     for pair, orientation in enumerate(orientations):
-        words = [_TURNS[orientation], *(word for word, marked in marks.items() if marked[pair])]
+        words = [
+            _ORIENTATION_NAMES[orientation],
+            *(word for word, marked in marks.items() if marked[pair]),
+        ]
         names.append(", ".join(filter(None, words)) or "fine detail")
     return names

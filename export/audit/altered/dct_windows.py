@@ -18,13 +18,13 @@ from ..images.image_set import ImageSet
 _LARGEST_SIDE = 32
 _MOST_SHIFT = 3  # In an image's own pixels.
 _SIDE_PER_SHIFT = 8  # A small image is shifted less, or little of it would be left to compare.
-_WAVES = 9
+_FREQUENCIES = 9
 
 # Whether an image is transposed, then flipped from top to bottom, then mirrored from left to right.
 ORIENTATIONS = list(product([False, True], repeat=3))
 
 
-class Windows:
+class DctWindows:
     """The central window of a square thumbnail, and that window at every shift.
 
     Whatever a shift pushes out of an image, or fills in, is outside the window.
@@ -49,27 +49,30 @@ class Windows:
         if self.side < max(height, width):  # Reducing an image smears its border inwards.
             self._margin += 1
         self._width = self.side - 2 * self._margin
-        frequencies = np.hypot(*np.indices((min(_WAVES, self._width),) * 2))
-        self.weights = np.where(frequencies < _WAVES, np.sqrt(frequencies), 0).astype(np.float32)
+        frequencies = np.hypot(*np.indices((min(_FREQUENCIES, self._width),) * 2))
+        self.weights = np.where(frequencies < _FREQUENCIES, np.sqrt(frequencies), 0).astype(
+            np.float32
+        )
         self._down, self._across = (
-            np.stack([self._waves_at(step * size) for step in steps]) for size in self._pixel_sizes
+            np.stack([self._dct_basis_at(step * size) for step in steps])
+            for size in self._pixel_sizes
         )
 
     @classmethod
-    def suiting(cls, *sets: ImageSet) -> "Windows":
+    def for_sets(cls, *sets: ImageSet) -> "DctWindows":
         """For the usual size of the set that has most detail at no more than a thumbnail's size."""
         sizes = [images.usual_size for images in sets]
         small = [size for size in sizes if max(size) <= _LARGEST_SIDE]
         return cls(*(max(small, key=max) if small else min(sizes, key=max)))
 
-    def _waves_at(self, offset: float) -> Array:
+    def _dct_basis_at(self, offset: float) -> Array:
         """A wave in each row, along one axis of a window that is `offset` from the centre."""
         places = np.arange(-1, self._width + 1)
-        waves = np.cos(np.outer(np.arange(len(self.weights)), places + 0.5) * np.pi / self._width)
-        waves[:, [0, -1]] = 0  # Just outside the window.
-        waves /= np.linalg.norm(waves, axis=1, keepdims=True)
+        basis = np.cos(np.outer(np.arange(len(self.weights)), places + 0.5) * np.pi / self._width)
+        basis[:, [0, -1]] = 0  # Just outside the window.
+        basis /= np.linalg.norm(basis, axis=1, keepdims=True)
         pixels = np.arange(self.side) - self._margin - offset
-        return np.array([np.interp(pixels, places, wave) for wave in waves], np.float32)
+        return np.array([np.interp(pixels, places, function) for function in basis], np.float32)
 
     def translations(self, shifts: Array) -> Array:
         """The transforms that undo some shifts."""
@@ -89,11 +92,11 @@ class Windows:
 
     def spectra_at_every_shift(self, thumbnails: Array) -> Array:
         """Waves×waves×(N·shifts): each thumbnail's spectra in turn, along the last axis."""
-        steps, waves = self._down.shape[:2]
+        steps, basis = self._down.shape[:2]
         down, across = self._down.reshape(-1, self.side), self._across.reshape(-1, self.side)
         halfway = (down @ thumbnails.astype(np.float32)).reshape(-1, self.side)
-        spectra = (halfway @ across.T).reshape(-1, steps, waves, steps, waves)
-        spectra = spectra.transpose(2, 4, 0, 1, 3).reshape(waves, waves, -1)
+        spectra = (halfway @ across.T).reshape(-1, steps, basis, steps, basis)
+        spectra = spectra.transpose(2, 4, 0, 1, 3).reshape(basis, basis, -1)
         return np.asarray(spectra * self.weights[..., np.newaxis])
 
     def cut(self, thumbnails: Array, rows: Array, shifts: Array | int) -> Array:
@@ -103,7 +106,7 @@ class Windows:
         return np.asarray(views[rows, top, left])
 
 
-def turn_spectra(spectra: Array) -> Array:
+def orient_spectra(spectra: Array) -> Array:
     """The spectra that images have in each of `ORIENTATIONS`, along a new second axis."""
     signs = np.resize(np.array([1, -1], np.float32), spectra.shape[-1])
     turned = np.empty((len(spectra), len(ORIENTATIONS), *spectra.shape[1:]), np.float32)
@@ -113,7 +116,7 @@ def turn_spectra(spectra: Array) -> Array:
     return turned
 
 
-def turn_pixels(images: Array, orientations: Array) -> Array:
+def orient_pixels(images: Array, orientations: Array) -> Array:
     """Each square image in its own one of `ORIENTATIONS`."""
     turned = np.empty_like(images)
     for number, (transposed, flipped, mirrored) in enumerate(ORIENTATIONS):

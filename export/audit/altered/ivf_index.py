@@ -14,7 +14,7 @@ _SCORES_AT_ONCE = 2**17
 _FEW = 8  # So many passes for the largest are quicker than one partition.
 
 
-class SignatureIndex:
+class IvfIndex:
     """Unit vectors, sorted into cells around a sample of themselves."""
 
     def __init__(self, signatures: Array) -> None:

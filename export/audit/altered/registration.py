@@ -23,23 +23,25 @@ _TINY = 1e-6
 _FINE, _COARSE = 0.6, 2  # Of the band-pass, in pixels.
 
 
-def _turn(transposed: bool, flipped: bool, mirrored: bool) -> Array:
+def _orientation_matrix(transposed: bool, flipped: bool, mirrored: bool) -> Array:
     signs = np.diag([-1 if flipped else 1, -1 if mirrored else 1, 1])
     return np.asarray(signs[:, [1, 0, 2]] if transposed else signs, np.float32)
 
 
 # From an image to itself in each of `ORIENTATIONS`.
-TURNS = np.stack([_turn(*orientation) for orientation in ORIENTATIONS])
+ORIENTATION_MATRICES = np.stack([_orientation_matrix(*orientation) for orientation in ORIENTATIONS])
 
 
-def nearest_turns(transforms: Array) -> Array:
-    """For each transform, which of `TURNS` it is closest to."""
-    return np.asarray(np.einsum("ijk,ljk->il", transforms, TURNS).argmax(axis=1))
+def nearest_orientations(transforms: Array) -> Array:
+    """For each transform, which of `ORIENTATION_MATRICES` it is closest to."""
+    return np.asarray(np.einsum("ijk,ljk->il", transforms, ORIENTATION_MATRICES).argmax(axis=1))
 
 
-def without_turns(transforms: Array) -> Array:
+def without_orientation(transforms: Array) -> Array:
     """What is left of each transform once its flips and right angles are undone."""
-    return np.asarray(TURNS[nearest_turns(transforms)].swapaxes(1, 2) @ transforms)
+    return np.asarray(
+        ORIENTATION_MATRICES[nearest_orientations(transforms)].swapaxes(1, 2) @ transforms
+    )
 
 
 def _centres(length: int) -> Array:
@@ -59,12 +61,12 @@ def blur(images: Array, sigma: float) -> Array:
     height, width = images.shape[1:]
     if max(height, width) > _LONGEST_FOR_A_MATRIX:
         return np.asarray(gaussian_filter(images, (0, sigma, sigma), mode="nearest", truncate=3))
-    across = images.reshape(-1, width) @ _blurring(width, sigma).T
-    return np.asarray(_blurring(height, sigma) @ across.reshape(images.shape))
+    across = images.reshape(-1, width) @ _blur_matrix(width, sigma).T
+    return np.asarray(_blur_matrix(height, sigma) @ across.reshape(images.shape))
 
 
 @lru_cache(maxsize=64)
-def _blurring(length: int, sigma: float) -> Array:
+def _blur_matrix(length: int, sigma: float) -> Array:
     identity = np.eye(length, dtype=np.float32)
     return np.asarray(gaussian_filter1d(identity, sigma, axis=0, mode="nearest", truncate=3))
 
@@ -152,7 +154,7 @@ def match_sharpness(ones: Array, others: Array, sigmas: tuple[float, ...]) -> tu
     return soft, (shares.swapaxes(1, 2) @ blurs).reshape(soft.shape)
 
 
-def misfits(ones: Array, others: Array, transforms: Array) -> Array:
+def edge_mismatches(ones: Array, others: Array, transforms: Array) -> Array:
     """1 less the correlation of the band-passed images, where they overlap.
 
     Edges are softly clipped, so that one strong outline cannot vouch for all that lies within it.

@@ -9,10 +9,10 @@ from runtime.contract import Array
 
 from ..altered import Pairs, confirm_chained, find_altered, score_pairs
 from ..images.image_set import ImageSet
-from ..matcher import Kind, Matches
+from ..match_table import Kind, MatchTable
 from ..pixelwise.hash_join import NO_MATCH
 from ..pixelwise.near_threshold import are_near
-from .keep_priority import in_order_of_keeping
+from .keep_priority import sort_by_keep_priority
 
 ORIGINALS = "originals"  # The array that holds the whole image behind each row's mask.
 _IDENTITY = np.eye(3, dtype=np.float32)
@@ -42,7 +42,7 @@ def find_originals(images: ImageSet) -> Array:
 
 def group_copies(
     images: ImageSet, altered: bool, radius: float | None, threads: int
-) -> tuple[Matches, list[Array]]:
+) -> tuple[MatchTable, list[Array]]:
     """The groups, each with the image to keep first, and the others' matches with that image.
 
     What is kept is searched again until it is clean, since copies can hide one another.
@@ -57,11 +57,14 @@ def group_copies(
         is_kept[[link.row for group in groups.values() for link in group]] = False
         last = grouper.search(images.only(is_kept), altered)
 
-    matches = Matches(images, images, threads)
+    matches = MatchTable(images, images, threads)
     matches.expected_by_chance = first.expected_by_chance
-    doubted = np.flatnonzero((last.kinds != Kind.NONE) & ~last.is_leak)
-    matches.record(last.kinds[doubted], doubted, last.rows[doubted], is_leak=False)
-    matches.changes[doubted], matches.scores[doubted] = last.changes[doubted], last.scores[doubted]
+    uncounted = np.flatnonzero((last.kinds != Kind.NONE) & ~last.is_leak)
+    matches.record(last.kinds[uncounted], uncounted, last.rows[uncounted], is_leak=False)
+    matches.changes[uncounted], matches.scores[uncounted] = (
+        last.changes[uncounted],
+        last.scores[uncounted],
+    )
     for kept, group in groups.items():
         for link in group:
             matches.record(link.kind, link.row, kept)
@@ -80,19 +83,19 @@ class _Grouper:
         self._links: dict[int, dict[int, _Link]] = defaultdict(dict)
         self._altered = Pairs.none()
 
-    def search(self, images: ImageSet, altered: bool) -> Matches:
+    def search(self, images: ImageSet, altered: bool) -> MatchTable:
         """Add the links among these images. Returns their matches, for those that do not count."""
-        matches = Matches(images, images, self._threads)
+        matches = MatchTable(images, images, self._threads)
         matches.add_exact()
         matches.add_masked(is_left_out=self._owners != NO_MATCH)
         matches.add_near(self._radius)
-        is_doubted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
-        if altered or is_doubted.any():
+        is_uncounted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
+        if altered or is_uncounted.any():
             rows = images.whole_rows
             rows = rows[~matches.is_leak[rows]]  # An exact or near copy is in its source's group.
             found = find_altered(images, rows, images, rows, self._threads)
             earlier, later = np.sort([found.queries, found.references], axis=0)
-            is_near = found.is_copy & is_doubted[later] & (matches.rows[later] == earlier)
+            is_near = found.is_copy & is_uncounted[later] & (matches.rows[later] == earlier)
             matches.is_leak[later[is_near]] = True
             if altered:
                 self._add_altered(images, found.take(found.is_copy & ~is_near))
@@ -124,7 +127,7 @@ class _Grouper:
         """For each row that is kept in place of others, its links to them."""
         rows = np.array(sorted(self._links), np.int64)
         groups, placed = {}, set()
-        for kept in in_order_of_keeping(self._images, rows, self._altered).tolist():
+        for kept in sort_by_keep_priority(self._images, rows, self._altered).tolist():
             if kept in placed:
                 continue
             placed.add(kept)
@@ -142,12 +145,12 @@ class _Grouper:
                     and (second.row not in tried or second.kind == Kind.EXACT)
                 }
                 tried.update(chains)
-                joining = self._shorten(kept, list(chains.values()))
+                joining = self._direct_links(kept, list(chains.values()))
             if group:
                 groups[kept] = group
         return groups
 
-    def _shorten(self, kept: int, chains: list[tuple[_Link, _Link]]) -> list[_Link]:
+    def _direct_links(self, kept: int, chains: list[tuple[_Link, _Link]]) -> list[_Link]:
         """Direct links to the kept image, for those chains of two links that have one."""
         links, doubtful, lowest_scores = [], [], []
         for first, second in chains:

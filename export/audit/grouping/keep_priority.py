@@ -17,7 +17,7 @@ _WELL_OUTSIDE = 1.08
 _PLAIN = 2  # A standard deviation, in levels.
 
 
-def in_order_of_keeping(images: ImageSet, rows: Array, copies: Pairs) -> Array:
+def sort_by_keep_priority(images: ImageSet, rows: Array, copies: Pairs) -> Array:
     """Some rows, with the one that is best to keep first.
 
     A whole image comes before a mask, and one that is trained on before one that is not. Then the

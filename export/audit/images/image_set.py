@@ -9,7 +9,7 @@ import numpy as np
 from runtime.contract import Array
 
 from .full_size_store import FullSizeImages
-from .image_stack import Form, Stack
+from .image_stack import ImageStack, StackKey
 from .pixel_ops import in_chunks, thumbnails_of
 
 NO_LABEL = ""
@@ -35,7 +35,7 @@ class ImageSet:
     labels: Array
     files: list[str]
     is_picture: Array
-    stacks: dict[Form, Stack]
+    stacks: dict[StackKey, ImageStack]
     full_size: FullSizeImages
     links: dict[int, list[str]]
     _thumbnails: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
@@ -57,14 +57,14 @@ class ImageSet:
         stacks, places = self._places
         return np.asarray(stacks[row].levels[places[row]])
 
-    def in_full(self, row: int) -> Array:
+    def at_full_size(self, row: int) -> Array:
         """One image at its own size or as near to it as pairs are compared at."""
         return self.full_size.load(row) if row in self.full_size else self.image(row)
 
     def only(self, is_kept: Array) -> "ImageSet":
         """The same rows, with no image in those that are not marked."""
-        stacks = {form: stack.take(is_kept[stack.rows]) for form, stack in self.stacks.items()}
-        return replace(self, stacks={form: each for form, each in stacks.items() if len(each.rows)})
+        stacks = {key: stack.take(is_kept[stack.rows]) for key, stack in self.stacks.items()}
+        return replace(self, stacks={key: each for key, each in stacks.items() if len(each.rows)})
 
     @cached_property
     def _places(self) -> tuple[Array, Array]:
@@ -101,7 +101,7 @@ class ImageSet:
         """The rows that are neither blank nor masks."""
         return self._rows_where(lambda stack: stack.is_whole)
 
-    def _rows_where(self, marks_of: Callable[[Stack], Array]) -> Array:
+    def _rows_where(self, marks_of: Callable[[ImageStack], Array]) -> Array:
         marks = np.zeros(len(self), bool)
         for stack in self.stacks.values():
             marks[stack.rows] = marks_of(stack)

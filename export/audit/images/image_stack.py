@@ -14,14 +14,14 @@ from .mask_detection import find_masks
 from .pixel_ops import has_two_levels, in_chunks
 
 LARGEST_SIDE = 128  # An image of more pixels than this square is reduced as it is read.
-_REDUCED_SIDE = 64
+_DOWNSCALED_SIDE = 64
 
 # Height, width and channels; and whether the images were reduced to that from larger ones.
-Form = tuple[tuple[int, ...], bool]
+StackKey = tuple[tuple[int, ...], bool]
 
 
 @dataclass(frozen=True)
-class Stack:
+class ImageStack:
     """Those images of a set that have one form.
 
     Attributes:
@@ -37,7 +37,7 @@ class Stack:
     digests: Array | None = None
 
     @classmethod
-    def join(cls, stacks: Sequence["Stack"]) -> "Stack":
+    def join(cls, stacks: Sequence["ImageStack"]) -> "ImageStack":
         """Stacks of one form, end to end."""
         digests = [stack.digests for stack in stacks if stack.digests is not None]
         return cls(
@@ -47,18 +47,18 @@ class Stack:
             np.concatenate(digests) if digests else None,
         )
 
-    def take(self, chosen: Array) -> "Stack":
+    def take(self, chosen: Array) -> "ImageStack":
         """Some of the images."""
         digests = None if self.digests is None else self.digests[chosen]
-        return Stack(self.rows[chosen], self.levels[chosen], self.sizes[chosen], digests)
+        return ImageStack(self.rows[chosen], self.levels[chosen], self.sizes[chosen], digests)
 
     @property
-    def is_reduced(self) -> bool:
+    def is_downscaled(self) -> bool:
         return self.digests is not None
 
     @property
-    def form(self) -> Form:
-        return self.levels.shape[1:], self.is_reduced
+    def key(self) -> StackKey:
+        return self.levels.shape[1:], self.is_downscaled
 
     @property
     def flat(self) -> Array:
@@ -66,7 +66,7 @@ class Stack:
         return self.levels.reshape(len(self.levels), -1)
 
     @property
-    def identities(self) -> Array:
+    def exact_keys(self) -> Array:
         """A row for each image, which only its exact copies share."""
         return self.flat if self.digests is None else self.digests
 
@@ -83,7 +83,7 @@ class Stack:
     @cached_property
     def is_mask(self) -> Array:
         """Whether each image shows only a few scattered pixels."""
-        if self.is_reduced:
+        if self.is_downscaled:
             return np.zeros(len(self.rows), bool)
         return find_masks(self.levels) & ~self.is_blank
 
@@ -97,26 +97,26 @@ class Stack:
         return np.asarray(~self.is_mask & ~self.is_blank)
 
 
-def as_stacks(levels: Array, first_row: int) -> Iterator[Stack]:
+def as_stacks(levels: Array, first_row: int) -> Iterator[ImageStack]:
     """Sort images as read by their form. One whose channels are equal is grey."""
     rows = np.arange(first_row, first_row + len(levels))
     if levels.shape[3] == 1:
-        yield _reduced_if_large(rows, levels)
+        yield _downscaled_if_large(rows, levels)
         return
     red, green, blue = np.moveaxis(levels, 3, 0)
     is_grey = ((red == green) & (green == blue)).all(axis=(1, 2))
     if is_grey.any():
-        yield _reduced_if_large(rows[is_grey], levels[is_grey, :, :, :1])
+        yield _downscaled_if_large(rows[is_grey], levels[is_grey, :, :, :1])
     if not is_grey.all():
-        yield _reduced_if_large(rows[~is_grey], levels[~is_grey])
+        yield _downscaled_if_large(rows[~is_grey], levels[~is_grey])
 
 
-def _reduced_if_large(rows: Array, levels: Array) -> Stack:
+def _downscaled_if_large(rows: Array, levels: Array) -> ImageStack:
     levels = np.ascontiguousarray(levels)
     height, width = levels.shape[1:3]
     sizes = np.full((len(rows), 2), (height, width), np.int32)
     if height * width <= LARGEST_SIDE**2:
-        return Stack(rows, levels, sizes)
+        return ImageStack(rows, levels, sizes)
     with needs_extra("cli"):
         from PIL import Image
 
@@ -126,5 +126,7 @@ def _reduced_if_large(rows: Array, levels: Array) -> Stack:
         digest.update(image)
         digests.append(np.frombuffer(digest.digest(), np.uint8))
         picture = Image.fromarray(image if image.shape[2] == 3 else image[..., 0])
-        reduced.append(np.atleast_3d(np.asarray(picture.resize((_REDUCED_SIDE, _REDUCED_SIDE)))))
-    return Stack(rows, np.stack(reduced), sizes, np.stack(digests))
+        reduced.append(
+            np.atleast_3d(np.asarray(picture.resize((_DOWNSCALED_SIDE, _DOWNSCALED_SIDE))))
+        )
+    return ImageStack(rows, np.stack(reduced), sizes, np.stack(digests))

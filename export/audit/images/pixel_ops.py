@@ -16,7 +16,7 @@ def thumbnails_of(levels: Array, side: int) -> Array:
     grey = levels @ _LUMA if levels.shape[3] == 3 else levels[..., 0].astype(np.float32)
     height, width = grey.shape[1:]
     if (height, width) != (side, side):
-        grey = resizing(height, side) @ grey @ resizing(width, side).T
+        grey = resize_matrix(height, side) @ grey @ resize_matrix(width, side).T
     return np.asarray((grey + 0.5).clip(0, 255).astype(np.uint8))
 
 
@@ -36,7 +36,7 @@ def has_two_levels(images: Array) -> Array:
     return np.asarray(((flat == low) | (flat == high)).all(axis=1))
 
 
-def resizing(length: int, new_length: int, method: str = "BICUBIC") -> Array:
+def resize_matrix(length: int, new_length: int, method: str = "BICUBIC") -> Array:
     """The matrix that resizes an image along one axis, by one of Pillow's methods."""
     with needs_extra("cli"):
         from PIL import Image

@@ -23,7 +23,7 @@ from runtime.threads import for_each
 
 from ..images.full_size_store import FullSizeImages
 from ..images.image_set import NO_LABEL, ImageSet
-from ..images.image_stack import Form, Stack, as_stacks
+from ..images.image_stack import ImageStack, StackKey, as_stacks
 from ..images.pixel_ops import in_chunks
 from ..images.symlinks import follow_link
 from .array_layouts import levels_of_array, levels_of_picture
@@ -31,7 +31,7 @@ from .array_layouts import levels_of_array, levels_of_picture
 _UNLABELLED = ("-1", "nan", "None")
 
 
-class Gatherer:
+class ImageSetBuilder:
     """Takes splits in turn, and notes in `unread` each picture that it cannot decode."""
 
     def __init__(self, scale: int | None, threads: int) -> None:
@@ -41,7 +41,7 @@ class Gatherer:
         self._labels: list[str] = []
         self._files: list[str] = []
         self._is_picture: list[bool] = []
-        self._stacks: dict[Form, list[Stack]] = defaultdict(list)
+        self._stacks: dict[StackKey, list[ImageStack]] = defaultdict(list)
         self._full_size = FullSizeImages()
         self._links: dict[int, list[str]] = {}
         self._has_warned = False
@@ -73,8 +73,8 @@ class Gatherer:
                 row = len(self) - self._starts[-1] + error.index
                 raise InputError(f"row {row}: {error.cause}") from error
             for stack in as_stacks(levels, len(self)):
-                self._stacks[stack.form].append(stack)
-                for row in stack.rows.tolist() if stack.is_reduced else ():
+                self._stacks[stack.key].append(stack)
+                for row in stack.rows.tolist() if stack.is_downscaled else ():
                     self._full_size.add(row, levels[row - len(self)])
             self._files += [file] * len(chunk)
             self._is_picture += [False] * len(chunk)
@@ -82,7 +82,7 @@ class Gatherer:
 
     def _add_pictures(self, pictures: Pictures, part: Part) -> None:
         files, first_row = pictures.files, len(self)
-        decoded: dict[int, Stack | str] = {}
+        decoded: dict[int, ImageStack | str] = {}
 
         def decode(index: int) -> None:
             try:
@@ -92,15 +92,15 @@ class Gatherer:
                 decoded[index] = cause_of(error)
                 return
             decoded[index] = stack
-            if stack.is_reduced:
+            if stack.is_downscaled:
                 self._full_size.add(first_row + index, levels[0], files[index])
 
         for_each(decode, range(len(files)), self._threads)
         for index, file in enumerate(files):
             if file.path and (entries := follow_link(file.path)):
                 self._links[first_row + index] = entries
-            if isinstance(outcome := decoded[index], Stack):
-                self._stacks[outcome.form].append(outcome)
+            if isinstance(outcome := decoded[index], ImageStack):
+                self._stacks[outcome.key].append(outcome)
             else:
                 name = file.name or f"{part.name}, row {first_row - self._starts[-1] + index}"
                 self.unread.append(Unread(name, outcome, may_hold_images=True))
@@ -133,7 +133,7 @@ class Gatherer:
 
     def finish(self, names: Sequence[str]) -> ImageSet:
         """All that was added, with a name for each split."""
-        stacks = {form: Stack.join(self._stacks.pop(form)) for form in list(self._stacks)}
+        stacks = {key: ImageStack.join(self._stacks.pop(key)) for key in list(self._stacks)}
         starts, labels = np.array(self._starts), np.array(self._labels, object)
         return ImageSet(
             list(names),

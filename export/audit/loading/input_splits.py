@@ -25,7 +25,7 @@ from runtime.readers import (
 
 from ...data.inputs import Data, is_path
 from ..images.image_set import ImageSet
-from .image_set_builder import Gatherer
+from .image_set_builder import ImageSetBuilder
 
 
 @contextmanager
@@ -56,12 +56,12 @@ def read_query(
     query: Data, split: str | None, scale: int | None, threads: int
 ) -> tuple[ImageSet, list[Unread]]:
     """One split of something `opened`, and what else it holds that no split has."""
-    gatherer = Gatherer(scale, threads)
+    builder = ImageSetBuilder(scale, threads)
     if not isinstance(query, Source):
-        name = _add_arrays(gatherer, query, "query", split)
-        return gatherer.finish([name]), []
-    _add_split(gatherer, query, choose_parts(query, split))
-    return gatherer.finish([query.name]), [*query.unread, *gatherer.unread]
+        name = _add_arrays(builder, query, "query", split)
+        return builder.finish([name]), []
+    _add_split(builder, query, choose_parts(query, split))
+    return builder.finish([query.name]), [*query.unread, *builder.unread]
 
 
 def read_set(
@@ -77,25 +77,25 @@ def read_references(
     against: Any, only_split: str | None, scale: int | None, threads: int
 ) -> tuple[ImageSet, list[Unread]]:
     """Every split of every reference, and what else they hold."""
-    gatherer = Gatherer(scale, threads)
+    builder = ImageSetBuilder(scale, threads)
     found: list[tuple[str, str]] = []
     for name, reference in _by_name(against):
         with opened(reference) as source:
             if not isinstance(source, Source):
-                _add_arrays(gatherer, source, name, None)
+                _add_arrays(builder, source, name, None)
                 found.append((name, ""))
                 continue
             is_chosen = only_split and source.splits
             parts = choose_parts(source, only_split) if is_chosen else source.parts
             for split in dict.fromkeys(part.split for part in parts):
-                _add_split(gatherer, source, [part for part in parts if part.split == split])
+                _add_split(builder, source, [part for part in parts if part.split == split])
                 found.append((name, split))
-            gatherer.unread += source.unread
+            builder.unread += source.unread
     if not found:
         raise InputError("there is no reference to audit against")
     if only_split and not any(split for _, split in found):
         raise InputError(f"no reference has splits, so there is no split {only_split} to choose")
-    return gatherer.finish(_name_splits(found)), gatherer.unread
+    return builder.finish(_name_splits(found)), builder.unread
 
 
 def _by_name(against: Any) -> Iterator[tuple[str, Data]]:
@@ -124,23 +124,23 @@ def _name_splits(found: Sequence[tuple[str, str]]) -> list[str]:
     return list(names)
 
 
-def _add_split(gatherer: Gatherer, source: Source, parts: Sequence[Part]) -> None:
-    before = len(gatherer)
-    gatherer.start_split()
+def _add_split(builder: ImageSetBuilder, source: Source, parts: Sequence[Part]) -> None:
+    before = len(builder)
+    builder.start_split()
     for part in parts:
-        gatherer.add_part(part)
-    if len(gatherer) == before:
+        builder.add_part(part)
+    if len(builder) == before:
         raise InputError(f"{source.name}: holds no images")
 
 
-def _add_arrays(gatherer: Gatherer, data: Data, name: str, split: str | None) -> str:
+def _add_arrays(builder: ImageSetBuilder, data: Data, name: str, split: str | None) -> str:
     """Add images that are in memory as a split. Returns the name that they go by."""
     if split is not None:
         raise InputError(f"{name} is no file, so it has no split named {split}")
     if isinstance(data, Examples):
         name, data = data.source or name, (data.images, data.labels)
     images, labels = data if _is_labelled(data) else (data, None)
-    gatherer.start_split()
+    builder.start_split()
     with blaming(name):
         runs = _as_runs(images)
         counts = [len(run) for run in runs]
@@ -150,7 +150,7 @@ def _add_arrays(gatherer: Gatherer, data: Data, name: str, split: str | None) ->
             labels = np.atleast_1d(labels)
             check_label_count(len(labels), sum(counts))
         for run, end in zip(runs, np.cumsum(counts), strict=True):
-            gatherer.add_array(run, None if labels is None else labels[end - len(run) : end])
+            builder.add_array(run, None if labels is None else labels[end - len(run) : end])
     return name
 
 

@@ -14,7 +14,7 @@ _ODDS_OF_INK = (
 )
 
 
-class DecoyMaker:
+class DecoySampler:
     """Draws from the pixels of `images` that are above the level `floor`, which are their ink."""
 
     def __init__(self, images: Array, floor: int) -> None:
@@ -22,7 +22,7 @@ class DecoyMaker:
         self._ink_counts = count_by_row(images > floor)
         self._rng = np.random.default_rng(0)
 
-    def imitate(self, masks: Array, count: int) -> tuple[Array, Array]:
+    def sample_like(self, masks: Array, count: int) -> tuple[Array, Array]:
         """Up to `count` decoys like these masks, and the row that each was drawn from."""
         models = masks[self._rng.integers(len(masks), size=count)]
         sizes = count_by_row(models != 0).astype(np.int64)

@@ -6,7 +6,9 @@ import numpy as np
 
 from runtime.contract import Array
 
-Pairs = Iterator[tuple[Array, Array]]  # Batches of masks' rows, and the rows of images they fit.
+PairBatches = Iterator[
+    tuple[Array, Array]
+]  # Batches of masks' rows, and the rows of images they fit.
 
 _LEVELS = 256
 _MASKS_AT_ONCE = 8192
@@ -14,7 +16,7 @@ _PAIRS_AT_ONCE = 1_000_000
 _COMMON = 1 / 256  # For a level that this share of the images has, bits beat a list of rows.
 
 
-class SourceIndex:
+class MaskIndex:
     """For each key, which is a pixel at one level, the whole images that have it."""
 
     def __init__(self, images: Array) -> None:
@@ -27,7 +29,7 @@ class SourceIndex:
         self._rows, self._counts = np.concatenate(lists), np.concatenate(counts)
         self._starts = np.cumsum(self._counts) - self._counts
 
-    def fits(self, masks: Array) -> Pairs:
+    def fits(self, masks: Array) -> PairBatches:
         """Every pair of a mask and a whole image that it fits. A mask's pairs are in one batch."""
         for start in range(0, len(masks), _MASKS_AT_ONCE):
             keys = self._keys(masks[start : start + _MASKS_AT_ONCE])
@@ -46,7 +48,7 @@ class SourceIndex:
         firsts = np.cumsum(sizes, axis=0) - sizes
         return np.asarray(keys[firsts + np.minimum(np.arange(sizes.max()), sizes - 1)])
 
-    def _by_lists(self, keys: Array) -> Pairs:
+    def _by_lists(self, keys: Array) -> PairBatches:
         """Start from the few images with a mask's rarest key, and check its other pixels."""
         candidates = self._counts[keys[:, 0]]
         cuts = np.flatnonzero(np.diff(np.cumsum(candidates) // _PAIRS_AT_ONCE)) + 1
@@ -61,7 +63,7 @@ class SourceIndex:
                 mask_rows, image_rows = mask_rows[agrees], image_rows[agrees]
             yield mask_rows, image_rows
 
-    def _by_bits(self, keys: Array) -> Pairs:
+    def _by_bits(self, keys: Array) -> PairBatches:
         """For masks with no rare key, such as those of 0 and 1: rule out 64 images at a time."""
         used, numbers = np.unique(keys, return_inverse=True)
         numbers = numbers.reshape(keys.shape)

@@ -7,8 +7,8 @@ import numpy as np
 from runtime.contract import Array
 
 from ..pixelwise.hash_join import NO_MATCH, distinct_rows, first_copies
-from .mask_index import Pairs, SourceIndex
-from .significance_test import Chance, chances_for_masks, chances_for_whole_images
+from .mask_index import MaskIndex, PairBatches
+from .significance_test import ChanceEstimate, chances_for_masks, chances_for_whole_images
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ def find_masked(
     if queries_are_masks:
         # A decoy would fit its source's copies, and pass that off as chance.
         sources = distinct_rows(references)
-        index = SourceIndex(references if len(sources) == len(references) else references[sources])
+        index = MaskIndex(references if len(sources) == len(references) else references[sources])
         pairs = ((masks, sources[images]) for masks, images in index.fits(queries))
         chances = chances_for_masks(queries, index)
     else:
-        index = SourceIndex(queries)
+        index = MaskIndex(queries)
         pairs = ((images, masks) for masks, images in index.fits(references))
         chances = chances_for_whole_images(references, index)
     rows, fit_counts = _choose_fits(pairs, len(queries), splits)
@@ -47,7 +47,7 @@ def find_masked(
     )
 
 
-def _choose_fits(pairs: Pairs, query_count: int, splits: Array) -> tuple[Array, Array]:
+def _choose_fits(pairs: PairBatches, query_count: int, splits: Array) -> tuple[Array, Array]:
     """For each query, its first fit in the split that most queries fit in, and how many it has."""
     fit_counts, split_count = np.zeros(query_count, np.int64), int(splits.max()) + 1
     kept = [np.empty((2, 0), np.int64)]
@@ -70,7 +70,7 @@ def _first_of_each(keys: Array, columns: Array) -> Array:
     return np.asarray(columns[:, np.unique(keys, return_index=True)[1]])
 
 
-def _beyond_chance(is_matched: Array, chances: list[Chance]) -> Array:
+def _beyond_chance(is_matched: Array, chances: list[ChanceEstimate]) -> Array:
     beyond = np.zeros(len(is_matched), bool)
     for chance in chances:
         if chance.is_exceeded_by(is_matched):

@@ -11,8 +11,8 @@ import numpy as np
 from runtime.contract import Array
 from runtime.errors import needs_extra
 
-from .decoy_masks import DecoyMaker
-from .mask_index import Pairs, SourceIndex
+from .decoy_masks import DecoySampler
+from .mask_index import MaskIndex, PairBatches
 
 # A mask's brightness is the last of these levels that all its pixels are above, counted from 0.
 # Decoys stand in for masks of their own brightness, since saturated ones fit by chance most often.
@@ -22,12 +22,12 @@ _GREY_BRIGHTNESSES = 2
 _DECOYS_PER_MASK = 3
 _FEWEST_DECOYS, _MOST_DECOYS = 10_000, 40_000
 _VALUES_AT_ONCE = 8_000_000
-_OTHER_WRITERS = 1.3  # How much higher the odds may be for honest data from another population.
+_DOMAIN_SHIFT_ODDS = 1.3  # How much higher the odds may be for honest data from another population.
 _SIGNIFICANCE = 1e-3
 
 
 @dataclass(frozen=True)
-class Chance:
+class ChanceEstimate:
     """Of the queries that `among` marks, `expected` would match by chance."""
 
     among: Array
@@ -42,12 +42,12 @@ class Chance:
             return False
         with needs_extra("cli"):
             from scipy.special import bdtrc
-        odds = _OTHER_WRITERS * at_most / (trials - at_most)
+        odds = _DOMAIN_SHIFT_ODDS * at_most / (trials - at_most)
         probability_of_so_many = bdtrc(matches - 1, trials, odds / (1 + odds))
         return bool(probability_of_so_many < _SIGNIFICANCE)
 
 
-def chances_for_masks(masks: Array, index: SourceIndex) -> list[Chance]:
+def chances_for_masks(masks: Array, index: MaskIndex) -> list[ChanceEstimate]:
     """When the queries are the masks: for them all, and for those with a grey pixel.
 
     Those seldom fit by chance, so a small leak shows among them that the rest would hide.
@@ -64,11 +64,13 @@ def chances_for_masks(masks: Array, index: SourceIndex) -> list[Chance]:
     chances = []
     for limit in (_BRIGHTNESSES, _GREY_BRIGHTNESSES):
         expected = float(weights[:limit] @ fitted[:limit])
-        chances.append(Chance(_brightnesses(masks) < limit, expected, weights[:limit].max()))
+        chances.append(
+            ChanceEstimate(_brightnesses(masks) < limit, expected, weights[:limit].max())
+        )
     return chances
 
 
-def chances_for_whole_images(masks: Array, index: SourceIndex) -> list[Chance]:
+def chances_for_whole_images(masks: Array, index: MaskIndex) -> list[ChanceEstimate]:
     """When the queries are whole: how many are fitted by some unrelated mask."""
     count = max(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS)
     drawn, fitted = np.zeros(_BRIGHTNESSES), np.zeros((len(index.images), _BRIGHTNESSES))
@@ -79,20 +81,20 @@ def chances_for_whole_images(masks: Array, index: SourceIndex) -> list[Chance]:
     # The odds that a set of decoys as large as the real one holds none of those that fit.
     weights = _masks_per_decoy(masks, drawn)
     spared = ((1 - weights.clip(max=1)) ** fitted).prod(axis=1)
-    return [Chance(np.ones(len(spared), bool), float((1 - spared).sum()), weights.max())]
+    return [ChanceEstimate(np.ones(len(spared), bool), float((1 - spared).sum()), weights.max())]
 
 
-def _decoy_fits(masks: Array, index: SourceIndex, count: int) -> Iterator[tuple[Array, Pairs]]:
+def _decoy_fits(masks: Array, index: MaskIndex, count: int) -> Iterator[tuple[Array, PairBatches]]:
     """Batches of decoys: their brightnesses, and their chance fits."""
     # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
-    maker = DecoyMaker(index.images, int(_FLOORS[_brightnesses(masks).min()]))
+    sampler = DecoySampler(index.images, int(_FLOORS[_brightnesses(masks).min()]))
     step = _VALUES_AT_ONCE // masks.shape[1]
     for start in range(0, count, step):
-        decoys, sources = maker.imitate(masks, min(step, count - start))
+        decoys, sources = sampler.sample_like(masks, min(step, count - start))
         yield _brightnesses(decoys), _by_chance(index.fits(decoys), sources)
 
 
-def _by_chance(pairs: Pairs, sources: Array) -> Pairs:
+def _by_chance(pairs: PairBatches, sources: Array) -> PairBatches:
     for decoy_rows, image_rows in pairs:
         is_unrelated = image_rows != sources[decoy_rows]
         yield decoy_rows[is_unrelated], image_rows[is_unrelated]

@@ -22,7 +22,7 @@ _LIKENESS_IN_A_MASK = 3  # How much likelier each further pixel is for lying on 
 _SIGNIFICANCE = 1e-3
 
 
-def are_explained_by(near_misses: int, matches: int) -> bool:
+def near_misses_explain(near_misses: int, matches: int) -> bool:
     """Whether the matches may be only the closest of many lookalikes.
 
     Honest images miss narrowly far more often than they match. Copies do not.
@@ -41,7 +41,7 @@ def binary_matches_may_be_chance(matched: Array, others: Array, references: Arra
     for image in matched if len(matched) < FEWEST_MATCHES else ():
         unlike = np.concatenate([count_by_row(chunk != image) for chunk in in_chunks(references)])
         near_misses += int(((unlike > 0) & (unlike <= _NEAR_MISS_PIXELS)).any())
-    return are_explained_by(near_misses, len(matched))
+    return near_misses_explain(near_misses, len(matched))
 
 
 def masks_alike_by_chance(queries: Array, references: Array, is_matched: Array) -> Array:

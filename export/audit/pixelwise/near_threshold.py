@@ -11,7 +11,7 @@ from .nearest_neighbours import ANY_DISTANCE
 # For 28×28, where ±3 levels of noise move an image 84 at most, and MNIST test is 211 from train.
 NEAR_RADIUS = 120.0
 NEAR_MISS = 1.5  # Times the distance of a near copy.
-_SHARE_OF_CONTENT = 0.15
+_SHARE_OF_NORM = 0.15
 _FEWEST_INKED = 6  # With fewer, unrelated masks land on the same pixels.
 
 
@@ -22,9 +22,9 @@ def near_limits(levels: Array, radius: float | None) -> Array:
     """
     usual = NEAR_RADIUS * (np.prod(levels.shape[1:]) / PIXELS) ** 0.5
     radius = min(usual if radius is None else radius, ANY_DISTANCE**0.5)
-    share = _SHARE_OF_CONTENT * radius / usual
-    content = np.concatenate([_content(chunk) for chunk in in_chunks(levels)])
-    return np.asarray(np.minimum(share**2 * content, radius**2).astype(np.int64))
+    share = _SHARE_OF_NORM * radius / usual
+    energy = np.concatenate([_energy(chunk) for chunk in in_chunks(levels)])
+    return np.asarray(np.minimum(share**2 * energy, radius**2).astype(np.int64))
 
 
 def are_near(one: Array, other: Array, radius: float | None) -> bool:
@@ -34,15 +34,15 @@ def are_near(one: Array, other: Array, radius: float | None) -> bool:
     return bool(((one.astype(np.int64) - other) ** 2).sum() <= near_limits(one[np.newaxis], radius))
 
 
-def _content(levels: Array) -> Array:
+def _energy(levels: Array) -> Array:
     """The sum of each image's squared levels, or of the steps between them, whichever is less.
 
     The first is small for a dark image, and the second for a flat or a smooth one.
     """
     values = levels.astype(np.float32)
-    steps = _sum_of_squares(np.diff(values, axis=1)) + _sum_of_squares(np.diff(values, axis=2))
+    gradients = _sum_of_squares(np.diff(values, axis=1)) + _sum_of_squares(np.diff(values, axis=2))
     has_enough_ink = (levels > NOISE_LEVEL).sum(axis=(1, 2, 3), dtype=np.int32) >= _FEWEST_INKED
-    return np.where(has_enough_ink, np.minimum(_sum_of_squares(values), steps), 0)
+    return np.where(has_enough_ink, np.minimum(_sum_of_squares(values), gradients), 0)
 
 
 def _sum_of_squares(values: Array) -> Array:

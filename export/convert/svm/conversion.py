@@ -14,15 +14,21 @@ from sklearn.utils.validation import check_is_fitted
 from runtime.contract import Array
 from runtime.errors import CheckError, InputError
 
-from .decision.svm_parameters import KERNEL_SVMS, SVMS, Parameters
-from .graph.graph_builder import FLOAT32, FLOAT64, Nodes, Tensor
-from .graph.graph_cleanup import tidy
-from .graph.non_finite_rows import spoil
+from .decision.svm_parameters import KERNEL_SVMS, SVMS, SvmParameters
+from .graph.graph_builder import FLOAT32, FLOAT64, GraphBuilder, Tensor
+from .graph.graph_cleanup import clean_up
+from .graph.non_finite_rows import guard_outputs
 from .graph.output_tensors import METHODS, label_array
 from .graph.skl2onnx_adapter import write_graph
-from .parity.failure_diagnosis import find_fault
+from .parity.failure_diagnosis import find_faulty_step
 from .parity.input_sample import Sample, take
-from .parity.parity_check import LinearMargins, Margins, answers_of, check_model, margins_of
+from .parity.parity_check import (
+    KernelMarginCheck,
+    LinearMarginCheck,
+    check_model,
+    margin_check_for,
+    sklearn_outputs,
+)
 from .parity.probe_rows import probe_rows
 from .steps.estimator_dispatch import add_model
 
@@ -32,11 +38,13 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
     _require_fitted(model)
     sample = Sample.of(rows)
     _require_same_columns(model, sample)
-    answers_of(model, take(sample.rows, slice(1)))  # Refuses a sample that the model cannot take.
+    sklearn_outputs(
+        model, take(sample.rows, slice(1))
+    )  # Refuses a sample that the model cannot take.
     trials = {"the sample": sample}
     if not isinstance(model, SVMS) and (probes := probe_rows(model, sample)):
         trials["rows made up from the sample"] = probes
-    references: dict[int, Margins | LinearMargins] = {}
+    references: dict[int, KernelMarginCheck | LinearMarginCheck] = {}
     for dtype, widened in _attempts(sample):
         graph, svms = _write(model, sample, dtype, widened)
         if not svms:
@@ -44,7 +52,7 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
             raise InputError(f"{type(model).__name__} holds none of {kinds}: use skl2onnx itself")
         for svm in svms:
             if id(svm) not in references:
-                references[id(svm)] = margins_of(svm, model, sample)
+                references[id(svm)] = margin_check_for(svm, model, sample)
         margins, failed_rows = list(references.values()), None
         failure = next(filter(None, (each.check(dtype) for each in margins)), None)
         for place, tried in trials.items():
@@ -55,7 +63,7 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
                 failure, failed_rows = f"{fault}, on {place}", next(tried.batches())
         if not failure:
             return graph
-    if failed_rows is not None and (step := find_fault(model, failed_rows)):
+    if failed_rows is not None and (step := find_faulty_step(model, failed_rows)):
         failure = f"{failure}. The first step that disagrees is {step}"
     raise CheckError(f"no graph agrees with {type(model).__name__}, even in float64: {failure}")
 
@@ -71,11 +79,11 @@ def _attempts(sample: Sample) -> list[tuple[np.dtype[Any], bool]]:
 def _write(
     model: Any, sample: Sample, dtype: np.dtype[Any], widened: bool
 ) -> tuple[onnx.ModelProto, list[Any]]:
-    def write(node: Nodes, blocks: list[Tensor]) -> dict[str, str]:
+    def write(node: GraphBuilder, blocks: list[Tensor]) -> dict[str, str]:
         if widened:
             blocks = [node.join([block]) if block.dtype == FLOAT32 else block for block in blocks]
         answers = asdict(
-            spoil(node, add_model(node, model, blocks), _classes_of(model, outputs[0]))
+            guard_outputs(node, add_model(node, model, blocks), _classes_of(model, outputs[0]))
         )
         for output in outputs:
             if answers[output.name] is None:
@@ -86,13 +94,13 @@ def _write(
         return answers
 
     outputs = []
-    for name, answer in answers_of(model, take(sample.rows, slice(1))).items():
+    for name, answer in sklearn_outputs(model, take(sample.rows, slice(1))).items():
         is_class = name == "label" and not is_regressor(model)
         outputs.append(Tensor(name, answer.dtype if is_class else dtype, answer.shape[1:]))
     # skl2onnx would alter a name such as "width (cm)".
     inputs = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(sample.inputs)]
     graph, svms = write_graph(write, inputs, outputs, dtype)
-    return tidy(graph, [tensor.name for tensor in sample.inputs]), svms
+    return clean_up(graph, [tensor.name for tensor in sample.inputs]), svms
 
 
 def _without_fixed_threshold(model: Any) -> Any:
@@ -123,7 +131,9 @@ def _require_fitted(model: Any) -> None:
     if not hasattr(model, "predict"):
         raise InputError(f"{name} has no predict; a search needs refit=True")
     if isinstance(model, KERNEL_SVMS):
-        Parameters.of(model)  # So that a precomputed kernel is named, and not the sample's width.
+        SvmParameters.of(
+            model
+        )  # So that a precomputed kernel is named, and not the sample's width.
 
 
 def _require_same_columns(model: Any, sample: Sample) -> None:

@@ -15,8 +15,8 @@ from runtime.contract import IMAGE_SHAPE, SIDE
 
 from ...convert.svm.decision.kernel_margins import add_margins
 from ...convert.svm.decision.pairwise_votes import add_scores
-from ...convert.svm.decision.svm_parameters import Parameters
-from ...convert.svm.graph.graph_builder import FLOAT32, Nodes, Tensor
+from ...convert.svm.decision.svm_parameters import SvmParameters
+from ...convert.svm.graph.graph_builder import FLOAT32, GraphBuilder, Tensor
 from ...convert.svm.graph.skl2onnx_adapter import write_graph
 
 # Detail that the blur weakens more than this adds no more to a squared distance than rounding does.
@@ -27,8 +27,8 @@ _USUAL_GAMMA = 2  # A larger one magnifies distances, so more detail is kept for
 def convert_feature_svc(svc: SVC) -> onnx.ModelProto:
     """From `features` to `feature_scores`."""
 
-    def write(node: Nodes, inputs: list[Tensor]) -> dict[str, str]:
-        return {"feature_scores": _add_scores(node, Parameters.of(svc), inputs[0].name)}
+    def write(node: GraphBuilder, inputs: list[Tensor]) -> dict[str, str]:
+        return {"feature_scores": _add_scores(node, SvmParameters.of(svc), inputs[0].name)}
 
     features = Tensor("features", FLOAT32, (svc.n_features_in_,))
     scores = Tensor("feature_scores", FLOAT32, (len(svc.classes_),))
@@ -41,7 +41,7 @@ def convert_blur_svc(pipeline: Pipeline) -> onnx.ModelProto:
     Distances are the same in any orthonormal basis, so take the one that the blur shrinks.
     """
     blur, fitted = pipeline
-    svc = Parameters.of(fitted)
+    svc = SvmParameters.of(fitted)
     # The filter is linear and separable, so scipy's effect on the identity is its matrix.
     matrix = gaussian_filter(np.eye(SIDE), blur.sigma, axes=(0,))
     basis, gains, _ = np.linalg.svd(matrix)
@@ -50,7 +50,7 @@ def convert_blur_svc(pipeline: Pipeline) -> onnx.ModelProto:
     shrink, kept = basis.T @ matrix, np.flatnonzero(np.outer(gains, gains) > least)
     shrunk = replace(svc, vectors=svc.vectors @ np.kron(basis, basis)[:, kept])
 
-    def write(node: Nodes, inputs: list[Tensor]) -> dict[str, str]:
+    def write(node: GraphBuilder, inputs: list[Tensor]) -> dict[str, str]:
         planes = node("MatMul", shrink, node("MatMul", inputs[0].name, shrink.T))
         rows = node("Gather", node("Flatten", planes), kept, axis=1)
         return {"blur_scores": _add_scores(node, shrunk, rows)}
@@ -59,7 +59,7 @@ def convert_blur_svc(pipeline: Pipeline) -> onnx.ModelProto:
     return write_graph(write, [Tensor("images", FLOAT32, IMAGE_SHAPE)], [scores])[0]
 
 
-def _add_scores(node: Nodes, svc: Parameters, rows: str) -> str:
+def _add_scores(node: GraphBuilder, svc: SvmParameters, rows: str) -> str:
     # The engine takes a batch in chunks, so the support vectors need no blocks.
     margins = add_margins(node, svc, rows, block_size=len(svc.vectors))
     return add_scores(node, margins, svc.class_count)

@@ -12,11 +12,11 @@ from runtime.contract import Array
 
 from ...images.pixel_ops import in_chunks
 from ...pixelwise.hash_join import NO_MATCH
-from ..ivf_index import SignatureIndex
-from ..registration import TURNS, grid, sample
+from ..ivf_index import IvfIndex
+from ..registration import ORIENTATION_MATRICES, grid, sample
 
-_WAVES = 7
-_BASIS_WAVES = 14  # Enough to hold the waves of the smallest framing.
+_FREQUENCIES = 7
+_BASIS_FREQUENCIES = 14  # Enough to hold the waves of the smallest framing.
 _WINDOW = 0.9  # Of a side. The taper makes its rim count for little.
 _CELLS_SEARCHED = 2, 8  # Among 10,000 references or more; and among few, where cells are small.
 _ROWS_PER_FRAMING = 2
@@ -41,8 +41,8 @@ def _framings() -> Array:
 
 _FRAMINGS = _framings()
 _IS_OFF_CENTRE = np.abs(_FRAMINGS[:, :2, 2]).max(axis=1) > 0.15
-_DOWN, _ACROSS = np.indices((_WAVES, _WAVES)).reshape(2, -1)
-_TRANSPOSED = _ACROSS * _WAVES + _DOWN
+_DOWN, _ACROSS = np.indices((_FREQUENCIES, _FREQUENCIES)).reshape(2, -1)
+_TRANSPOSED = _ACROSS * _FREQUENCIES + _DOWN
 _UPPER = np.flatnonzero((_DOWN <= _ACROSS) & (_ACROSS > 0))
 # What no flip, a mirror, a flip and both do to each coefficient.
 _SIGNS = np.array(
@@ -51,7 +51,7 @@ _SIGNS = np.array(
 ).T
 
 
-class FramingFinder:
+class AffineCandidateFinder:
     """Looks up square thumbnails among the references."""
 
     def __init__(self, references: Array) -> None:
@@ -61,7 +61,7 @@ class FramingFinder:
         self._mean = _magnitudes(self._spectra).mean(axis=0) * 0.9
         fewest, most = _CELLS_SEARCHED
         self._cells = int(np.clip(fewest * (10_000 / len(references)) ** 0.5, fewest, most))
-        self._index = SignatureIndex(self._signatures(self._spectra))
+        self._index = IvfIndex(self._signatures(self._spectra))
 
     def find(
         self, queries: Array, own_rows: Array, count: int, efforts: Array
@@ -71,7 +71,7 @@ class FramingFinder:
         A query whose entry in `efforts` is a half or less is looked up in half the cells, and in
         one fewer at the framings that are far off centre.
         """
-        spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _WAVES**2))
+        spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _FREQUENCIES**2))
         signatures, excluded = self._signatures(spectra), own_rows.repeat(len(_FRAMINGS))
         fewer = self._cells // 2 - _IS_OFF_CENTRE
         cells = np.where(efforts[:, np.newaxis] > 0.5, self._cells, fewer).ravel()
@@ -84,7 +84,7 @@ class FramingFinder:
         # A signature has no signs. With them, the likeness is sharper, and tells the orientation.
         found = self._spectra.take(rows, axis=0)
         cosines = [
-            (found * each[:, np.newaxis]).reshape(-1, _WAVES**2) @ _SIGNS
+            (found * each[:, np.newaxis]).reshape(-1, _FREQUENCIES**2) @ _SIGNS
             for each in (spectra, spectra.take(_TRANSPOSED, axis=1))
         ]
         likeness = np.abs(np.concatenate([each.T for each in cosines]))
@@ -98,7 +98,9 @@ class FramingFinder:
             closeness[:, rank] = best[each, places]
             best[rows == rows[each, places, np.newaxis]] = -1
         turns = likeness[:, each[:, np.newaxis] * rows.shape[1] + chosen].argmax(axis=0)
-        transforms = TURNS[turns] @ np.linalg.inv(_FRAMINGS)[chosen // _ROWS_PER_FRAMING]
+        transforms = (
+            ORIENTATION_MATRICES[turns] @ np.linalg.inv(_FRAMINGS)[chosen // _ROWS_PER_FRAMING]
+        )
         rows = np.where(closeness < 0, NO_MATCH, np.take_along_axis(rows, chosen, axis=1))
         return rows, transforms, closeness
 
@@ -123,22 +125,24 @@ def _unit(rows: Array) -> Array:
 @lru_cache(maxsize=4)
 def _projections(side: int) -> tuple[Array, Array, Array]:
     """A DCT along one axis, and matrices from it to the framed and the unframed waves."""
-    basis = _cosines(_BASIS_WAVES, side)
+    basis = _dct_basis(_BASIS_FREQUENCIES, side)
     patterns = np.einsum("ai,bj->abij", basis, basis).reshape(-1, side, side)
     taper = np.sin((np.arange(side) + 0.5) * np.pi / side) ** 0.75
     window = np.outer(taper, taper).ravel()
-    waves = np.kron(*[_cosines(_WAVES, side)] * 2) * window
-    waves -= waves.sum(axis=1, keepdims=True) * window / window.sum()  # Blind to brightness.
-    waves *= np.hypot(_DOWN, _ACROSS)[:, np.newaxis]  # Or smooth images would all be alike.
+    functions = np.kron(*[_dct_basis(_FREQUENCIES, side)] * 2) * window
+    functions -= (
+        functions.sum(axis=1, keepdims=True) * window / window.sum()
+    )  # Blind to brightness.
+    functions *= np.hypot(_DOWN, _ACROSS)[:, np.newaxis]  # Or smooth images would all be alike.
     points = np.diag(np.array([_WINDOW, _WINDOW, 1], np.float32)) @ grid(side, side)
 
     def project(framing: Array) -> Array:
         framed, _ = sample(patterns, np.tile(framing, (len(patterns), 1, 1)), points)
-        return np.asarray(framed @ waves.T.astype(np.float32))
+        return np.asarray(framed @ functions.T.astype(np.float32))
 
-    return basis, np.hstack([project(each) for each in _FRAMINGS]), project(TURNS[0])
+    return basis, np.hstack([project(each) for each in _FRAMINGS]), project(ORIENTATION_MATRICES[0])
 
 
-def _cosines(count: int, length: int) -> Array:
-    waves = np.cos(np.outer(np.arange(count), np.arange(length) + 0.5) * np.pi / length)
-    return np.asarray(waves / np.linalg.norm(waves, axis=1, keepdims=True), np.float32)
+def _dct_basis(count: int, length: int) -> Array:
+    functions = np.cos(np.outer(np.arange(count), np.arange(length) + 0.5) * np.pi / length)
+    return np.asarray(functions / np.linalg.norm(functions, axis=1, keepdims=True), np.float32)

@@ -13,26 +13,26 @@ from runtime.threads import for_each
 
 from ...images.image_set import ImageSet
 from ...pixelwise.hash_join import NO_MATCH, distinct_rows
-from ..change_names import name_warps
-from ..dct_windows import Windows
+from ..change_names import name_affine_changes
+from ..dct_windows import DctWindows
 from ..image_pairs import Pairs
 from ..letterbox import unpadded_thumbnails
-from ..registration import align, band_pass, misfits, without_turns
-from .affine_candidates import FramingFinder
+from ..registration import align, band_pass, edge_mismatches, without_orientation
+from .affine_candidates import AffineCandidateFinder
 from .distinctiveness import distinctiveness, noise_floor
 
-SMALLEST_WARPED = 16
+SMALLEST_AFFINE_SIDE = 16
 _CANDIDATES = 28
 # Most queries are settled by a few candidates, and only those among many copies need all.
 _LIKELY_RANKS, _LIKELY_COSINE = 5, 0.87
 _FAR_RANK = 20
 _USUAL_CANDIDATES = 16
-_RIVAL_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
-_FARTHEST_RIVAL = 0.7  # Among thousands of photos, an unrelated one always comes this close.
-_ABSENT_RIVAL = 0.5  # Among a handful of references, rivals are far only by luck.
+_RUNNER_UP_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
+_FARTHEST_RUNNER_UP = 0.7  # Among thousands of photos, an unrelated one always comes this close.
+_ABSENT_RUNNER_UP = 0.5  # Among a handful of references, rivals are far only by luck.
 # Chosen on CIFAR-10's airplanes, with MNIST and Omniglot for honest lookalikes.
-_SHARE_OF_RIVAL = 0.27
-_SHARE_OF_RIVAL_IF_SIMILAR = 0.45
+_RATIO = 0.27
+_RATIO_IF_SIMILAR = 0.45
 _WORTH_POLISHING = 0.25
 
 _LARGEST_ZOOM = 1.55
@@ -43,7 +43,7 @@ _QUERIES_AT_ONCE = 256
 _PAIRS_AT_ONCE = 48  # So many fit the processor's cache.
 
 
-def propose_warped(
+def propose_affine(
     queries: ImageSet,
     query_rows: Array,
     references: ImageSet,
@@ -51,8 +51,8 @@ def propose_warped(
     threads: int,
 ) -> Pairs:
     """Takes what `find_altered` does. A query's likeliest source comes first."""
-    side = Windows.suiting(queries, references).side
-    if side < SMALLEST_WARPED or not len(query_rows):
+    side = DctWindows.for_sets(queries, references).side
+    if side < SMALLEST_AFFINE_SIDE or not len(query_rows):
         return Pairs.none()
     sources, to_references = unpadded_thumbnails(references, side)
     thumbnails, to_queries = sources, to_references
@@ -64,14 +64,14 @@ def propose_warped(
         own_rows = np.full(len(query_rows), NO_MATCH)
         if len(distinct := distinct_rows(sources)) < len(sources):
             sources, reference_rows = sources[distinct], reference_rows[distinct]
-    finder, blocks = FramingFinder(sources), {}
+    finder, blocks = AffineCandidateFinder(sources), {}
 
     def match_block(start: int) -> None:
         block = slice(start, start + _QUERIES_AT_ONCE)
         found = _match(thumbnails[query_rows[block]], sources, finder, own_rows[block])
         ones, others = query_rows[block][found.queries], reference_rows[found.references]
         transforms = to_references[others] @ found.transforms @ np.linalg.inv(to_queries[ones])
-        changes = np.array(name_warps(transforms), object)
+        changes = np.array(name_affine_changes(transforms), object)
         # Both together fit any edge or ridge, and so small an image has no finer detail to check.
         is_free = np.array(["stretched, tilted" in change for change in changes], bool)
         is_copy = found.is_copy & ~(is_free & (queries.sizes[ones].max(axis=1) <= side))
@@ -81,7 +81,9 @@ def propose_warped(
     return Pairs.join(blocks[start] for start in sorted(blocks))
 
 
-def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: Array) -> Pairs:
+def _match(
+    queries: Array, references: Array, finder: AffineCandidateFinder, own_rows: Array
+) -> Pairs:
     weights, floors = (each(queries)[:, np.newaxis] for each in (distinctiveness, noise_floor))
     rows, transforms, cosines = finder.find(queries, own_rows, _CANDIDATES, weights[:, 0])
     found, ranks = np.full(rows.shape, np.inf, np.float32), np.arange(_CANDIDATES)
@@ -92,40 +94,40 @@ def _match(queries: Array, references: Array, finder: FramingFinder, own_rows: A
         is_better = is_chosen & (lower < found)
         transforms[is_better], found[is_better] = aligned[is_better], lower[is_better]
 
-    def may_be_within(share: float, rivals: Array | float) -> Array:
-        limits = share * weights * np.minimum(rivals, _FARTHEST_RIVAL)
+    def may_be_within(ratio: float, runners_up: Array | float) -> Array:
+        limits = ratio * weights * np.minimum(runners_up, _FARTHEST_RUNNER_UP)
         return np.asarray(found.min(axis=1, keepdims=True) + floors < limits)
 
     # A plain image must fit so closely that its source comes early among the candidates.
     fit((ranks == 0) | ((ranks < _LIKELY_RANKS * weights) & (cosines > _LIKELY_COSINE)))
-    is_open = may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, _FARTHEST_RIVAL)
+    is_open = may_be_within(_RATIO_IF_SIMILAR, _FARTHEST_RUNNER_UP)
     fit(is_open & (ranks == _FAR_RANK))
     farthest = np.where(np.isinf(found), 0, found).max(axis=1, keepdims=True)
-    is_open &= may_be_within(_SHARE_OF_RIVAL_IF_SIMILAR, farthest)
+    is_open &= may_be_within(_RATIO_IF_SIMILAR, farthest)
     for count in (_USUAL_CANDIDATES, _CANDIDATES):
         is_new = is_open & (ranks < count) & (np.isinf(found) | (count == _USUAL_CANDIDATES))
         fit(is_new & (np.isinf(found) | (found < _WORTH_POLISHING)))
         fit(is_new & (found < _WORTH_POLISHING), polish=True)
-        shares = _shares_of_rivals(found, weights, floors)
-        is_open &= shares.min(axis=1, keepdims=True) >= _SHARE_OF_RIVAL
-        is_open &= may_be_within(_SHARE_OF_RIVAL, _FARTHEST_RIVAL)
+        ratios = _ratios_to_runners_up(found, weights, floors)
+        is_open &= ratios.min(axis=1, keepdims=True) >= _RATIO
+        is_open &= may_be_within(_RATIO, _FARTHEST_RUNNER_UP)
 
     order = np.arange(len(found))[:, np.newaxis], np.argsort(found, axis=1)
     rows, transforms = rows[order], transforms[order]
-    places = np.nonzero(shares < _SHARE_OF_RIVAL_IF_SIMILAR)
+    places = np.nonzero(ratios < _RATIO_IF_SIMILAR)
     pairs = Pairs.of(places[0], rows[places], transforms[places])
-    pairs = replace(pairs, is_copy=shares[places] < _SHARE_OF_RIVAL)
-    return pairs.take(are_edits(pairs.transforms))
+    pairs = replace(pairs, is_copy=ratios[places] < _RATIO)
+    return pairs.take(are_plausible_edits(pairs.transforms))
 
 
-def _shares_of_rivals(found: Array, weights: Array, floors: Array) -> Array:
+def _ratios_to_runners_up(found: Array, weights: Array, floors: Array) -> Array:
     """Each query's misfits, lowest first, over their rivals'. Infinite where none was fitted."""
     found = np.sort(found, axis=1)
-    rivals = found[:, _RIVAL_RANK:]
-    rivals = np.where(np.isinf(rivals), 0, rivals.clip(max=_FARTHEST_RIVAL))
-    shares = (found[:, :-_RIVAL_RANK] + floors) / (weights * rivals + 1e-9)
+    runners_up = found[:, _RUNNER_UP_RANK:]
+    runners_up = np.where(np.isinf(runners_up), 0, runners_up.clip(max=_FARTHEST_RUNNER_UP))
+    ratios = (found[:, :-_RUNNER_UP_RANK] + floors) / (weights * runners_up + 1e-9)
     # Whatever fits better than a copy does is one too.
-    return np.asarray(np.minimum.accumulate(shares[:, ::-1], axis=1)[:, ::-1])
+    return np.asarray(np.minimum.accumulate(ratios[:, ::-1], axis=1)[:, ::-1])
 
 
 def _fit(
@@ -136,7 +138,7 @@ def _fit(
     Coarse edges reach farther, and fine ones are more exact.
     """
     band, steps, stride = ((0.6, 1.5), 2, 1) if polish else ((1, 3), 3, 2)
-    transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RIVAL, np.float32)
+    transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RUNNER_UP, np.float32)
     places = np.argwhere(rows != NO_MATCH)
     for start in range(0, len(places), _PAIRS_AT_ONCE):
         chunk = tuple(places[start : start + _PAIRS_AT_ONCE].T)
@@ -144,13 +146,13 @@ def _fit(
         others = references[rows[chunk]].astype(np.float32)
         edges = band_pass(ones, *band), band_pass(others, *band)
         transforms[chunk] = align(*edges, starts[chunk], steps, stride)
-        found[chunk] = misfits(ones, others, transforms[chunk])
+        found[chunk] = edge_mismatches(ones, others, transforms[chunk])
     return transforms, found
 
 
-def are_edits(transforms: Array) -> Array:
+def are_plausible_edits(transforms: Array) -> Array:
     """Whether each is within what people do to a picture. More freedom fits any simple shape."""
-    plain = without_turns(transforms)
+    plain = without_orientation(transforms)
     zooms = np.linalg.norm(plain[:, :2, :2], axis=1)
     leans = plain[:, 1, 0] / zooms[:, 0], plain[:, 0, 1] / zooms[:, 1]
     return np.asarray(

@@ -23,7 +23,7 @@ def distinctiveness(thumbnails: Array) -> Array:
     return np.asarray((coverage / _FULL_COVERAGE).clip(0, 1) ** 2)
 
 
-def is_one_slope(images: Array) -> Array:
+def is_single_gradient(images: Array) -> Array:
     """Whether each image brightens mostly one way, as a lone edge or a gradient does.
 
     Turned and shifted to suit, any such image is much like any other.

@@ -7,9 +7,9 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ...images.pixel_ops import resizing
+from ...images.pixel_ops import resize_matrix
 from ...pixelwise.hash_join import NO_MATCH
-from ..dct_windows import Windows, turn_spectra
+from ..dct_windows import DctWindows, orient_spectra
 from .rigid_candidates import Candidates
 
 # Blends of an image with these two round trips through half its size come close to any resizing.
@@ -22,7 +22,7 @@ _IMAGES_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
-class Fits:
+class RigidFits:
     """Queries beside references. The arrays have one shape, with an entry for each pair.
 
     Attributes:
@@ -44,22 +44,22 @@ class Fits:
     plain_mismatches: Array
 
     @classmethod
-    def join(cls, runs: Iterable["Fits"], axis: int = 0) -> "Fits":
+    def join(cls, runs: Iterable["RigidFits"], axis: int = 0) -> "RigidFits":
         fields = zip(*(vars(run).values() for run in runs), strict=True)
         return cls(*(np.concatenate(field, axis) for field in fields))
 
-    def take(self, chosen: Array | slice) -> "Fits":
-        return Fits(*(field[chosen] for field in vars(self).values()))
+    def take(self, chosen: Array | slice) -> "RigidFits":
+        return RigidFits(*(field[chosen] for field in vars(self).values()))
 
 
-class Fitter:
+class ResidualFitter:
     """Fits queries to the references that it is made with."""
 
-    def __init__(self, references: Array, windows: Windows) -> None:
+    def __init__(self, references: Array, windows: DctWindows) -> None:
         self._references, self._windows = references, windows
         side, half = windows.side, (windows.side + 1) // 2
         self._round_trips = [
-            (resizing(side, half, method), resizing(half, side, method))
+            (resize_matrix(side, half, method), resize_matrix(half, side, method))
             for method in _RESIZING_METHODS
         ]
         self._noise = _ROUNDING_NOISE * float(np.square(windows.weights).sum())
@@ -67,7 +67,7 @@ class Fitter:
         self._spectra = np.zeros((len(references), _VERSIONS, windows.weights.size), np.float32)
         self._has_spectra = np.zeros(len(references), bool)
 
-    def fit(self, queries: Array, rows: Array, candidates: Candidates) -> Fits:
+    def fit(self, queries: Array, rows: Array, candidates: Candidates) -> RigidFits:
         """N×candidates: these rows of the queries beside their candidates at both shifts."""
         self._prepare(np.unique(candidates.rows[candidates.rows != NO_MATCH]))
         step = _PAIRS_AT_ONCE // candidates.rows.shape[2] + 1
@@ -79,9 +79,9 @@ class Fitter:
                 candidates.shifts[chunk].T, candidates.rows[chunk].swapaxes(0, 1), strict=True
             )
             runs.append(
-                Fits.join((self._fit_at(rows[chunk], versions, *view) for view in views), 1)
+                RigidFits.join((self._fit_at(rows[chunk], versions, *view) for view in views), 1)
             )
-        return Fits.join(runs)
+        return RigidFits.join(runs)
 
     def _prepare(self, rows: Array) -> None:
         rows = rows[~self._has_spectra[rows]]
@@ -100,9 +100,11 @@ class Fitter:
             *(_resize(_resize(originals, down), up) for down, up in self._round_trips),
         ]
 
-    def _fit_at(self, rows: Array, versions: list[Array], shifts: Array, candidates: Array) -> Fits:
+    def _fit_at(
+        self, rows: Array, versions: list[Array], shifts: Array, candidates: Array
+    ) -> RigidFits:
         spectra = np.stack([self._windows.spectra(each, shifts) for each in versions], axis=1)
-        turned = turn_spectra(spectra).reshape(len(rows), -1, *self._spectra.shape[1:])
+        turned = orient_spectra(spectra).reshape(len(rows), -1, *self._spectra.shape[1:])
         references = self._spectra[candidates]
         agreements = references[:, :, 0] @ turned[:, :, 0].swapaxes(1, 2)
         orientations = np.abs(agreements).argmax(axis=2)
@@ -115,7 +117,7 @@ class Fitter:
             self._unexplained(products, of_query[0], of_reference),
             self._unexplained(products, of_reference[0], of_query),
         )
-        return Fits(
+        return RigidFits(
             np.broadcast_to(rows[:, np.newaxis], candidates.shape),
             candidates,
             np.broadcast_to(shifts[:, np.newaxis], candidates.shape),

@@ -8,8 +8,8 @@ from runtime.contract import Array
 
 from ...images.pixel_ops import in_chunks
 from ...pixelwise.hash_join import NO_MATCH
-from ..dct_windows import Windows
-from ..ivf_index import SignatureIndex
+from ..dct_windows import DctWindows
+from ..ivf_index import IvfIndex
 
 _OCTAVE_ENDS = (3.5, 5.5, 7.7)  # In frequency: slow waves, middling ones and fast ones.
 _CELLS_SEARCHED = 8
@@ -29,13 +29,13 @@ class Candidates:
     rows: Array
 
 
-class CandidateFinder:
+class RigidCandidateFinder:
     """Looks up references by their signatures."""
 
-    def __init__(self, references: Array, windows: Windows) -> None:
+    def __init__(self, references: Array, windows: DctWindows) -> None:
         self._windows = windows
         chunks = [self._signatures_at(chunk, windows.unshifted) for chunk in in_chunks(references)]
-        self._index = SignatureIndex(np.concatenate(chunks))
+        self._index = IvfIndex(np.concatenate(chunks))
 
     def find(self, queries: Array, own_rows: Array, count: int) -> Candidates:
         """`own_rows` has the reference that each query is itself, or `NO_MATCH`."""

@@ -9,13 +9,13 @@ from runtime.contract import Array
 
 from ...images.image_set import ImageSet
 from ...pixelwise.hash_join import NO_MATCH, distinct_rows
-from ..change_names import name_changes
-from ..dct_windows import Windows
+from ..change_names import name_rigid_changes
+from ..dct_windows import DctWindows
 from ..details import differ_only_in_tone, name_tone
 from ..image_pairs import Pairs
-from ..registration import TURNS
-from .dct_residuals import Fits
-from .thumbnail_matcher import PAIRS_AT_ONCE, Matcher
+from ..registration import ORIENTATION_MATRICES
+from .dct_residuals import RigidFits
+from .thumbnail_matcher import PAIRS_AT_ONCE, ThumbnailMatcher
 
 
 def propose_rigid(
@@ -26,17 +26,17 @@ def propose_rigid(
     threads: int,
 ) -> Pairs:
     """Takes what `find_altered` does. A query's likeliest source comes first."""
-    windows = Windows.suiting(queries, references)
+    windows = DctWindows.for_sets(queries, references)
     sources = references.thumbnails(windows.side)[reference_rows]
     if queries is references:
-        matcher = Matcher(sources, sources, windows, own_rows=np.arange(len(sources)))
+        matcher = ThumbnailMatcher(sources, sources, windows, own_rows=np.arange(len(sources)))
     else:
         if len(distinct := distinct_rows(sources)) < len(sources):
             sources, reference_rows = sources[distinct], reference_rows[distinct]
         thumbnails = queries.thumbnails(windows.side)[query_rows]
-        matcher = Matcher(thumbnails, sources, windows, np.full(len(query_rows), NO_MATCH))
+        matcher = ThumbnailMatcher(thumbnails, sources, windows, np.full(len(query_rows), NO_MATCH))
 
-    def rows_of(pairs: Fits) -> Array:
+    def rows_of(pairs: RigidFits) -> Array:
         return np.column_stack([query_rows[pairs.queries], reference_rows[pairs.references]])
 
     pairs, closest = matcher.match(threads)
@@ -47,14 +47,16 @@ def propose_rigid(
         chunk = slice(start, start + PAIRS_AT_ONCE)
         some = pairs.take(chunk)
         is_shifted = some.shifts != windows.unshifted
-        changes += name_changes(some, *matcher.align(some), is_shifted, differs_in_size[chunk])
+        changes += name_rigid_changes(
+            some, *matcher.align(some), is_shifted, differs_in_size[chunk]
+        )
     if queries.sizes.max() > windows.side:
         closest = closest.take(differ_only_in_tone(queries, references, rows_of(closest)))
-        pairs = Fits.join([pairs, closest])
+        pairs = RigidFits.join([pairs, closest])
         changes += [
             name_tone(queries.image(one), references.image(other))
             for one, other in rows_of(closest)
         ]
-    transforms = TURNS[pairs.orientations] @ windows.translations(pairs.shifts)
+    transforms = ORIENTATION_MATRICES[pairs.orientations] @ windows.translations(pairs.shifts)
     found, origins = rows_of(pairs).T
     return Pairs(found, origins, transforms, np.array(changes, object), np.ones(len(found), bool))

@@ -7,22 +7,22 @@ import numpy as np
 from runtime.contract import Array
 from runtime.threads import for_each
 
-from ...pixelwise.chance_matches import FEWEST_MATCHES, are_explained_by
+from ...pixelwise.chance_matches import FEWEST_MATCHES, near_misses_explain
 from ...pixelwise.hash_join import NO_MATCH
-from ..dct_windows import Windows, turn_pixels
+from ..dct_windows import DctWindows, orient_pixels
 from ..tone_curves import count_misplaced
-from .dct_residuals import Fits, Fitter
+from .dct_residuals import ResidualFitter, RigidFits
 from .ratio_test import (
     CONVINCING_CORNERS,
     NEAR_MISS_MISPLACED,
     UNTESTED,
     agree_in_tone,
-    limit_beside,
     mismatches_to_faint,
-    stand_out,
+    pass_ratio_test,
+    ratio_threshold,
 )
-from .rigid_candidates import CandidateFinder
-from .thumbnail_stats import Traits
+from .rigid_candidates import RigidCandidateFinder
+from .thumbnail_stats import ThumbnailStats
 
 PAIRS_AT_ONCE = 1024
 _CANDIDATES = 8  # At each of two shifts.
@@ -43,27 +43,27 @@ class _Outcome:
         crowded: The queries that need more candidates.
     """
 
-    copies: Fits
-    doubtful: Fits
-    lookalikes: Fits
+    copies: RigidFits
+    doubtful: RigidFits
+    lookalikes: RigidFits
     near_misses: int
     crowded: Array
 
 
-class Matcher:
+class ThumbnailMatcher:
     """`own_rows` has the reference that each query is itself, or `NO_MATCH`."""
 
     def __init__(
-        self, queries: Array, references: Array, windows: Windows, own_rows: Array
+        self, queries: Array, references: Array, windows: DctWindows, own_rows: Array
     ) -> None:
         self._queries, self._references, self._windows = queries, references, windows
         self._own_rows = own_rows
-        self._finder = CandidateFinder(references, windows)
-        self._fitter = Fitter(references, windows)
-        self._query_traits = Traits.of(queries, windows)
-        self._reference_traits = Traits.of(references, windows)
+        self._finder = RigidCandidateFinder(references, windows)
+        self._fitter = ResidualFitter(references, windows)
+        self._query_stats = ThumbnailStats.of(queries, windows)
+        self._reference_stats = ThumbnailStats.of(references, windows)
 
-    def match(self, threads: int) -> tuple[Fits, Fits]:
+    def match(self, threads: int) -> tuple[RigidFits, RigidFits]:
         """The pairs that are copies; and for each other query, its closest as it stands.
 
         Copies come by query, and each query's closest first.
@@ -71,37 +71,39 @@ class Matcher:
         outcomes = self._match(np.arange(len(self._queries)), _CANDIDATES, threads)
         crowded = np.concatenate([outcome.crowded for outcome in outcomes])
         outcomes += self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
-        copies = Fits.join(outcome.copies for outcome in outcomes)
-        copies = copies.take(self._stand_out_among_queries(copies, outcomes))
+        copies = RigidFits.join(outcome.copies for outcome in outcomes)
+        copies = copies.take(self._pass_reverse_ratio_test(copies, outcomes))
 
-        doubtful = Fits.join(outcome.doubtful for outcome in outcomes)
+        doubtful = RigidFits.join(outcome.doubtful for outcome in outcomes)
         count = len(np.unique(doubtful.queries))
         near_misses = sum(outcome.near_misses for outcome in outcomes)
         is_alone = count + len(copies.queries) < FEWEST_MATCHES
-        if not is_alone and not are_explained_by(near_misses, count):
-            copies = Fits.join([copies, doubtful])
-        lookalikes = Fits.join(outcome.lookalikes for outcome in outcomes)
+        if not is_alone and not near_misses_explain(near_misses, count):
+            copies = RigidFits.join([copies, doubtful])
+        lookalikes = RigidFits.join(outcome.lookalikes for outcome in outcomes)
         unmoved = _in_order(lookalikes.take(~self._are_moved(lookalikes) & ~lookalikes.is_inverted))
         return _in_order(copies), unmoved.take(np.unique(unmoved.queries, return_index=True)[1])
 
-    def align(self, pairs: Fits) -> tuple[Array, Array]:
+    def align(self, pairs: RigidFits) -> tuple[Array, Array]:
         """The pixels in the queries' windows, turned and inverted to suit; and the references'."""
         windows = self._windows
         queries = windows.cut(self._queries, pairs.queries, pairs.shifts)
-        queries = turn_pixels(queries, pairs.orientations)
+        queries = orient_pixels(queries, pairs.orientations)
         queries[pairs.is_inverted] ^= 255
         return queries, windows.cut(self._references, pairs.references, windows.unshifted)
 
-    def _stand_out_among_queries(self, copies: Fits, outcomes: list[_Outcome]) -> Array:
+    def _pass_reverse_ratio_test(self, copies: RigidFits, outcomes: list[_Outcome]) -> Array:
         """Few references give a query no close rival, but then the other queries are rivals."""
-        rivals, faint_rivals = np.ones((2, len(self._references)))
+        runners_up, faint_runners_up = np.ones((2, len(self._references)))
         for lookalikes in (outcome.lookalikes for outcome in outcomes):
-            np.minimum.at(rivals, lookalikes.references, lookalikes.mismatches)
+            np.minimum.at(runners_up, lookalikes.references, lookalikes.mismatches)
             mismatches = mismatches_to_faint(lookalikes, self._are_faint(lookalikes))
-            np.minimum.at(faint_rivals, lookalikes.references, mismatches)
+            np.minimum.at(faint_runners_up, lookalikes.references, mismatches)
         is_faint = self._are_faint(copies)
-        closest = np.where(is_faint, faint_rivals[copies.references], rivals[copies.references])
-        return np.asarray(copies.mismatches <= limit_beside(closest, is_faint))
+        closest = np.where(
+            is_faint, faint_runners_up[copies.references], runners_up[copies.references]
+        )
+        return np.asarray(copies.mismatches <= ratio_threshold(closest, is_faint))
 
     def _match(self, rows: Array, count: int, threads: int) -> list[_Outcome]:
         step, outcomes = _CANDIDATES_AT_ONCE // count, {}
@@ -114,9 +116,9 @@ class Matcher:
         for_each(match_block, range(0, len(rows), step), threads)
         return [outcomes[start] for start in sorted(outcomes)]
 
-    def _judge(self, fits: Fits) -> _Outcome:
-        queries = self._query_traits.take(fits.queries)
-        references = self._reference_traits.take(fits.references)
+    def _judge(self, fits: RigidFits) -> _Outcome:
+        queries = self._query_stats.take(fits.queries)
+        references = self._reference_stats.take(fits.references)
         is_real = fits.references != NO_MATCH
         has_binary = queries.is_binary | references.is_binary
 
@@ -130,7 +132,7 @@ class Matcher:
         # Loss never leaves an image binary, and a plain binary shape has lookalikes of any kind.
         is_faint = self._are_faint(fits)
         among_faint = replace(fits, mismatches=mismatches_to_faint(fits, is_faint))
-        by_spectrum = stand_out(fits, is_faint) | stand_out(among_faint, is_faint)
+        by_spectrum = pass_ratio_test(fits, is_faint) | pass_ratio_test(among_faint, is_faint)
         by_spectrum &= ~(queries.is_binary & references.is_binary)
         by_spectrum &= ~has_binary | (corners >= CONVINCING_CORNERS)
         has_copy = (by_tone | by_spectrum).any(axis=1)
@@ -145,16 +147,16 @@ class Matcher:
             crowded=fits.queries[is_crowded, 0],
         )
 
-    def _are_faint(self, pairs: Fits) -> Array:
+    def _are_faint(self, pairs: RigidFits) -> Array:
         """Whether each pair is faint, and neither moved nor changed in tone."""
-        queries = self._query_traits.take(pairs.queries)
-        are_alike = queries.are_faint_like(self._reference_traits.take(pairs.references))
+        queries = self._query_stats.take(pairs.queries)
+        are_alike = queries.are_faint_like(self._reference_stats.take(pairs.references))
         return np.asarray(~self._are_moved(pairs) & ~pairs.is_inverted & are_alike)
 
-    def _are_moved(self, pairs: Fits) -> Array:
+    def _are_moved(self, pairs: RigidFits) -> Array:
         return np.asarray((pairs.shifts != self._windows.unshifted) | (pairs.orientations != 0))
 
-    def _count_misplaced(self, pairs: Fits) -> Array:
+    def _count_misplaced(self, pairs: RigidFits) -> Array:
         counts = np.empty((2, len(pairs.queries)), np.int64)
         for start in range(0, len(pairs.queries), PAIRS_AT_ONCE):
             chunk = slice(start, start + PAIRS_AT_ONCE)
@@ -162,5 +164,5 @@ class Matcher:
         return counts
 
 
-def _in_order(pairs: Fits) -> Fits:
+def _in_order(pairs: RigidFits) -> RigidFits:
     return pairs.take(np.lexsort((pairs.plain_mismatches, pairs.mismatches, pairs.queries)))

@@ -7,7 +7,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ...images.pixel_ops import has_two_levels, in_chunks
-from ..dct_windows import Windows
+from ..dct_windows import DctWindows
 
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
 _FLAT = 1.2  # Under this, an image shows only the bands that rounding makes of a slope.
@@ -17,7 +17,7 @@ _SAME_CONTRAST = 0.15
 
 
 @dataclass(frozen=True)
-class Traits:
+class ThumbnailStats:
     """For the central windows of some thumbnails: their levels' mean and deviation."""
 
     means: Array
@@ -25,7 +25,7 @@ class Traits:
     is_binary: Array
 
     @classmethod
-    def of(cls, thumbnails: Array, windows: Windows) -> "Traits":
+    def of(cls, thumbnails: Array, windows: DctWindows) -> "ThumbnailStats":
         """The traits of each thumbnail."""
         chunks = []
         for chunk in in_chunks(thumbnails):
@@ -38,11 +38,11 @@ class Traits:
             chunks.append((means, deviations, has_two_levels(levels)))
         return cls(*map(np.concatenate, zip(*chunks, strict=True)))
 
-    def take(self, rows: Array) -> "Traits":
+    def take(self, rows: Array) -> "ThumbnailStats":
         """The traits of these rows, in their shape."""
-        return Traits(*(field[rows] for field in vars(self).values()))
+        return ThumbnailStats(*(field[rows] for field in vars(self).values()))
 
-    def are_faint_like(self, others: "Traits") -> Array:
+    def are_faint_like(self, others: "ThumbnailStats") -> Array:
         """Whether these are faint, such as a patch of sky, and of the same tone as the others."""
         is_faint = (self.deviations > _FLAT) & (self.deviations < _FAINT)
         is_faint &= self.means > _LIT * self.deviations

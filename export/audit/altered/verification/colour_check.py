@@ -17,7 +17,7 @@ def differ_in_colour(one: Array, other: Array, transform: Array, is_inverted: bo
     """Whether two images have clashing hues, all over or in one place."""
     if one.shape[2] == 1 or other.shape[2] == 1:
         return False
-    return _differ_in_hue(one, other, is_inverted) or _differ_in_a_place(one, other, transform)
+    return _differ_in_hue(one, other, is_inverted) or _differ_locally(one, other, transform)
 
 
 def _differ_in_hue(one: Array, other: Array, is_inverted: bool) -> bool:
@@ -29,7 +29,7 @@ def _differ_in_hue(one: Array, other: Array, is_inverted: bool) -> bool:
     return bool((-cosine if is_inverted else cosine) < _SAME_HUE)
 
 
-def _differ_in_a_place(one: Array, other: Array, transform: Array) -> bool:
+def _differ_locally(one: Array, other: Array, transform: Array) -> bool:
     """As a red light and a green one do, once a change of tint or saturation is allowed for."""
     if min(*one.shape[:2], *other.shape[:2]) < _SMALLEST_SIDE:
         return False

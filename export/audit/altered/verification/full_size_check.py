@@ -21,15 +21,15 @@ from ..registration import (
     band_pass,
     blur,
     dot,
+    edge_mismatches,
     edges_within,
     eroded,
     match_sharpness,
-    misfits,
     warp,
-    without_turns,
+    without_orientation,
 )
 from .colour_check import differ_in_colour
-from .low_contrast_check import differ_faintly, faintest_shown
+from .low_contrast_check import differ_faintly, visibility_threshold
 
 # Each size refines the alignment for the next, and most distinct pairs fail before the last.
 _SIDES = (128, 320, LARGEST_COMPARED)
@@ -39,11 +39,11 @@ _NEVER_HALVED = 128  # A side, in pixels.
 _PIXELS_AT_ONCE = 2**16
 _SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
 
-_PLACE = 1.5  # The σ of the neighbourhood that a difference is summed over, in pixels.
+_NEIGHBOURHOOD = 1.5  # The σ of the neighbourhood that a difference is summed over, in pixels.
 _NOISE = 1.5  # A band-passed difference, in levels, that rounding and mild JPEG can give.
 _TIMES_TYPICAL = 5.5
 _SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too much, and always.
-_SHARES_OF_EDGE_IF_REDUCED = (0.3, 0.5)  # Reducing adds differences of its own.
+_SHARES_IF_DOWNSCALED = (0.3, 0.5)  # Reducing adds differences of its own.
 # By the longer side. Grain shows more at a larger size; a small image has no finer one to fail at.
 _MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
 _REFRAMED = 0.02  # Of half a side.
@@ -51,7 +51,7 @@ _REFRAMED_RIM, _SIDE_PER_RIM = 2, 16  # Pixels.
 _BLURRED_EDGE = 2  # Pixels beside a bar.
 
 
-def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
+def verify_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
     """Whether each pair still agrees at full size, and in colour."""
     agree = np.zeros(len(pairs), bool)
     areas = np.maximum(queries.sizes[pairs.queries], references.sizes[pairs.references]).prod(1)
@@ -60,13 +60,13 @@ def show_the_same(queries: ImageSet, references: ImageSet, pairs: Pairs, threads
 
     def compare_run(number: int) -> None:
         some = pairs.take(runs[number])
-        ones = [queries.in_full(row) for row in some.queries.tolist()]
-        others = [references.in_full(row) for row in some.references.tolist()]
+        ones = [queries.at_full_size(row) for row in some.queries.tolist()]
+        others = [references.at_full_size(row) for row in some.references.tolist()]
         greys = [[grey_of(image[np.newaxis])[0] for image in each] for each in (ones, others)]
         agree_in_grey, refined = _agree_at_each_size(greys[0], greys[1], some.transforms)
         for place in np.flatnonzero(agree_in_grey).tolist():
             one, other = _as_compared_in_colour(ones[place], others[place], refined[place])
-            agree[runs[number][place]] = _may_be_lossy_or_equal(
+            agree[runs[number][place]] = _binary_pixels_agree(
                 greys[0][place], greys[1][place], some.transforms[place]
             ) and not differ_in_colour(
                 one, other, refined[place], "inverted" in some.changes[place]
@@ -85,17 +85,17 @@ def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[A
     ]
 
 
-def agree_in_place(ones: Array, others: Array) -> Array:
+def agree_as_stored(ones: Array, others: Array) -> Array:
     """For pairs of grey images of one shape, as they lie: whether each shows one thing."""
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
     everywhere = np.ones(ones.shape, bool)
     ones, others = ones.astype(np.float32), others.astype(np.float32)
-    faintest = faintest_shown(ones, others, everywhere)
+    faintest = visibility_threshold(ones, others, everywhere)
     return _agree(ones, others, everywhere, everywhere, _SHARES_OF_EDGE, faintest)
 
 
-def _may_be_lossy_or_equal(one: Array, other: Array, transform: Array) -> bool:
+def _binary_pixels_agree(one: Array, other: Array, transform: Array) -> bool:
     """JPEG and resampling add greys, so binary images of one size must agree in every pixel."""
     if sorted(one.shape) != sorted(other.shape) or min(one.shape) < _SMALLEST_SIDE:
         return True
@@ -127,7 +127,7 @@ def _agree_at_each_size(
                 np.array([resize(others[number], other) for number in numbers], np.float32),
                 transforms[numbers],
                 starts[numbers],
-                _SHARES_OF_EDGE if is_last else _SHARES_OF_EDGE_IF_REDUCED,
+                _SHARES_OF_EDGE if is_last else _SHARES_IF_DOWNSCALED,
             )
     return agree, transforms
 
@@ -148,7 +148,7 @@ def _align_and_compare(
     """Whether each pair agrees, and its refined transform."""
     if max(ones.shape[1:]) <= _SIDES[0]:
         moved = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
-        is_better = misfits(ones, others, moved) < misfits(ones, others, transforms)
+        is_better = edge_mismatches(ones, others, moved) < edge_mismatches(ones, others, transforms)
         transforms = np.where(is_better[:, np.newaxis, np.newaxis], moved, transforms)
     # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
     warped, is_inside = warp(others, transforms, ones.shape[1:])
@@ -160,7 +160,7 @@ def _align_and_compare(
     transforms = transforms @ align(one, other, unmoved, steps=4, stride=stride)
     agree = np.zeros(len(ones), bool)
     # Whoever reframes a photo often leaves a border or a caption along its rim.
-    is_reframed = np.abs(without_turns(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
+    is_reframed = np.abs(without_orientation(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
     # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
     has_binary = has_two_levels(ones) | has_two_levels(others)
     attempts = (transforms, False, True), (transforms, True, True), (starts, True, has_binary)
@@ -173,7 +173,7 @@ def _align_and_compare(
         for _ in range(min(min(ones.shape[1:]) // _SIDE_PER_RIM, _REFRAMED_RIM)):
             is_central[is_reframed[left]] = eroded(is_central[is_reframed[left]])
         pair = _match_tones(ones[left], warped, is_inside) if by_histogram else (ones[left], warped)
-        faintest = faintest_shown(ones[left], warped, is_inside)
+        faintest = visibility_threshold(ones[left], warped, is_inside)
         agree[left] = _agree(*pair, is_inside, is_central, shares, faintest)
     return agree, transforms
 
@@ -194,23 +194,26 @@ def _agree(
     scales = (strengths.min(axis=0) / strengths)[..., np.newaxis, np.newaxis]
     soft, fitted = match_sharpness(edges[0] * scales[0], edges[1] * scales[1], (1, 2.5))
     left = soft - fitted
-    energies, differences = blur(soft**2, _PLACE), np.sqrt(blur(left**2 * is_central, _PLACE))
+    energies, differences = (
+        blur(soft**2, _NEIGHBOURHOOD),
+        np.sqrt(blur(left**2 * is_central, _NEIGHBOURHOOD)),
+    )
     worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
     # A geometric mean over the edges, which one odd place hardly moves.
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
     allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
-    differs_in_a_place = worst > allowed
+    differs_locally = worst > allowed
     if shares == _SHARES_OF_EDGE:  # Reducing leaves faint differences of its own.
-        for pair in np.flatnonzero(~differs_in_a_place & (worst > faintest)):
+        for pair in np.flatnonzero(~differs_locally & (worst > faintest)):
             is_judged = is_central[pair] & ~is_bar[pair]
-            differs_in_a_place[pair] = differ_faintly(
+            differs_locally[pair] = differ_faintly(
                 soft[pair], fitted[pair], is_judged, faintest[pair]
             )
     unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
-    differs_all_over = dot(left, left) > unexplained * dot(soft, soft)
+    differs_globally = dot(left, left) > unexplained * dot(soft, soft)
     # Bars alone make a pair look alike, so what lies between them must do more than not differ.
     is_noise = (worst < _NOISE) & ~is_bar.any(axis=(1, 2))
-    return np.asarray(is_noise | ~(differs_in_a_place | differs_all_over))
+    return np.asarray(is_noise | ~(differs_locally | differs_globally))
 
 
 def _shared_bars(ones: Array, others: Array) -> Array:

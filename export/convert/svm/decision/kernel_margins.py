@@ -13,8 +13,8 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ..graph.graph_builder import Nodes
-from .svm_parameters import Parameters, comes_first, dense, pairs_by_class
+from ..graph.graph_builder import GraphBuilder
+from .svm_parameters import SvmParameters, comes_first, dense, pairs_by_class
 
 BLOCK_SIZE = 256  # Support vectors. Fewer would slow a lone row, and more take memory for nothing.
 _FREE_COLUMNS = 16  # A product with fewer columns takes no less time.
@@ -28,7 +28,7 @@ class _Block(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, svm: Parameters, chosen: Array, weights: Array, size: int) -> "_Block":
+    def of(cls, svm: SvmParameters, chosen: Array, weights: Array, size: int) -> "_Block":
         """Filled up to `size` with vectors of no weight.
 
         onnxruntime keeps a buffer for each width that will recur, so blocks come in few widths.
@@ -37,7 +37,9 @@ class _Block(NamedTuple):
         return cls(vectors, np.pad(weights, [(0, size - len(chosen)), (0, 0)]))
 
 
-def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK_SIZE) -> str:
+def add_margins(
+    node: GraphBuilder, svm: SvmParameters, rows: str, block_size: int = BLOCK_SIZE
+) -> str:
     """Rows × margins."""
     (count, features), margins = svm.vectors.shape, len(svm.intercepts)
     if svm.kernel == "linear":
@@ -46,7 +48,7 @@ def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK
         return node("Gemm", centred, planes, svm.intercepts + centre @ planes)
 
     node.require_room(count * (features + svm.class_count))
-    kernel = _rbf(node, svm, rows) if svm.kernel == "rbf" else _of_products(node, svm, rows)
+    kernel = _rbf(node, svm, rows) if svm.kernel == "rbf" else _dot_product_kernel(node, svm, rows)
 
     # A vector weighs only in the pairs of its own class, so with many classes most weights are 0.
     wasted = count / svm.class_count * (margins - _FREE_COLUMNS)
@@ -54,13 +56,13 @@ def add_margins(node: Nodes, svm: Parameters, rows: str, block_size: int = BLOCK
         return _by_class(node, svm, kernel, block_size // 2)
     # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
     stride = ceil(count / block_size)
-    hands = [np.arange(first, count, stride) for first in range(stride)]
-    blocks = [_Block.of(svm, hand, svm.weights(hand), len(hands[0])) for hand in hands]
+    groups = [np.arange(first, count, stride) for first in range(stride)]
+    blocks = [_Block.of(svm, group, svm.weights(group), len(groups[0])) for group in groups]
     total = _weighted_sum(node, kernel, blocks, svm.intercepts)
     return node("Reshape", total, [-1, 1]) if margins == 1 else total
 
 
-def _weighted_sum(node: Nodes, kernel: Kernel, blocks: list[_Block], *start: Array) -> str:
+def _weighted_sum(node: GraphBuilder, kernel: Kernel, blocks: list[_Block], *start: Array) -> str:
     """Rows × the weights' columns, as a tree: in any order of walking it, few sums wait in memory.
 
     One column comes as 1 × rows, since a product with one column takes as long as with sixteen.
@@ -74,7 +76,7 @@ def _weighted_sum(node: Nodes, kernel: Kernel, blocks: list[_Block], *start: Arr
     return node("Gemm", kernel(vectors), weights, *start)
 
 
-def _by_class(node: Nodes, svm: Parameters, kernel: Kernel, block_size: int) -> str:
+def _by_class(node: GraphBuilder, svm: SvmParameters, kernel: Kernel, block_size: int) -> str:
     """Each class's half of the margins of its pairs, and then each pair's two halves together."""
     pairs, halves = pairs_by_class(svm.class_count), []
     for owner, intercepts in enumerate(svm.intercepts[pairs] * comes_first(svm.class_count)):
@@ -91,13 +93,13 @@ def _by_class(node: Nodes, svm: Parameters, kernel: Kernel, block_size: int) -> 
     return node("Transpose", node("Add", *both), perm=[1, 0])
 
 
-def _centre(node: Nodes, svm: Parameters, rows: str) -> tuple[Array, str]:
+def _centre(node: GraphBuilder, svm: SvmParameters, rows: str) -> tuple[Array, str]:
     """The vectors' mean, and the rows less that: it keeps products small, as float32 needs."""
     centre = np.asarray(svm.vectors.mean(axis=0)).ravel().astype(node.dtype)
     return centre, node("Sub", rows, centre)
 
 
-def _rbf(node: Nodes, svm: Parameters, rows: str) -> Kernel:
+def _rbf(node: GraphBuilder, svm: SvmParameters, rows: str) -> Kernel:
     """exp(−γ|x − s|²), as exp(2γ x·s − γ|s|² − γ|x|²)."""
     centre, centred = _centre(node, svm, rows)
     # With |x|² as one more feature, one product gives the whole exponent.
@@ -112,7 +114,7 @@ def _rbf(node: Nodes, svm: Parameters, rows: str) -> Kernel:
     return kernel
 
 
-def _of_products(node: Nodes, svm: Parameters, rows: str) -> Kernel:
+def _dot_product_kernel(node: GraphBuilder, svm: SvmParameters, rows: str) -> Kernel:
     """γ x·s + coef0, raised to the degree or under tanh."""
 
     def kernel(vectors: Array) -> str:
@@ -125,7 +127,7 @@ def _of_products(node: Nodes, svm: Parameters, rows: str) -> Kernel:
     return kernel
 
 
-def _power(node: Nodes, base: str, degree: int) -> str:
+def _power(node: GraphBuilder, base: str, degree: int) -> str:
     """By squaring, since `Pow` is fast only for squares and cubes."""
     if degree == 1:
         return base

@@ -9,17 +9,19 @@ import numpy as np
 
 from runtime.contract import Array
 
-from ..graph.graph_builder import Nodes
+from ..graph.graph_builder import GraphBuilder
 from .svm_parameters import comes_first, pairs_by_class
 
-_LEAST_CHANCE = 1e-7  # libsvm's, as is the next.
+_MIN_PROBABILITY = 1e-7  # libsvm's, as is the next.
 _STOPPING_ERROR = 0.005
 # Random pairwise chances, however extreme, took at most 2 sweeps with two classes, 4 with up to
 # six, and 5 with more.
 _SWEEPS_FOR_FEW_CLASSES, _MOST_SWEEPS = {2: 2, 3: 4, 4: 5}, 6
 
 
-def add_coupling(node: Nodes, margins: str, slopes: Array, offsets: Array, classes: int) -> str:
+def add_coupling(
+    node: GraphBuilder, margins: str, slopes: Array, offsets: Array, classes: int
+) -> str:
     """Rows × classes. A pair's first class wins with the chance 1 / (1 + exp(slope·m + offset))."""
     logits = node("Transpose", node("Add", node("Mul", margins, slopes), offsets), perm=[1, 0])
     q_rows, diagonal = _q_matrix(node, logits, classes)
@@ -30,12 +32,12 @@ def add_coupling(node: Nodes, margins: str, slopes: Array, offsets: Array, class
     return node("Transpose", p, perm=[1, 0])
 
 
-def _q_matrix(node: Nodes, logits: str, classes: int) -> tuple[list[str], list[str]]:
+def _q_matrix(node: GraphBuilder, logits: str, classes: int) -> tuple[list[str], list[str]]:
     """Q's rows, and its diagonal's entries."""
 
     def chance(against: str) -> str:
         raw = node("Reciprocal", node("Add", node("Exp", against), [1.0]))
-        return node("Clip", raw, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        return node("Clip", raw, _MIN_PROBABILITY, 1 - _MIN_PROBABILITY)
 
     # Each is computed by itself, since float32 loses a small chance that is 1 less a large one.
     first, second = chance(logits), chance(node("Neg", logits))
@@ -52,7 +54,7 @@ def _q_matrix(node: Nodes, logits: str, classes: int) -> tuple[list[str], list[s
     return q_rows, diagonal
 
 
-def _sweep(node: Nodes, q_rows: list[str], diagonal: list[str], p: str) -> str:
+def _sweep(node: GraphBuilder, q_rows: list[str], diagonal: list[str], p: str) -> str:
     """Move each class's probability in turn, in the rows that libsvm would not have stopped."""
 
     def dot(left: str, right: str) -> str:

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ..graph.graph_builder import FLOAT32, Nodes
+from ..graph.graph_builder import FLOAT32, GraphBuilder
 from .svm_parameters import comes_first, pairs_by_class
 
 _MOST_FOR_A_MATRIX = 128  # Classes. A matrix of pairs × classes grows with the cube of them.
 
 
-def add_votes(node: Nodes, margins: str, class_count: int) -> str:
+def add_votes(node: GraphBuilder, margins: str, class_count: int) -> str:
     """The votes that `predict` counts: a margin of zero is for the pair's second class."""
     won = node.cast(node("Greater", margins, [0.0]))
     return _tally(node, won, class_count, start=np.arange(class_count, dtype=float))
 
 
-def add_scores(node: Nodes, margins: str, class_count: int) -> str:
+def add_scores(node: GraphBuilder, margins: str, class_count: int) -> str:
     """The one-vs-rest `decision_function`: votes, and under a third of a vote for the margins.
 
     Here a margin of zero is for the pair's first class.
@@ -30,7 +30,7 @@ def add_scores(node: Nodes, margins: str, class_count: int) -> str:
 
 
 def _tally(
-    node: Nodes, values: str, class_count: int, sign: float = 1.0, start: object = None
+    node: GraphBuilder, values: str, class_count: int, sign: float = 1.0, start: object = None
 ) -> str:
     """Rows × classes: `sign` times each pair's value, for its first class, against its second."""
     pairs, signs = pairs_by_class(class_count), np.where(comes_first(class_count), 1.0, -1.0)

@@ -14,11 +14,11 @@ KERNEL_SVMS = (SVC, NuSVC, SVR, NuSVR, OneClassSVM)
 LINEAR_SVMS = (LinearSVC, LinearSVR)
 SVMS = (*KERNEL_SVMS, *LINEAR_SVMS)
 _KERNELS = ("rbf", "linear", "poly", "sigmoid")
-_ANSWERING_METHODS = ("predict", "decision_function", "predict_proba")
+_OUTPUT_METHODS = ("predict", "decision_function", "predict_proba")
 
 
 @dataclass(frozen=True)
-class Parameters:
+class SvmParameters:
     """A *margin* is a weighted sum of kernels plus an intercept.
 
     With three classes or more there is one for each pair, positive for the pair's first class.
@@ -35,7 +35,7 @@ class Parameters:
     owners: Array  # Each vector's class.
 
     @classmethod
-    def of(cls, svm: Any) -> "Parameters":
+    def of(cls, svm: Any) -> "SvmParameters":
         """Read a fitted SVM. Raises InputError for one that no graph can follow."""
         _require_convertible(svm)
         parameters = cls(
@@ -116,7 +116,7 @@ def refuse_overrides(svm: Any) -> None:
     """Refuse a subclass that answers in its own way."""
     base = next(base for base in SVMS if isinstance(svm, base))
     for subclass in type(svm).__mro__[: type(svm).__mro__.index(base)]:
-        for method in _ANSWERING_METHODS:
+        for method in _OUTPUT_METHODS:
             if method in vars(subclass):
                 name = type(svm).__name__
                 raise InputError(f"{name} has a {method} of its own, which no graph can follow")

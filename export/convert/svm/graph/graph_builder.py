@@ -28,7 +28,7 @@ class Tensor:
     shape: tuple[int | None, ...]
 
 
-class Nodes:
+class GraphBuilder:
     """Adds nodes to skl2onnx's container. An array among a node's inputs becomes an initializer.
 
     Constants that are floats take `dtype`. Each SVM that is converted is noted in `svms`, and
@@ -53,14 +53,14 @@ class Nodes:
         self._container.node_domain_version_pair_sets.add((domain, _OPSETS[domain]))
         return output
 
-    def several(self, op: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
+    def with_outputs(self, op: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
         """Add a node with so many outputs, and give their names."""
         self(op, *inputs, **attributes)
         outputs = self._container.nodes[-1].output
         outputs.extend(self._scope.get_unique_variable_name(op.lower()) for _ in range(count - 1))
         return list(outputs)
 
-    def working_in(self, dtype: np.dtype[Any]) -> "Nodes":
+    def with_dtype(self, dtype: np.dtype[Any]) -> "GraphBuilder":
         """A writer to the same graph, whose floats are of another type."""
         other = copy(self)
         other.dtype = dtype

@@ -8,7 +8,7 @@ from ...finishing import IR_VERSION, OPSET
 from ...fusing import with_inner_names_under
 
 
-def tidy(model: onnx.ModelProto, input_names: list[str]) -> onnx.ModelProto:
+def clean_up(model: onnx.ModelProto, input_names: list[str]) -> onnx.ModelProto:
     """The model with only what its outputs need. Its inputs take these names, whatever they are."""
     graph = with_inner_names_under(model.graph, "svm/")
     nodes = _depth_first(graph)

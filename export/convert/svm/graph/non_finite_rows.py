@@ -9,11 +9,11 @@ import numpy as np
 
 from runtime.contract import Array
 
-from .graph_builder import TEXT, Nodes, Tensor
-from .output_tensors import Answers, either_label
+from .graph_builder import TEXT, GraphBuilder, Tensor
+from .output_tensors import Outputs, binary_label
 
 
-def note_if_refused(node: Nodes, step: Any, method: str, blocks: list[Tensor]) -> None:
+def track_finite_inputs(node: GraphBuilder, step: Any, method: str, blocks: list[Tensor]) -> None:
     """Note a step's rows as having to be finite, if it refuses a row of NaN for that reason."""
     if not hasattr(step, "n_features_in_") or any(block.dtype == TEXT for block in blocks):
         return
@@ -25,7 +25,7 @@ def note_if_refused(node: Nodes, step: Any, method: str, blocks: list[Tensor]) -
             node.finite += [block for block in blocks if block.dtype.kind == "f"]
 
 
-def spoil(node: Nodes, answers: Answers, classes: Array | None) -> Answers:
+def guard_outputs(node: GraphBuilder, answers: Outputs, classes: Array | None) -> Outputs:
     """NaN for each number of such a row, and a label that is none of the `classes`."""
     rows = {tensor.name: tensor for tensor in node.finite}.values()
     if not rows:
@@ -34,28 +34,28 @@ def spoil(node: Nodes, answers: Answers, classes: Array | None) -> Answers:
     total = reduce(lambda left, right: node("Add", left, right), sums)
     zero_or_nan = node("Sub", total, total)
 
-    def spoilt(numbers: str | None) -> str | None:
+    def guarded(numbers: str | None) -> str | None:
         return numbers and node("Add", numbers, zero_or_nan)
 
     if classes is None:
         label = node("Add", answers.label, zero_or_nan)
     else:
-        label = _spoilt_label(node, answers.label, node("Equal", zero_or_nan, [0.0]), classes)
+        label = _guarded_label(node, answers.label, node("Equal", zero_or_nan, [0.0]), classes)
     return replace(
         answers,
         label=label,
-        scores=spoilt(answers.scores),
-        probabilities=spoilt(answers.probabilities),
+        scores=guarded(answers.scores),
+        probabilities=guarded(answers.probabilities),
     )
 
 
-def _spoilt_label(node: Nodes, label: str, is_sound: str, classes: Array) -> str:
+def _guarded_label(node: GraphBuilder, label: str, is_finite: str, classes: Array) -> str:
     label = node("Reshape", label, [0, -1])  # OpenCV 4 gives a gathered label a third dimension.
     if classes.dtype == bool:  # There is no third value, so an index out of range fails the run.
-        place = node("Where", is_sound, node.cast(label), [[2.0]])
-        return either_label(node, place, np.array([False, True]))
+        place = node("Where", is_finite, node.cast(label), [[2.0]])
+        return binary_label(node, place, np.array([False, True]))
     if classes.dtype == TEXT:
         other: Any = "?" * (1 + max(map(len, classes.ravel()))) if "" in classes else ""
     else:
         other = np.nan if classes.dtype.kind == "f" else min(classes.min(), 0) - 1
-    return node("Where", is_sound, label, node.constant(np.array([[other]], classes.dtype)))
+    return node("Where", is_finite, label, node.constant(np.array([[other]], classes.dtype)))

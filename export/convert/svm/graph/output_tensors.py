@@ -10,13 +10,13 @@ import numpy as np
 from runtime.contract import Array
 from runtime.errors import InputError
 
-from .graph_builder import TEXT, Nodes, Tensor
+from .graph_builder import TEXT, GraphBuilder, Tensor
 
 METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "predict_proba"}
 
 
 @dataclass(frozen=True)
-class Answers:
+class Outputs:
     """The names of a model's outputs.
 
     Where scikit-learn gives one value for each row, these are rows × 1: OpenCV 4 computes wrongly
@@ -28,7 +28,9 @@ class Answers:
     probabilities: str | None = None
 
 
-AddModel = Callable[[Nodes, Any, list[Tensor]], Answers]  # How a wrapper converts its members.
+AddModel = Callable[
+    [GraphBuilder, Any, list[Tensor]], Outputs
+]  # How a wrapper converts its members.
 
 
 def label_array(labels: Array) -> Array:
@@ -44,24 +46,24 @@ def label_array(labels: Array) -> Array:
     raise InputError(f"the labels are {labels.dtype}; those that convert are numbers and text")
 
 
-def best_label(node: Nodes, scores: str, classes: Array) -> str:
+def argmax_label(node: GraphBuilder, scores: str, classes: Array) -> str:
     """The class with the highest score; of several, the first."""
     return _label_at(node, node("ArgMax", scores, axis=1), classes)
 
 
-def either_label(node: Nodes, is_second: str, classes: Array) -> str:
+def binary_label(node: GraphBuilder, is_second: str, classes: Array) -> str:
     """One of two classes, by a tensor of truth values."""
     return _label_at(node, node.cast(is_second, np.int64), classes)
 
 
-def _label_at(node: Nodes, places: str, classes: Array) -> str:
+def _label_at(node: GraphBuilder, places: str, classes: Array) -> str:
     labels = label_array(classes)
     if labels.dtype == bool:  # OpenCV 4 reads no such constant.
         return node.cast(node("Gather", labels, places, axis=0), bool)
     return node("Gather", node.constant(labels), places, axis=0)
 
 
-def ballot(node: Nodes, label: str, classes: Array) -> str:
+def one_hot(node: GraphBuilder, label: str, classes: Array) -> str:
     """Rows × classes: 1 for the class that is the label, and otherwise 0."""
     classes = label_array(classes)
     if classes.dtype == TEXT:  # In opset 18, `Equal` takes no text.
@@ -74,32 +76,32 @@ def ballot(node: Nodes, label: str, classes: Array) -> str:
     return node.cast(node("Equal", label, node.constant(classes[None])))
 
 
-def second_class(node: Nodes, answers: Answers) -> str:
+def positive_response(node: GraphBuilder, answers: Outputs) -> str:
     """Rows × 1: a binary classifier's score, or failing that its second probability."""
     if answers.scores is None:
         return node.take(answers.probabilities, [1], axis=1)
     return answers.scores
 
 
-def both_sides(node: Nodes, scores: str) -> str:
+def two_class_scores(node: GraphBuilder, scores: str) -> str:
     """Rows × 2: a binary classifier's score, as one for each class."""
     return node("MatMul", scores, [[-1.0, 1.0]])
 
 
-def with_complement(node: Nodes, second: str) -> str:
+def with_complement(node: GraphBuilder, second: str) -> str:
     """Rows × 2: both classes' probabilities, from the second's."""
     return node("Gemm", second, [[-1.0, 1.0]], [1.0, 0.0])
 
 
-def normalised(node: Nodes, chances: str, otherwise: float) -> str:
+def normalised(node: GraphBuilder, probabilities: str, otherwise: float) -> str:
     """Each row over its sum. A row of zeros becomes `otherwise`."""
-    total = node("ReduceSum", chances, [1])
+    total = node("ReduceSum", probabilities, [1])
     empty = node.cast(node("Equal", total, [0.0]))
-    shares = node("Div", chances, node("Add", total, empty))
+    shares = node("Div", probabilities, node("Add", total, empty))
     return node("Add", shares, node("Mul", empty, [otherwise]))
 
 
-def mean(node: Nodes, tensors: Sequence[str | None], weights: Any = None) -> str:
+def mean(node: GraphBuilder, tensors: Sequence[str | None], weights: Any = None) -> str:
     """The members' mean. Dividing last keeps equal counts of votes exactly equal."""
     total = float(len(tensors))
     if weights is not None:

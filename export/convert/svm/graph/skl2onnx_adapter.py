@@ -12,7 +12,7 @@ from skl2onnx.common import data_types
 from runtime.sessions import import_onnxruntime
 
 from ...finishing import OPSET
-from .graph_builder import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
+from .graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
 
 _TYPES = {
     FLOAT32: data_types.FloatTensorType,
@@ -23,7 +23,7 @@ _TYPES = {
 }
 _FATAL = 4  # onnxruntime's least talkative log level.
 
-Write = Callable[[Nodes, list[Tensor]], Mapping[str, str]]
+Write = Callable[[GraphBuilder, list[Tensor]], Mapping[str, str]]
 
 
 def write_graph(
@@ -32,7 +32,9 @@ def write_graph(
     """A graph, and the SVMs in it. `write` takes the inputs and gives a tensor for each output."""
     svms: list[Any] = []
 
-    def parse(scope: Any, job: _Job, variables: list[Any], custom_parsers: Any = None) -> list[Any]:
+    def parse(
+        scope: Any, job: _Placeholder, variables: list[Any], custom_parsers: Any = None
+    ) -> list[Any]:
         operator = scope.declare_local_operator("Svm", job)
         operator.inputs = variables
         for output in outputs:
@@ -40,28 +42,28 @@ def write_graph(
         return list(operator.outputs)
 
     def convert(scope: Any, operator: Any, container: Any) -> None:
-        node = Nodes(scope, container, dtype, svms)
+        node = GraphBuilder(scope, container, dtype, svms)
         written = write(node, operator_inputs(operator))
         for variable in operator.outputs:
             node.rename(written[variable.raw_name], variable.full_name)
 
     model: onnx.ModelProto = convert_sklearn(
-        _Job(),
+        _Placeholder(),
         name="svm",
         initial_types=[(each.name, type_of(each)) for each in inputs],
         target_opset=OPSET,
-        custom_parsers={_Job: parse},
-        custom_conversion_functions={_Job: convert},
-        custom_shape_calculators={_Job: lambda operator: None},
+        custom_parsers={_Placeholder: parse},
+        custom_conversion_functions={_Placeholder: convert},
+        custom_shape_calculators={_Placeholder: lambda operator: None},
     )
     return model, svms
 
 
-class _Job:
+class _Placeholder:
     """Stands for the model, so that no stock parser adds outputs of its own."""
 
 
-def load(model: onnx.ModelProto) -> Any:
+def open_session(model: onnx.ModelProto) -> Any:
     """A session on one thread, whose failures are raised and not also printed."""
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()

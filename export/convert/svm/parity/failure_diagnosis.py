@@ -13,17 +13,17 @@ from sklearn.ensemble import StackingClassifier, VotingClassifier, VotingRegress
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from ..decision.svm_parameters import dense
-from ..graph.graph_builder import FLOAT64, Nodes, Tensor
-from ..graph.graph_cleanup import tidy
+from ..graph.graph_builder import FLOAT64, GraphBuilder, Tensor
+from ..graph.graph_cleanup import clean_up
 from ..graph.output_tensors import METHODS
-from ..graph.skl2onnx_adapter import load, write_graph
+from ..graph.skl2onnx_adapter import open_session, write_graph
 from ..steps.estimator_dispatch import add_model
 from ..steps.transformer_dispatch import add_transformer, does_nothing
 from .input_sample import Sample, take
 from .parity_check import TOLERANCE
 
 
-def find_fault(model: Any, rows: Any) -> str | None:
+def find_faulty_step(model: Any, rows: Any) -> str | None:
     """In words, or None if every step agrees on its own."""
     with suppress(Exception):  # The refusal stands without a name, whatever goes wrong here.
         for step, given, is_transformer in _steps(model, rows, is_transformer=False):
@@ -69,15 +69,20 @@ def _wrong_rows(step: Any, rows: Any, is_transformer: bool) -> Any:
         return np.zeros(len(expected), bool)
     expected, sample = expected.reshape(len(expected), -1).astype(float), Sample.of(rows)
 
-    def write(node: Nodes, blocks: list[Tensor]) -> dict[str, str]:
+    def write(node: GraphBuilder, blocks: list[Tensor]) -> dict[str, str]:
         if is_transformer:
             return {"out": node.cast(node.join(add_transformer(node, step, blocks)).name)}
         return {"out": node.cast(getattr(add_model(node, step, blocks), output))}
 
     inputs = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(sample.inputs)]
     graph, _ = write_graph(write, inputs, [Tensor("out", FLOAT64, (None,))], FLOAT64)
-    graph, feeds = tidy(graph, [tensor.name for tensor in sample.inputs]), sample.feeds(sample.rows)
-    [actual] = load(graph).run(None, {entry.name: feeds[entry.name] for entry in graph.graph.input})
+    graph, feeds = (
+        clean_up(graph, [tensor.name for tensor in sample.inputs]),
+        sample.feeds(sample.rows),
+    )
+    [actual] = open_session(graph).run(
+        None, {entry.name: feeds[entry.name] for entry in graph.graph.input}
+    )
     allowed = TOLERANCE * np.nan_to_num(np.abs(expected)).mean()
     return ~np.isclose(actual, expected, TOLERANCE, allowed, equal_nan=True).all(axis=1)
 

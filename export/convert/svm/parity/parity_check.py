@@ -16,10 +16,10 @@ from runtime.contract import Array
 from runtime.errors import InputError
 
 from ..decision.kernel_margins import add_margins
-from ..decision.svm_parameters import LINEAR_SVMS, Parameters, dense
-from ..graph.graph_builder import FLOAT32, Nodes, Tensor
+from ..decision.svm_parameters import LINEAR_SVMS, SvmParameters, dense
+from ..graph.graph_builder import FLOAT32, GraphBuilder, Tensor
 from ..graph.output_tensors import METHODS, label_array
-from ..graph.skl2onnx_adapter import load, write_graph
+from ..graph.skl2onnx_adapter import open_session, write_graph
 from .input_sample import Sample, batches, take
 
 TOLERANCE = 3e-4  # Of a value's own size plus the usual size of such values.
@@ -27,14 +27,14 @@ TOLERANCE = 3e-4  # Of a value's own size plus the usual size of such values.
 _PROBES, _PROBE_CELLS = 128, 2_000_000
 _NEAR, _FAR = (0.03, 0.3, 1.0), 5.0  # In strides from a support vector to a made-up row.
 _MOST_TIES = 0.005  # The share of rows whose answer float32's rounding may decide.
-_NUDGES = 32
+_PERTURBATIONS = 32
 
 
-class Margins:
+class KernelMarginCheck:
     """One SVM's margins by scikit-learn, on its support vectors and on rows near and far."""
 
     def __init__(self, svm: Any) -> None:
-        self.svm, self._parameters = svm, Parameters.of(svm)
+        self.svm, self._parameters = svm, SvmParameters.of(svm)
         self._reference = copy(svm)
         vars(self._reference).pop("feature_names_in_", None)
         self._reference.decision_function_shape = "ovo"
@@ -55,11 +55,13 @@ class Margins:
     def check(self, dtype: np.dtype[Any]) -> str | None:
         """Run a graph of the margins alone. Its rows are rounded as the whole graph would."""
 
-        def write(node: Nodes, inputs: list[Tensor]) -> dict[str, str]:
+        def write(node: GraphBuilder, inputs: list[Tensor]) -> dict[str, str]:
             return {"margins": add_margins(node, self._parameters, inputs[0].name)}
 
         rows = Tensor("X", dtype, self._near.shape[1:])
-        session = load(write_graph(write, [rows], [Tensor("margins", dtype, (None,))], dtype)[0])
+        session = open_session(
+            write_graph(write, [rows], [Tensor("margins", dtype, (None,))], dtype)[0]
+        )
         groups = [self._near, self._far, *batches(self._parameters.vectors)]
         for group in groups:
             expected = self._expected(dense(group))
@@ -90,7 +92,7 @@ class Margins:
         return float(np.abs(self._deviations(margins)).mean() or np.abs(margins).max())
 
 
-class LinearMargins:
+class LinearMarginCheck:
     """A liblinear model keeps no vectors to probe, so only the whole model's check sees it."""
 
     def __init__(self, svm: Any, unit: float) -> None:
@@ -100,17 +102,17 @@ class LinearMargins:
         return None
 
 
-def margins_of(svm: Any, model: Any, sample: Sample) -> "Margins | LinearMargins":
+def margin_check_for(svm: Any, model: Any, sample: Sample) -> KernelMarginCheck | LinearMarginCheck:
     """The reference for one SVM in a model."""
     if not isinstance(svm, LINEAR_SVMS):
-        return Margins(svm)
+        return KernelMarginCheck(svm)
     if not is_regressor(model):
-        return LinearMargins(svm, 1.0)
-    values = answers_of(model, next(sample.batches()))["label"]
-    return LinearMargins(svm, float(values.std() or np.abs(values).max()))
+        return LinearMarginCheck(svm, 1.0)
+    values = sklearn_outputs(model, next(sample.batches()))["label"]
+    return LinearMarginCheck(svm, float(values.std() or np.abs(values).max()))
 
 
-def answers_of(model: Any, rows: Any) -> dict[str, Array]:
+def sklearn_outputs(model: Any, rows: Any) -> dict[str, Array]:
     """What scikit-learn answers, by the name of the output."""
     answers = {}
     for output, method in METHODS.items():
@@ -132,12 +134,12 @@ def check_model(
     graph: onnx.ModelProto,
     model: Any,
     sample: Sample,
-    margins: Sequence[Margins | LinearMargins],
-    must_seldom_tie: bool,
+    margins: Sequence[KernelMarginCheck | LinearMarginCheck],
+    limit_ties: bool,
 ) -> str | None:
     """Run the whole graph on the sample. Only rows within rounding of a tie may differ."""
     try:
-        session = load(graph)
+        session = open_session(graph)
     except Exception as error:  # onnxruntime's errors share no narrower base.
         return f"the graph does not load: {error}"
     ties = 0
@@ -149,7 +151,7 @@ def check_model(
             actual = dict(zip(outputs, session.run(None, used), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base.
             return f"the graph fails: {error}"
-        expected = answers_of(model, rows)
+        expected = sklearn_outputs(model, rows)
         for output in outputs:
             if actual[output].shape != expected[output].shape:
                 return f"the shape of `{output}` is wrong"
@@ -157,28 +159,29 @@ def check_model(
             unit = _usual_size(output, margins)
             doubtful = np.flatnonzero(~_within(actual[output], [expected[output]], exact, unit))
             if exact and "probabilities" in expected and "scores" not in expected:
-                doubtful = doubtful[~_level(expected["probabilities"][doubtful])]
+                doubtful = doubtful[~_top_two_tie(expected["probabilities"][doubtful])]
             if not doubtful.size:
                 continue
             ties += 0 if exact else doubtful.size
             possible = [
-                answers_of(twin, take(rows, doubtful))[output] for twin in _nudged(model, margins)
+                sklearn_outputs(twin, take(rows, doubtful))[output]
+                for twin in _perturbed(model, margins)
             ]
             possible.append(expected[output][doubtful])
             if not _within(actual[output][doubtful], possible, exact, unit).all():
                 return f"`{output}` differs from {METHODS[output]}"
-    if must_seldom_tie and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
+    if limit_ties and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
         return "rounding decides too many answers"
     return None
 
 
-def _usual_size(output: str, margins: Sequence[Margins | LinearMargins]) -> float:
+def _usual_size(output: str, margins: Sequence[KernelMarginCheck | LinearMarginCheck]) -> float:
     """A regressor's value may be of any size. Scores hold whole votes, so count as 1 at least."""
     of_margins = max((each.unit for each in margins), default=1.0)
     return {"label": of_margins, "scores": max(of_margins, 1.0), "probabilities": 1.0}[output]
 
 
-def _level(probabilities: Array) -> Array:
+def _top_two_tie(probabilities: Array) -> Array:
     """Where the two likeliest classes tie, as they do on an isotonic curve's plateaus."""
     ranked = np.sort(probabilities, axis=1)
     return np.asarray(ranked[:, -1] - ranked[:, -2] < TOLERANCE)
@@ -194,16 +197,20 @@ def _within(actual: Array, possible: list[Array], exact: bool, unit: float) -> A
     return np.asarray(fits.reshape(len(actual), -1).all(axis=1))
 
 
-def _nudged(model: Any, margins: Sequence[Margins | LinearMargins]) -> Iterator[Any]:
+def _perturbed(
+    model: Any, margins: Sequence[KernelMarginCheck | LinearMarginCheck]
+) -> Iterator[Any]:
     """The model with its margins moved by the tolerance, now one way and now another.
 
     That finds every tie, in whatever wraps the SVMs: a vote, a threshold or a steep calibration.
     """
     copies: dict[int, Any] = {}
     twin, random = deepcopy(model, copies), np.random.default_rng(0)
-    names = ["intercept_" if isinstance(each, LinearMargins) else "_intercept_" for each in margins]
+    names = [
+        "intercept_" if isinstance(each, LinearMarginCheck) else "_intercept_" for each in margins
+    ]
     intercepts = [getattr(each.svm, name) for each, name in zip(margins, names, strict=True)]
-    for _ in range(_NUDGES // 2):
+    for _ in range(_PERTURBATIONS // 2):
         signs = [random.choice([-1, 1], np.shape(intercept)) for intercept in intercepts]
         for direction in (-1, 1):
             for each, name, intercept, sign in zip(margins, names, intercepts, signs, strict=True):

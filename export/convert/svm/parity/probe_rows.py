@@ -21,7 +21,7 @@ def probe_rows(model: Any, sample: Sample) -> Sample | None:
     """Those that scikit-learn answers for. None if it refuses them all."""
     rows = deepcopy(take(sample.rows, np.arange(_ROWS) % sample.rows.shape[0]))
     vectorizers = list(_vectorizers_in(model, set()))
-    factors = np.resize(_FACTORS, _ROWS)[:, None] * _gaps(rows.shape[-1])
+    factors = np.resize(_FACTORS, _ROWS)[:, None] * _missing_value_mask(rows.shape[-1])
     if len(rows.shape) == 1:
         rows = _reworded(rows, vectorizers)
     elif hasattr(rows, "columns"):
@@ -35,11 +35,11 @@ def probe_rows(model: Any, sample: Sample) -> Sample | None:
     elif all(tensor.dtype != TEXT for tensor in sample.inputs):
         rows = (dense(rows) * factors).astype(sample.inputs[0].dtype)
         rows = type(sample.rows)(rows) if hasattr(sample.rows, "tocsr") else rows
-    answered = [row for row in range(_ROWS) if _is_answered(model, take(rows, [row]))]
-    return Sample(take(rows, answered), sample.inputs) if answered else None
+    accepted = [row for row in range(_ROWS) if _is_accepted(model, take(rows, [row]))]
+    return Sample(take(rows, accepted), sample.inputs) if accepted else None
 
 
-def _gaps(width: int) -> Any:
+def _missing_value_mask(width: int) -> Any:
     """Ones and NaN: in one column for some rows, since a model may take it in only a few."""
     random, half, quarter = np.random.default_rng(0), _ROWS // 2, _ROWS // 4
     gaps = np.ones((_ROWS, width))
@@ -76,7 +76,7 @@ def _vectorizers_in(thing: Any, seen: set[int]) -> Iterator[Any]:
             yield from _vectorizers_in(part, seen)
 
 
-def _is_answered(model: Any, row: Any) -> bool:
+def _is_accepted(model: Any, row: Any) -> bool:
     try:
         with np.errstate(all="ignore"):
             model.predict(deepcopy(row))

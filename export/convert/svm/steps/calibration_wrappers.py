@@ -7,33 +7,37 @@ import numpy as np
 
 from runtime.errors import InputError
 
-from ..graph.graph_builder import Nodes, Tensor
+from ..graph.graph_builder import GraphBuilder, Tensor
 from ..graph.output_tensors import (
     AddModel,
-    Answers,
-    best_label,
-    both_sides,
-    either_label,
+    Outputs,
+    argmax_label,
+    binary_label,
     mean,
     normalised,
-    second_class,
+    positive_response,
+    two_class_scores,
     with_complement,
 )
 
 _LOG_FLOOR = 1e-12  # scikit-learn's.
 
 
-def add_calibrated(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_calibrated(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """The mean of the folds' probabilities."""
     folds = [
         _calibrate(node, fold, add_member(node, fold.estimator, blocks))
         for fold in model.calibrated_classifiers_
     ]
-    chances = mean(node, folds)
-    return Answers(best_label(node, chances, model.classes_), probabilities=chances)
+    probabilities = mean(node, folds)
+    return Outputs(argmax_label(node, probabilities, model.classes_), probabilities=probabilities)
 
 
-def add_threshold(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_threshold(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """The member's answers, with the positive label from a fixed or tuned threshold up."""
     member = getattr(model, "estimator_", model.estimator)
     answers = add_member(node, member, blocks)
@@ -46,14 +50,14 @@ def add_threshold(node: Nodes, model: Any, blocks: list[Tensor], add_member: Add
         responses, neutral = answers.probabilities, 0.5
     else:
         assert answers.scores
-        responses, neutral = both_sides(node, answers.scores), 0.0
+        responses, neutral = two_class_scores(node, answers.scores), 0.0
     response = node.take(responses, [place], axis=1)
     is_negative = node("Less", response, [neutral if threshold == "auto" else float(threshold)])
-    label = either_label(node, is_negative, member.classes_[[place, 1 - place]])
+    label = binary_label(node, is_negative, member.classes_[[place, 1 - place]])
     return replace(answers, label=label)
 
 
-def _calibrate(node: Nodes, fold: Any, answers: Answers) -> str:
+def _calibrate(node: GraphBuilder, fold: Any, answers: Outputs) -> str:
     classes = len(fold.classes)
     if len(fold.estimator.classes_) != classes:
         raise InputError("CalibratedClassifierCV has a fold that lacks a class: stratify its folds")
@@ -61,12 +65,12 @@ def _calibrate(node: Nodes, fold: Any, answers: Answers) -> str:
         if answers.scores is None:
             logits = node("Log", node("Add", answers.probabilities, [_LOG_FLOOR]))
         else:
-            logits = both_sides(node, answers.scores) if classes == 2 else answers.scores
+            logits = two_class_scores(node, answers.scores) if classes == 2 else answers.scores
         return node("Softmax", node("Mul", logits, [float(fold.calibrators[0].beta_)]), axis=1)
 
     calibrate = _sigmoid if fold.method == "sigmoid" else _isotonic
     if classes == 2:
-        second = calibrate(node, fold.calibrators[0], second_class(node, answers))
+        second = calibrate(node, fold.calibrators[0], positive_response(node, answers))
         return with_complement(node, second)
     responses = answers.scores or answers.probabilities
     columns = [
@@ -76,13 +80,13 @@ def _calibrate(node: Nodes, fold: Any, answers: Answers) -> str:
     return normalised(node, node("Concat", *columns, axis=1), otherwise=1 / classes)
 
 
-def _sigmoid(node: Nodes, calibrator: Any, column: str) -> str:
+def _sigmoid(node: GraphBuilder, calibrator: Any, column: str) -> str:
     # onnxruntime's `Sigmoid` is inexact near zero, which normalising would magnify.
     logits = node("Gemm", column, [[float(calibrator.a_)]], [float(calibrator.b_)])
     return node("Reciprocal", node("Add", node("Exp", logits), [1.0]))
 
 
-def _isotonic(node: Nodes, calibrator: Any, column: str) -> str:
+def _isotonic(node: GraphBuilder, calibrator: Any, column: str) -> str:
     """Linear interpolation, as a sum of ramps: one for each stretch on which the curve rises."""
     knots, heights = calibrator.X_thresholds_.astype(float), calibrator.y_thresholds_.astype(float)
     rising = np.flatnonzero(np.diff(heights))

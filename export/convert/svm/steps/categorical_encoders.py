@@ -12,10 +12,10 @@ from sklearn.preprocessing import OneHotEncoder
 from runtime.contract import Array
 
 from ..decision.svm_parameters import dense
-from ..graph.graph_builder import TEXT, Nodes, Tensor
+from ..graph.graph_builder import TEXT, GraphBuilder, Tensor
 
 
-def add_encoder(node: Nodes, encoder: Any, columns: list[Tensor]) -> list[Tensor]:
+def add_encoder(node: GraphBuilder, encoder: Any, columns: list[Tensor]) -> list[Tensor]:
     """A OneHotEncoder or an OrdinalEncoder, as a table of what it gives for each category."""
     encoder = copy(encoder)
     vars(encoder).pop("feature_names_in_", None)
@@ -24,17 +24,17 @@ def add_encoder(node: Nodes, encoder: Any, columns: list[Tensor]) -> list[Tensor
     for place, column in enumerate(columns):
         if widths[place]:
             table = _encodings(encoder, place)[:, ends[place] - widths[place] : ends[place]]
-            row = _place_among(node, column, encoder.categories_[place])
+            row = _category_index(node, column, encoder.categories_[place])
             looked_up = node("Gather", table.astype(float), row, axis=0)
             shape = (widths[place],)
             outputs.append(Tensor(node("Reshape", looked_up, [-1, *shape]), node.dtype, shape))
     return outputs
 
 
-def add_text_imputer(node: Nodes, column: Tensor, missing: Any, fill: Any) -> Tensor:
+def add_text_imputer(node: GraphBuilder, column: Tensor, missing: Any, fill: Any) -> Tensor:
     """onnxruntime reads a missing text as `str` writes it, so NaN arrives as "nan"."""
     spellings = ["<NA>", "nan", "None"] if str(missing) == "<NA>" else [missing]  # pd.NA is all.
-    place = _place_among(node, column, np.array(spellings, object))
+    place = _category_index(node, column, np.array(spellings, object))
     is_known = node("Equal", place, [len(spellings)])
     filled = node("Where", is_known, column.name, node.constant(np.array([str(fill)], TEXT)))
     return Tensor(filled, TEXT, column.shape)
@@ -60,7 +60,7 @@ def _encodings(encoder: Any, place: int) -> Array:
     return dense(encoder.transform(rows))
 
 
-def _place_among(node: Nodes, column: Tensor, categories: Array) -> str:
+def _category_index(node: GraphBuilder, column: Tensor, categories: Array) -> str:
     """Rows × 1: which category each value is, or their count if it is none."""
     if column.dtype == TEXT:
         places = {str(category): place for place, category in enumerate(categories)}

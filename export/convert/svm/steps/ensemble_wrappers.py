@@ -5,46 +5,56 @@ from typing import Any
 
 import numpy as np
 
-from ..graph.graph_builder import Nodes, Tensor
+from ..graph.graph_builder import GraphBuilder, Tensor
 from ..graph.output_tensors import (
     METHODS,
     AddModel,
-    Answers,
-    ballot,
-    best_label,
-    both_sides,
+    Outputs,
+    argmax_label,
     mean,
+    one_hot,
+    two_class_scores,
 )
 from .transformer_dispatch import select
 
 
-def add_voting(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_voting(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """Hard or soft. As in the next two, the members know classes by their places."""
     members = [add_member(node, member, blocks) for member in model.estimators_]
     if model.voting == "soft":
-        chances = mean(node, [each.probabilities for each in members], model._weights_not_none)
-        return Answers(best_label(node, chances, model.classes_), probabilities=chances)
-    ballots = [ballot(node, each.label, np.arange(len(model.classes_))) for each in members]
-    return Answers(best_label(node, mean(node, ballots, model._weights_not_none), model.classes_))
+        probabilities = mean(
+            node, [each.probabilities for each in members], model._weights_not_none
+        )
+        return Outputs(
+            argmax_label(node, probabilities, model.classes_), probabilities=probabilities
+        )
+    ballots = [one_hot(node, each.label, np.arange(len(model.classes_))) for each in members]
+    return Outputs(argmax_label(node, mean(node, ballots, model._weights_not_none), model.classes_))
 
 
-def add_bagging(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_bagging(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """A member without probabilities votes for its label."""
-    scores, chances, places = [], [], np.arange(len(model.classes_))
+    scores, votes, places = [], [], np.arange(len(model.classes_))
     for member, features in zip(model.estimators_, model.estimators_features_, strict=True):
         answers = add_member(node, member, select(node, blocks, features))
         scores.append(answers.scores)
         if answers.probabilities:  # Of the classes that it saw.
             spread = np.eye(len(places))[member.classes_]
-            chances.append(node("MatMul", answers.probabilities, spread))
+            votes.append(node("MatMul", answers.probabilities, spread))
         else:
-            chances.append(ballot(node, answers.label, places))
-    probabilities = mean(node, chances)
-    label = best_label(node, probabilities, model.classes_)
-    return Answers(label, mean(node, scores) if all(scores) else None, probabilities)
+            votes.append(one_hot(node, answers.label, places))
+    probabilities = mean(node, votes)
+    label = argmax_label(node, probabilities, model.classes_)
+    return Outputs(label, mean(node, scores) if all(scores) else None, probabilities)
 
 
-def add_stacking(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_stacking(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """The final estimator, on the members' answers."""
     outputs = {method: output for output, method in METHODS.items()}
     features, binary = [], len(model.classes_) == 2
@@ -58,21 +68,23 @@ def add_stacking(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddM
     if model.passthrough:
         features += blocks
     final = add_member(node, model.final_estimator_, features)
-    chosen = ballot(node, final.label, np.arange(len(model.classes_)))
-    return replace(final, label=best_label(node, chosen, model.classes_))
+    chosen = one_hot(node, final.label, np.arange(len(model.classes_)))
+    return replace(final, label=argmax_label(node, chosen, model.classes_))
 
 
-def add_boosting(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_boosting(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """SAMME: a member's vote counts for its label, and in equal parts against the other classes."""
     labels = [add_member(node, member, blocks).label for member in model.estimators_]
-    ballots = [ballot(node, label, model.classes_) for label in labels]
+    ballots = [one_hot(node, label, model.classes_) for label in labels]
     shares = mean(node, ballots, model.estimator_weights_[: len(ballots)])
     rivals = len(model.classes_) - 1
     if rivals == 1:
         scores = node("MatMul", shares, [[-2.0], [2.0]])
-        logits = node("Mul", both_sides(node, scores), [0.5])
+        logits = node("Mul", two_class_scores(node, scores), [0.5])
     else:
         scores = node("Sub", node("Mul", shares, [1 + 1 / rivals]), [1 / rivals])
         logits = node("Mul", scores, [1 / rivals])
-    label = best_label(node, shares, model.classes_)
-    return Answers(label, scores, node("Softmax", logits, axis=1))
+    label = argmax_label(node, shares, model.classes_)
+    return Outputs(label, scores, node("Softmax", logits, axis=1))

@@ -22,13 +22,13 @@ from sklearn.pipeline import Pipeline
 
 from ..decision.svm_outputs import add_svm
 from ..decision.svm_parameters import SVMS
-from ..graph.graph_builder import Nodes, Tensor
-from ..graph.output_tensors import AddModel, Answers
+from ..graph.graph_builder import GraphBuilder, Tensor
+from ..graph.output_tensors import AddModel, Outputs
 from . import calibration_wrappers, ensemble_wrappers, multiclass_wrappers
 from .skl2onnx_fallback import add_stock_model
 from .transformer_dispatch import add_transformer
 
-_WRAPPERS: dict[type, Callable[[Nodes, Any, list[Tensor], AddModel], Answers]] = {
+_WRAPPERS: dict[type, Callable[[GraphBuilder, Any, list[Tensor], AddModel], Outputs]] = {
     CalibratedClassifierCV: calibration_wrappers.add_calibrated,
     FixedThresholdClassifier: calibration_wrappers.add_threshold,
     TunedThresholdClassifierCV: calibration_wrappers.add_threshold,
@@ -41,7 +41,7 @@ _WRAPPERS: dict[type, Callable[[Nodes, Any, list[Tensor], AddModel], Answers]] =
 }
 
 
-def add_model(node: Nodes, model: Any, blocks: list[Tensor]) -> Answers:
+def add_model(node: GraphBuilder, model: Any, blocks: list[Tensor]) -> Outputs:
     """A model's answers, for rows that come as blocks of columns."""
     if isinstance(model, SVMS):
         return add_svm(node, model, blocks)

@@ -10,19 +10,21 @@ from sklearn.multiclass import OneVsRestClassifier
 from runtime.errors import InputError
 
 from ..decision.pairwise_votes import add_scores
-from ..graph.graph_builder import Nodes, Tensor
+from ..graph.graph_builder import GraphBuilder, Tensor
 from ..graph.output_tensors import (
     AddModel,
-    Answers,
-    best_label,
-    either_label,
+    Outputs,
+    argmax_label,
+    binary_label,
     normalised,
-    second_class,
+    positive_response,
     with_complement,
 )
 
 
-def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_one_vs_rest(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """For two classes, for many, or for several labels in a row."""
     if any(
         not hasattr(member, "classes_") and hasattr(member, "y_") for member in model.estimators_
@@ -30,27 +32,27 @@ def add_one_vs_rest(node: Nodes, model: Any, blocks: list[Tensor], add_member: A
         raise InputError("OneVsRestClassifier has a label that is the same in every row: drop it")
     members = [add_member(node, member, blocks) for member in model.estimators_]
     binary = len(members) == 1
-    responses = node("Concat", *(second_class(node, member) for member in members), axis=1)
+    responses = node("Concat", *(positive_response(node, member) for member in members), axis=1)
     scores = responses if members[0].scores else None
 
     if binary or model.multilabel_:
         is_positive = node("Greater", responses, [0.0 if scores else 0.5])
-        label = either_label(node, is_positive, model.classes_ if binary else np.array([0, 1]))
+        label = binary_label(node, is_positive, model.classes_ if binary else np.array([0, 1]))
     elif _ties_go_to_the_last():
         backwards = node("Gather", responses, np.arange(len(members))[::-1], axis=1)
-        label = best_label(node, backwards, model.classes_[::-1])
+        label = argmax_label(node, backwards, model.classes_[::-1])
     else:
-        label = best_label(node, responses, model.classes_)
+        label = argmax_label(node, responses, model.classes_)
     if not members[0].probabilities:
-        return Answers(label, scores)
+        return Outputs(label, scores)
 
     columns = [node.take(member.probabilities, [1], axis=1) for member in members]
-    chances = node("Concat", *columns, axis=1)
+    probabilities = node("Concat", *columns, axis=1)
     if binary:
-        chances = with_complement(node, chances)
+        probabilities = with_complement(node, probabilities)
     elif not model.multilabel_:
-        chances = normalised(node, chances, otherwise=0.0)
-    return Answers(label, scores, chances)
+        probabilities = normalised(node, probabilities, otherwise=0.0)
+    return Outputs(label, scores, probabilities)
 
 
 @cache
@@ -60,14 +62,16 @@ def _ties_go_to_the_last() -> bool:
     return bool(OneVsRestClassifier(DummyClassifier()).fit(rows, [0, 1, 2]).predict(rows)[0])
 
 
-def add_one_vs_one(node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel) -> Answers:
+def add_one_vs_one(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
+) -> Outputs:
     """It scores as an SVC does, and unlike one breaks tied votes by the scores."""
     members = [add_member(node, member, blocks) for member in model.estimators_]
     if not members[0].scores:
         raise InputError("OneVsOneClassifier converts only around a model with a decision_function")
-    responses = node("Concat", *(second_class(node, member) for member in members), axis=1)
+    responses = node("Concat", *(positive_response(node, member) for member in members), axis=1)
     scores = add_scores(node, node("Neg", responses), len(model.classes_))
-    label = best_label(node, scores, model.classes_)
+    label = argmax_label(node, scores, model.classes_)
     if len(members) == 1:
         scores = node.take(scores, [1], axis=1)
-    return Answers(label, scores)
+    return Outputs(label, scores)

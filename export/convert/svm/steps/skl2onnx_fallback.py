@@ -15,10 +15,10 @@ from sklearn.preprocessing import QuantileTransformer
 from runtime.errors import InputError
 
 from ...finishing import OPSET
-from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
-from ..graph.non_finite_rows import note_if_refused
-from ..graph.output_tensors import AddModel, Answers, both_sides, label_array
-from ..graph.skl2onnx_adapter import load, operator_inputs, tensor_of, type_of
+from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
+from ..graph.non_finite_rows import track_finite_inputs
+from ..graph.output_tensors import AddModel, Outputs, label_array, two_class_scores
+from ..graph.skl2onnx_adapter import open_session, operator_inputs, tensor_of, type_of
 from .tree_missing_values import route_missing_values, with_finite_thresholds
 
 _MOST_QUANTILES = 400
@@ -30,7 +30,7 @@ def float_type(blocks: list[Tensor]) -> np.dtype[Any]:
     return FLOAT64 if needs_more else FLOAT32
 
 
-def add_stock_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> Tensor:
+def add_stock_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> Tensor:
     """What `step.transform` gives."""
     if isinstance(step, QuantileTransformer) and step.quantiles_.size > _MOST_QUANTILES:
         raise InputError(
@@ -41,15 +41,15 @@ def add_stock_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> Tenso
 
 
 def add_stock_model(
-    node: Nodes, model: Any, blocks: list[Tensor], add_member: AddModel, kinds: list[type]
-) -> Answers:
+    node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel, kinds: list[type]
+) -> Outputs:
     """A wrapper's answers. Its members of the given kinds go to `add_member`."""
 
-    note_if_refused(node, model, "predict", blocks)
+    track_finite_inputs(node, model, "predict", blocks)
     model = with_finite_thresholds(model)
 
     def convert_member(scope: Any, operator: Any, container: Any) -> None:
-        inner = Nodes(scope, container, node.dtype, node.svms)
+        inner = GraphBuilder(scope, container, node.dtype, node.svms)
         member = operator.raw_operator
         answers = add_member(inner, member, operator_inputs(operator))
         if is_classifier(member):
@@ -77,14 +77,14 @@ def add_stock_model(
 
     if not is_classifier(model):
         values = convert()[0].name
-        return Answers(
+        return Outputs(
             node.cast(values if isinstance(model, MultiOutputRegressor) else column(values))
         )
 
     label, second, *_ = convert(zipmap=False)
     if isinstance(model, MultiOutputClassifier):
-        return Answers(label.name)
-    answers = Answers(node.cast(column(label.name), label_array(model.classes_).dtype))
+        return Outputs(label.name)
+    answers = Outputs(node.cast(column(label.name), label_array(model.classes_).dtype))
     if hasattr(model, "predict_proba"):
         answers = replace(answers, probabilities=node.cast(second.name))
     if hasattr(model, "decision_function"):
@@ -96,12 +96,12 @@ def add_stock_model(
     return answers
 
 
-def _second_output(node: Nodes, member: Any, answers: Answers, raw: bool) -> str:
+def _second_output(node: GraphBuilder, member: Any, answers: Outputs, raw: bool) -> str:
     """What stock wrappers expect beside a label: a probability or a score for each class."""
     if answers.probabilities and not (raw and answers.scores):
         return answers.probabilities
     assert answers.scores
-    return both_sides(node, answers.scores) if len(member.classes_) == 2 else answers.scores
+    return two_class_scores(node, answers.scores) if len(member.classes_) == 2 else answers.scores
 
 
 def _set_member_shapes(operator: Any) -> None:
@@ -113,7 +113,9 @@ def _set_member_shapes(operator: Any) -> None:
         operator.outputs[0].type.shape = [None, 1]
 
 
-def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -> list[Tensor]:
+def _add_stock(
+    node: GraphBuilder, model: Any, blocks: list[Tensor], **settings: Any
+) -> list[Tensor]:
     """In the blocks' own floats if onnxruntime can run that, and otherwise in float32."""
     if len({block.dtype == TEXT for block in blocks}) > 1:
         raise InputError(
@@ -121,7 +123,7 @@ def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -
             "put a ColumnTransformer in front of it"
         )
     for dtype in dict.fromkeys([float_type(blocks), FLOAT32]):
-        inputs = [_as_one(node.working_in(dtype), model, blocks)]
+        inputs = [_as_one(node.with_dtype(dtype), model, blocks)]
         try:
             converted = convert_sklearn(
                 model,
@@ -133,7 +135,7 @@ def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -
             )
             converted = inline_local_functions(converted, convert_version=True)
             route_missing_values(converted.graph, model)
-            load(converted)
+            open_session(converted)
             if converted.functions:
                 raise NotImplementedError("its graph calls functions that cannot be inlined")
         except InputError:
@@ -149,7 +151,7 @@ def _add_stock(node: Nodes, model: Any, blocks: list[Tensor], **settings: Any) -
     raise InputError(f"skl2onnx cannot convert {type(model).__name__}: {cause}") from failure
 
 
-def _as_one(node: Nodes, model: Any, blocks: list[Tensor]) -> Tensor:
+def _as_one(node: GraphBuilder, model: Any, blocks: list[Tensor]) -> Tensor:
     rows = node.join(blocks)
     if rows.shape == (None,):
         return replace(rows, shape=(getattr(model, "n_features_in_", None),))

@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from runtime.errors import InputError
 
-from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, Nodes, Tensor
+from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
 
 _UNKNOWN, _STOP_WORD, _FIRST_WORD = 0, 1, 2  # Numbers of tokens.
 _PADDING, _OTHER_CHARACTER, _FIRST_CHARACTER = 0, 1, 2  # Codes of characters.
@@ -22,7 +22,7 @@ _WORD_CHARACTER = r"\pL\pN_"  # Python's \w, which in RE2 is ASCII alone.
 _SPACE = r"\pZ\t-\r\x1c-\x1f\x85"  # Python's \s.
 
 
-def add_vectorizer(node: Nodes, vectorizer: Any, texts: Tensor) -> Tensor:
+def add_vectorizer(node: GraphBuilder, vectorizer: Any, texts: Tensor) -> Tensor:
     """What `vectorizer.transform` gives, dense."""
     _require_convertible(vectorizer)
     is_by_word = vectorizer.analyzer == "word"
@@ -51,7 +51,7 @@ def add_vectorizer(node: Nodes, vectorizer: Any, texts: Tensor) -> Tensor:
     sequence = node("Slice", _look_up(node, tokens, known, vectorizer), [0], [-1], [0])
     if stop_words:  # N-grams close up over them. The sort is stable.
         is_kept = node.cast(node("Not", node("Equal", sequence, [_STOP_WORD])), FLOAT32)
-        _, order = node.several("TopK", 2, is_kept, node("Shape", sequence, start=1))
+        _, order = node.with_outputs("TopK", 2, is_kept, node("Shape", sequence, start=1))
         sequence = node("GatherElements", sequence, order, axis=1)
 
     pool = sorted(grams, key=len)
@@ -74,7 +74,7 @@ def add_vectorizer(node: Nodes, vectorizer: Any, texts: Tensor) -> Tensor:
     return Tensor(node.cast(counts, FLOAT64), FLOAT64, (width,))
 
 
-def add_term_weights(node: Nodes, tfidf: Any, counts: Tensor) -> Tensor:
+def add_term_weights(node: GraphBuilder, tfidf: Any, counts: Tensor) -> Tensor:
     """A TfidfVectorizer's or a TfidfTransformer's, before they are normalised."""
     weights = counts.name
     if tfidf.sublinear_tf:  # 1 + log(tf), and 0 for a term that is absent.
@@ -136,7 +136,7 @@ def _as_re2(vectorizer: Any) -> str:
     return "(?i)" * bool(vectorizer.lowercase) + re.sub(r"\[(?:\\.|[^]])*\]|\\.", widened, pattern)
 
 
-def _tokenize(node: Nodes, texts: str, **settings: Any) -> str:
+def _tokenize(node: GraphBuilder, texts: str, **settings: Any) -> str:
     tokens = node(
         "Tokenizer", texts, domain="com.microsoft", mark=0, mincharnum=1, pad_value="", **settings
     )
@@ -156,7 +156,7 @@ def _with_sigmas(word: str) -> list[str]:
     return [word, *(each for each in map("".join, choices) if each.lower() == word)]
 
 
-def _look_up(node: Nodes, tokens: str, numbers: dict[str, int], vectorizer: Any) -> str:
+def _look_up(node: GraphBuilder, tokens: str, numbers: dict[str, int], vectorizer: Any) -> str:
     """Each token's number, in any case if the vectorizer lowers it."""
     if vectorizer.lowercase:
         numbers = {each: number for word, number in numbers.items() for each in _with_sigmas(word)}
@@ -174,7 +174,7 @@ def _look_up(node: Nodes, tokens: str, numbers: dict[str, int], vectorizer: Any)
         for word, number in numbers.items()
     }
 
-    distinct, _, places = node.several("Unique", 3, node("Reshape", tokens, [-1]), sorted=0)
+    distinct, _, places = node.with_outputs("Unique", 3, node("Reshape", tokens, [-1]), sorted=0)
     characters = _tokenize(node, distinct, separators=[""])
     coded = node(
         "LabelEncoder",

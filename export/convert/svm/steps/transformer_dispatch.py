@@ -27,14 +27,14 @@ from sklearn.preprocessing import (
 
 from runtime.errors import InputError
 
-from ..graph.graph_builder import TEXT, Nodes, Tensor
-from ..graph.non_finite_rows import note_if_refused
+from ..graph.graph_builder import TEXT, GraphBuilder, Tensor
+from ..graph.non_finite_rows import track_finite_inputs
 from .categorical_encoders import add_encoder, add_text_imputer
 from .skl2onnx_fallback import add_stock_transformer, float_type
 from .text_vectorizers import add_term_weights, add_vectorizer
 
 
-def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor]:
+def add_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> list[Tensor]:
     """What `step.transform` gives, for rows that come as blocks of columns."""
     if does_nothing(step):
         return blocks
@@ -53,10 +53,10 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
             for name, inner in parts
             for block in _weighted(node, step, name, add_transformer(node, inner, blocks))
         ]
-    note_if_refused(node, step, "transform", blocks)
+    track_finite_inputs(node, step, "transform", blocks)
     if isinstance(step, SelectorMixin):
         return select(node, blocks, step.get_support(indices=True))
-    node = node.working_in(float_type(blocks))
+    node = node.with_dtype(float_type(blocks))
     if isinstance(step, OneHotEncoder | OrdinalEncoder):
         return add_encoder(node, step, _columns(node, blocks, step))
     if type(step) is SimpleImputer:
@@ -73,15 +73,15 @@ def add_transformer(node: Nodes, step: Any, blocks: list[Tensor]) -> list[Tensor
         if not isinstance(step, TfidfVectorizer):
             return blocks
     if isinstance(step, TfidfVectorizer | TfidfTransformer):
-        node = node.working_in(float_type(blocks))
+        node = node.with_dtype(float_type(blocks))
         weights = add_term_weights(node, step, node.join(blocks))
         return [_add_normalizer(node, step.norm, weights) if step.norm else weights]
     rows = add_stock_transformer(node, step, blocks)
     if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):  # The stock graph does not.
-        rows = replace(rows, name=node.working_in(rows.dtype)("Clip", rows.name, -1.0, 1.0))
+        rows = replace(rows, name=node.with_dtype(rows.dtype)("Clip", rows.name, -1.0, 1.0))
     if isinstance(step, PowerTransformer | QuantileTransformer) or getattr(step, "clip", False):
         # Their graphs make numbers of NaN and infinity, which the next step must still see.
-        node = node.working_in(rows.dtype)
+        node = node.with_dtype(rows.dtype)
         given = node.join(blocks).name
         rows = replace(rows, name=node("Add", rows.name, node("Sub", given, given)))
     return [rows]
@@ -93,11 +93,11 @@ def does_nothing(step: Any) -> bool:
     return step in (None, "passthrough") or is_identity or hasattr(step, "fit_resample")
 
 
-def _columns(node: Nodes, blocks: list[Tensor], step: Any) -> list[Tensor]:
+def _columns(node: GraphBuilder, blocks: list[Tensor], step: Any) -> list[Tensor]:
     return [select(node, blocks, [place])[0] for place in range(step.n_features_in_)]
 
 
-def _add_normalizer(node: Nodes, norm: str, rows: Tensor) -> Tensor:
+def _add_normalizer(node: GraphBuilder, norm: str, rows: Tensor) -> Tensor:
     """The stock graph gives NaN for a row of zeros, and ignores signs."""
     if norm == "l2":
         size = node("Sqrt", node("ReduceSum", node("Mul", rows.name, rows.name), [1]))
@@ -107,7 +107,7 @@ def _add_normalizer(node: Nodes, norm: str, rows: Tensor) -> Tensor:
     return replace(rows, name=node("Div", rows.name, never_zero))
 
 
-def _impute_by_column(node: Nodes, imputer: Any, columns: list[Tensor]) -> list[Tensor]:
+def _impute_by_column(node: GraphBuilder, imputer: Any, columns: list[Tensor]) -> list[Tensor]:
     if imputer.add_indicator:
         raise InputError("SimpleImputer with add_indicator converts only for numbers")
     outputs = []
@@ -121,7 +121,7 @@ def _impute_by_column(node: Nodes, imputer: Any, columns: list[Tensor]) -> list[
     return outputs
 
 
-def _add_by_column(node: Nodes, transformer: Any, blocks: list[Tensor]) -> list[Tensor]:
+def _add_by_column(node: GraphBuilder, transformer: Any, blocks: list[Tensor]) -> list[Tensor]:
     """The stock converter finds a named column only in an input of that name, never in `X`."""
     outputs = []
     for name, step, _ in transformer.transformers_:
@@ -133,18 +133,18 @@ def _add_by_column(node: Nodes, transformer: Any, blocks: list[Tensor]) -> list[
     return outputs
 
 
-def _weighted(node: Nodes, union: Any, name: str, parts: list[Tensor]) -> list[Tensor]:
+def _weighted(node: GraphBuilder, union: Any, name: str, parts: list[Tensor]) -> list[Tensor]:
     if (weight := (union.transformer_weights or {}).get(name)) is None:
         return parts
-    floats = node.working_in(float_type(parts))
+    floats = node.with_dtype(float_type(parts))
     joined = floats.join(parts)
     return [replace(joined, name=floats("Mul", joined.name, [float(weight)]))]
 
 
-def select(node: Nodes, blocks: list[Tensor], columns: Any) -> list[Tensor]:
+def select(node: GraphBuilder, blocks: list[Tensor], columns: Any) -> list[Tensor]:
     """The columns at these places, counted across the blocks."""
     if any(block.shape == (None,) for block in blocks):
-        blocks = [node.working_in(float_type(blocks)).join(blocks)]
+        blocks = [node.with_dtype(float_type(blocks)).join(blocks)]
     if len(blocks) == 1:
         [block] = blocks
         return [Tensor(node.take(block.name, columns, axis=1), block.dtype, (len(columns),))]
@@ -152,7 +152,7 @@ def select(node: Nodes, blocks: list[Tensor], columns: Any) -> list[Tensor]:
     return [select(node, [places[column][0]], [places[column][1]])[0] for column in columns]
 
 
-def _add_imputer(node: Nodes, imputer: Any, rows: Tensor) -> list[Tensor]:
+def _add_imputer(node: GraphBuilder, imputer: Any, rows: Tensor) -> list[Tensor]:
     """The stock operator takes float32 alone, and only onnxruntime has it."""
     if isinstance(imputer.missing_values, int | float) and not np.isnan(imputer.missing_values):
         is_known = node("Not", node("Equal", rows.name, [float(imputer.missing_values)]))

@@ -8,15 +8,15 @@ import numpy as np
 
 from runtime.contract import Array
 
-from .altered import Pairs, Windows, agree_in_place, find_altered, score_pairs
+from .altered import DctWindows, Pairs, agree_as_stored, find_altered, score_pairs
 from .images.image_set import ImageSet
-from .images.image_stack import Stack
+from .images.image_stack import ImageStack
 from .images.pixel_ops import grey_of, in_chunks
 from .masked.mask_search import find_masked
 from .pixelwise.chance_matches import (
-    are_explained_by,
     binary_matches_may_be_chance,
     masks_alike_by_chance,
+    near_misses_explain,
 )
 from .pixelwise.hash_join import NO_MATCH, first_copies
 from .pixelwise.near_threshold import NEAR_MISS, near_limits
@@ -42,7 +42,7 @@ class Neighbours:
     distances: Array
 
 
-class Matches:
+class MatchTable:
     """For each query, its match. Each search looks only at the queries that are no leak yet.
 
     If the queries are the references, an exact or near copy is matched with an earlier row.
@@ -80,16 +80,18 @@ class Matches:
 
     def add_exact(self) -> None:
         """Match the same pixels. Blank images match nothing."""
-        for queries, references in self._stacks_of_one_form():
-            places = first_copies(queries.identities, references.identities)
+        for queries, references in self._same_shape_stacks():
+            places = first_copies(queries.exact_keys, references.exact_keys)
             is_found = (places != NO_MATCH) & ~queries.is_blank
             if queries is references:
                 is_found &= places != np.arange(len(places))
             self.record(Kind.EXACT, queries.rows[is_found], references.rows[places[is_found]])
-            if queries is not references and is_found.any() and not queries.is_reduced:
-                self._doubt_exact(queries, references, is_found)
+            if queries is not references and is_found.any() and not queries.is_downscaled:
+                self._discount_chance_exact(queries, references, is_found)
 
-    def _doubt_exact(self, queries: Stack, references: Stack, is_found: Array) -> None:
+    def _discount_chance_exact(
+        self, queries: ImageStack, references: ImageStack, is_found: Array
+    ) -> None:
         if (is_found & queries.is_mask).any():
             masks, others = queries.flat[queries.is_mask], references.flat[references.is_mask]
             is_chance = masks_alike_by_chance(masks, others, is_found[queries.is_mask])
@@ -101,7 +103,7 @@ class Matches:
 
     def add_masked(self, is_left_out: Array | None = None) -> None:
         """Trace masks, on either side, to whole images: but to none that `is_left_out` marks."""
-        for queries, references in self._stacks_of_one_form():
+        for queries, references in self._same_shape_stacks():
             if self.is_leak[queries.rows].all():
                 continue
             is_source = references.is_whole
@@ -112,7 +114,12 @@ class Matches:
                 self._add_masked(queries, queries.is_whole, references, references.is_mask, False)
 
     def _add_masked(
-        self, queries: Stack, is_tried: Array, references: Stack, is_used: Array, are_masks: bool
+        self,
+        queries: ImageStack,
+        is_tried: Array,
+        references: ImageStack,
+        is_used: Array,
+        are_masks: bool,
     ) -> None:
         is_tried = is_tried & ~self.is_leak[queries.rows]
         if not is_tried.any() or not is_used.any():
@@ -130,13 +137,13 @@ class Matches:
     def add_near(self, radius: float | None, neighbours: Neighbours | None = None) -> None:
         """Match within a radius. One that the user states is never doubted."""
         is_open = ~self.is_leak & (self.kinds != Kind.EXACT)
-        for queries, references in self._stacks_of_one_form():
+        for queries, references in self._same_shape_stacks():
             places = np.flatnonzero(is_open[queries.rows] & ~queries.is_blank)
-            if queries.is_reduced or not len(places):
+            if queries.is_downscaled or not len(places):
                 continue
             tried, limits = queries.rows[places], near_limits(queries.levels[places], radius)
             reach = np.rint(limits * NEAR_MISS**2) if radius is None else limits
-            if neighbours and _have_one_form(self.queries, self.references):
+            if neighbours and _all_have_one_shape(self.queries, self.references):
                 found, squares = neighbours.rows[tried], np.rint(neighbours.distances[tried] ** 2)
             else:
                 ends = places if queries is references else None
@@ -151,14 +158,14 @@ class Matches:
                 close = close[~is_near[close]]
                 self.add_similar(Pairs.of(tried[close], references.rows[found[close]]))
             self._record_pairs(Kind.NEAR, Pairs.of(tried[is_near], references.rows[found[is_near]]))
-            if is_near.any() and are_explained_by((is_in_reach & ~is_near).sum(), is_near.sum()):
+            if is_near.any() and near_misses_explain((is_in_reach & ~is_near).sum(), is_near.sum()):
                 are_whole = queries.is_whole[places] & references.is_whole[found]
                 self.is_leak[tried[is_near & are_whole]] = False
 
-    def add_altered(self, only_doubted: bool) -> None:
+    def add_altered(self, only_uncounted: bool) -> None:
         """Match altered copies. A doubted exact or near match counts if it stands out here."""
-        is_doubted = np.isin(self.kinds, (Kind.EXACT, Kind.NEAR)) & ~self.is_leak
-        is_open = is_doubted if only_doubted else ~self.is_leak
+        is_uncounted = np.isin(self.kinds, (Kind.EXACT, Kind.NEAR)) & ~self.is_leak
+        is_open = is_uncounted if only_uncounted else ~self.is_leak
         if not is_open.any():
             return
         tried = self.queries.whole_rows[is_open[self.queries.whole_rows]]
@@ -166,7 +173,7 @@ class Matches:
         found = find_altered(self.queries, tried, self.references, sources, self._threads)
         copies = found.take(found.is_copy).first_of_each_query()
         self.is_leak[copies.queries] = True
-        self._record_pairs(Kind.ALTERED, copies.take(~is_doubted[copies.queries]))
+        self._record_pairs(Kind.ALTERED, copies.take(~is_uncounted[copies.queries]))
         self.add_similar(found)
 
     def add_similar(self, pairs: Pairs) -> None:
@@ -177,11 +184,11 @@ class Matches:
 
     def find_neighbours(self) -> Neighbours:
         """Among the pixels as stored if all have one form, and else among grey thumbnails."""
-        if _have_one_form(self.queries, self.references):
-            [(query_stack, reference_stack)] = self._stacks_of_one_form()
+        if _all_have_one_shape(self.queries, self.references):
+            [(query_stack, reference_stack)] = self._same_shape_stacks()
             queries, references = query_stack.flat, reference_stack.flat
         else:
-            side = Windows.suiting(self.queries, self.references).side
+            side = DctWindows.for_sets(self.queries, self.references).side
             queries, references = (
                 each.thumbnails(side).reshape(len(each), -1)
                 for each in (self.queries, self.references)
@@ -194,24 +201,26 @@ class Matches:
             )
         return Neighbours(rows, np.sqrt(squares))
 
-    def _stacks_of_one_form(self) -> Iterator[tuple[Stack, Stack]]:
-        for form, queries in self.queries.stacks.items():
-            if form in self.references.stacks:
-                yield queries, self.references.stacks[form]
+    def _same_shape_stacks(self) -> Iterator[tuple[ImageStack, ImageStack]]:
+        for key, queries in self.queries.stacks.items():
+            if key in self.references.stacks:
+                yield queries, self.references.stacks[key]
 
 
-def _agree(queries: Stack, query_places: Array, references: Stack, places: Array) -> Array:
+def _agree(
+    queries: ImageStack, query_places: Array, references: ImageStack, places: Array
+) -> Array:
     """Whether each close pair differs only by noise, and not in one place."""
     agree, start = np.empty(len(places), bool), 0
     for chunk in in_chunks(queries.levels[query_places]) if len(places) else ():
         run = slice(start, start := start + len(chunk))
-        agree[run] = agree_in_place(grey_of(chunk), grey_of(references.levels[places[run]]))
+        agree[run] = agree_as_stored(grey_of(chunk), grey_of(references.levels[places[run]]))
     return agree
 
 
-def _have_one_form(queries: ImageSet, references: ImageSet) -> bool:
+def _all_have_one_shape(queries: ImageSet, references: ImageSet) -> bool:
     """Whether every row of both sets has an image, and all are of one form."""
     if len(queries.stacks) != 1 or queries.stacks.keys() != references.stacks.keys():
         return False
-    [form] = queries.stacks
-    return all(len(images.stacks[form].rows) == len(images) for images in (queries, references))
+    [key] = queries.stacks
+    return all(len(images.stacks[key].rows) == len(images) for images in (queries, references))
