@@ -213,7 +213,8 @@ def _agree(
     """Whether each close pair differs only by noise, and not in one place."""
     agree, start = np.empty(len(places), bool), 0
     for chunk in in_chunks(queries.levels[query_places]) if len(places) else ():
-        run = slice(start, start := start + len(chunk))
+        run = slice(start, start + len(chunk))
+        start = run.stop
         agree[run] = agree_as_stored(grey_of(chunk), grey_of(references.levels[places[run]]))
     return agree
 

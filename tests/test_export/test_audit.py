@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.spatial.distance import cdist
 
+from audit_support import rows_of
 from export.audit import Kind, audit
 from export.audit.masked.mask_index import MaskIndex
 from export.audit.pixelwise.nearest_neighbours import ANY_DISTANCE, NeighbourIndex
@@ -22,10 +22,6 @@ KNOWN, UNSEEN = DIGITS[:800], DIGITS[800:]
 def noisy(images, seed=0):
     noise = np.random.default_rng(seed).choice([-3, 3], images.shape)
     return (images + noise).clip(0, 255).astype(np.uint8)
-
-
-def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
 def fits_by_brute_force(masks, wholes):

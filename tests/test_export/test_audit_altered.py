@@ -1,12 +1,11 @@
 """Altered copies are found and named, and honest lookalikes are left alone."""
 
-import io
-
 import numpy as np
 import pytest
 from PIL import Image
 from sklearn.datasets import load_digits, load_sample_images
 
+from audit_support import as_jpeg
 from export.audit import Kind, audit
 from runtime.readers import read
 from support import masks_of, whole_digits
@@ -17,11 +16,6 @@ KNOWN, UNSEEN = DIGITS[:800], DIGITS[800:]
 
 def each(change):
     return lambda images: np.stack([change(Image.fromarray(image)) for image in images])
-
-
-def as_jpeg(picture, quality=75):
-    picture.save(file := io.BytesIO(), "JPEG", quality=quality)
-    return Image.open(file)
 
 
 def shifted(images):
@@ -175,14 +169,8 @@ def test_a_copy_counts_among_binarised_ones_that_are_alike_by_chance(ones):
     assert result.count(Kind.EXACT) > 1
 
 
-def tiles(side):
-    photos = load_sample_images().images
-    places = [(y, x) for y in range(0, 427 - side, side) for x in range(0, 640 - side, side)]
-    return np.array([photo[y : y + side, x : x + side] for photo in photos for y, x in places])
-
-
 def test_binarised_photos_are_found_at_full_size():
-    photos = tiles(64)
+    photos = crops(64)
     greys = np.array([np.asarray(Image.fromarray(photo).convert("L")) for photo in photos])
     rows = np.argsort(-greys.std(axis=(1, 2)))[:30]
     result = audit(greys[rows] > np.median(greys[rows], axis=(1, 2), keepdims=True), photos)
@@ -190,7 +178,7 @@ def test_binarised_photos_are_found_at_full_size():
 
 
 def test_flat_colour_rows_are_read_in_either_layout():
-    photos = tiles(32)[::9]
+    photos = crops(32)[::9]
     for layout in (photos, photos.transpose(0, 3, 1, 2)):
         assert audit(layout.reshape(len(photos), -1), photos).count(Kind.EXACT) == len(photos)
 

@@ -1,7 +1,5 @@
 """Pictures as people have them: crops are found, and no distinct picture is ever dropped."""
 
-import csv
-import io
 import json
 import shutil
 from pathlib import Path
@@ -12,6 +10,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from sklearn.datasets import load_sample_images
 
+from audit_support import as_jpeg, rows_of, save
 from export.audit import Kind, audit
 from runtime.readers import read
 from support import whole_digits, write_kaggle
@@ -19,20 +18,6 @@ from support import whole_digits, write_kaggle
 DIGITS, LABELS = whole_digits(300)
 TEMPLE, FLOWER = map(Image.fromarray, load_sample_images().images)
 BICUBIC = Image.Resampling.BICUBIC
-
-
-def as_jpeg(picture, quality=75):
-    picture.save(file := io.BytesIO(), "JPEG", quality=quality)
-    return Image.open(file)
-
-
-def save(picture, path):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    picture.save(path)
-
-
-def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
 def scene(seed, side=64):

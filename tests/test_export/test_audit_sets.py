@@ -1,6 +1,5 @@
 """Sets of any images: reading them whole, copies within them, and writing what is left."""
 
-import csv
 import json
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from audit_support import rows_of, save
 from export.audit import Kind, audit
 from runtime import InputError
 from support import masks_of, python, whole_digits, write_kaggle
@@ -22,15 +22,6 @@ def photo(seed, width=40, height=40):
     """Smooth blotches of colour."""
     coarse = np.random.default_rng(seed).integers(256, size=(6, 6, 3), dtype=np.uint8)
     return Image.fromarray(coarse).resize((width, height))
-
-
-def save(picture, path):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    (Image.fromarray(picture) if isinstance(picture, np.ndarray) else picture).save(path)
-
-
-def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
 @given(

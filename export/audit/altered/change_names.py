@@ -5,8 +5,8 @@ import numpy as np
 from runtime.contract import Array
 
 from ..images.pixel_ops import has_two_levels
+from .image_pairs import RigidFits
 from .registration import nearest_orientations, without_orientation
-from .rigid.dct_residuals import RigidFits
 from .tone_curves import count_misplaced
 
 # In the order of `ORIENTATIONS`.
@@ -83,3 +83,9 @@ def _in_words(orientations: Array, marks: dict[str, Array]) -> list[str]:
         ]
         names.append(", ".join(filter(None, words)) or "fine detail")
     return names
+
+
+def name_tone_change(query: Array, reference: Array) -> str:
+    """The change between a pair that differs only in tone."""
+    is_binary = any(has_two_levels(image[np.newaxis])[0] for image in (query, reference))
+    return "binarised" if is_binary else "brightness"

@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from runtime.contract import Array
 
 from ..images.image_set import ImageSet
+from ..images.pixel_ops import identity_transforms
 
 _LARGEST_SIDE = 32
 _MOST_SHIFT = 3  # In an image's own pixels.
@@ -76,7 +77,7 @@ class DctWindows:
 
     def translations(self, shifts: Array) -> Array:
         """The transforms that undo some shifts."""
-        transforms = np.tile(np.eye(3, dtype=np.float32), (len(shifts), 1, 1))
+        transforms = identity_transforms(len(shifts))
         transforms[:, :2, 2] = -2 * self.shifts[shifts] * self._pixel_sizes / self.side
         return transforms
 

@@ -5,7 +5,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ..images.image_set import ImageSet
-from ..images.pixel_ops import grey_of, in_chunks, resize
+from ..images.pixel_ops import grey_of, identity_transforms, in_chunks, resize
 
 _PLAIN = 16  # Levels, which JPEG's ringing beside an edge stays within.
 _EDGE_DEPTH = 3  # Resizing blurs a bar's edge over so many pixels.
@@ -40,7 +40,7 @@ def bar_depths(images: Array) -> Array:
 def unpadded_thumbnails(images: ImageSet, side: int) -> tuple[Array, Array]:
     """Each row's thumbnail without its bars, and the transform from that to the whole image."""
     thumbnails = images.thumbnails(side).copy()
-    transforms = np.tile(np.eye(3, dtype=np.float32), (len(images), 1, 1))
+    transforms = identity_transforms(len(images))
     for stack in images.stacks.values():
         shape = np.array(stack.levels.shape[1:3])
         places = np.flatnonzero(_has_a_plain_side(stack.levels))
@@ -54,7 +54,7 @@ def unpadded_thumbnails(images: ImageSet, side: int) -> tuple[Array, Array]:
         ):
             row = stack.rows[place]
             content = stack.levels[place][tuple(map(slice, starts, shape - ends))]
-            thumbnails[row] = resize(grey_of(content[np.newaxis])[0], (side, side))
+            thumbnails[row] = resize(grey_of(content), (side, side))
             transforms[row, [0, 1], [0, 1]] = content.shape[:2] / shape
             transforms[row, :2, 2] = (starts - ends) / shape
     return thumbnails, transforms

@@ -8,6 +8,11 @@ import numpy as np
 from runtime.contract import Array
 from runtime.preprocess import count_by_row
 
+from ..images.pixel_ops import grey_of
+
+_FEWEST_CORNERS = 100
+_MISPLACED_PER_CORNER = 0.05  # Other programs round a few greys differently.
+
 
 def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
     """For pairs of square images: how many pixels are out of order, and how many corners show.
@@ -37,3 +42,11 @@ def _count_corners(images: Array) -> Array:
 
 def _count_changes(rows: Array) -> Array:
     return count_by_row(rows[:, 1:] != rows[:, :-1])
+
+
+def differ_only_in_tone(one: Array, other: Array) -> bool:
+    """Whether two images, height×width×channels, have their pixels in the same order."""
+    if one.shape[:2] != other.shape[:2]:
+        return False
+    [misplaced], [corners] = count_misplaced(grey_of(one)[np.newaxis], grey_of(other)[np.newaxis])
+    return bool(corners >= _FEWEST_CORNERS and misplaced <= _MISPLACED_PER_CORNER * corners)

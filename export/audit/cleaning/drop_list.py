@@ -30,9 +30,9 @@ def write_drop_list(path: Path, source: Source, result: Audit) -> str:
 
 def rows_to_drop(result: Audit) -> list[int]:
     """The leaked rows, but for the files that a link among the references needs."""
-    leaked = result.leaked.tolist()
+    leaked: list[int] = result.leaked.tolist()
     if result.references is result.queries:  # There a file is always kept before its links.
-        return list(leaked)
+        return leaked
     needed = {target for _, target in find_link_targets(result.references, result.queries)}
     if spared := [result.queries.files[row] for row in leaked if row in needed]:
         log.warning(

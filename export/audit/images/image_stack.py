@@ -8,10 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from runtime.contract import Array
-from runtime.errors import needs_extra
 
 from .mask_detection import find_masks
-from .pixel_ops import has_two_levels, in_chunks
+from .pixel_ops import has_two_levels, in_chunks, resize
 
 LARGEST_SIDE = 128  # An image of more pixels than this square is reduced as it is read.
 _DOWNSCALED_SIDE = 64
@@ -117,16 +116,10 @@ def _downscaled_if_large(rows: Array, levels: Array) -> ImageStack:
     sizes = np.full((len(rows), 2), (height, width), np.int32)
     if height * width <= LARGEST_SIDE**2:
         return ImageStack(rows, levels, sizes)
-    with needs_extra("cli"):
-        from PIL import Image
-
-    digests, reduced = [], []
+    digests = []
     for image in levels:
         digest = hashlib.sha256(sizes[0].tobytes())
         digest.update(image)
         digests.append(np.frombuffer(digest.digest(), np.uint8))
-        picture = Image.fromarray(image if image.shape[2] == 3 else image[..., 0])
-        reduced.append(
-            np.atleast_3d(np.asarray(picture.resize((_DOWNSCALED_SIDE, _DOWNSCALED_SIDE))))
-        )
-    return ImageStack(rows, np.stack(reduced), sizes, np.stack(digests))
+    downscaled = [resize(image, (_DOWNSCALED_SIDE, _DOWNSCALED_SIDE)) for image in levels]
+    return ImageStack(rows, np.stack(downscaled), sizes, np.stack(digests))

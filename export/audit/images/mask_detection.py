@@ -6,21 +6,19 @@ from runtime.contract import OLYMPIAD_PIXELS, PIXELS, Array
 from runtime.preprocess import count_by_row
 from runtime.strokes import WHOLE_CONTACT
 
+from .pixel_ops import in_chunks
+
 NOISE_LEVEL = 32
 _ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.
 _NEVER_SPARSE = 100
-_ROWS_AT_ONCE = 1024
 
 
 def find_masks(levels: Array) -> Array:
     """For each image, whether it shows few pixels, or a few more that form no strokes."""
-    counts = np.concatenate(
-        [
-            count_by_row(_is_lit(levels[start : start + _ROWS_AT_ONCE]).reshape(-1, _area(levels)))
-            for start in range(0, len(levels), _ROWS_AT_ONCE)
-        ]
-    )
-    smallness = min(_area(levels) / PIXELS, 1)
+    area = levels.shape[1] * levels.shape[2]
+    lit = (_is_lit(chunk).reshape(-1, area) for chunk in in_chunks(levels))
+    counts = np.concatenate([count_by_row(chunk) for chunk in lit])
+    smallness = min(area / PIXELS, 1)
     is_mask = (counts > 0) & (counts <= _NEVER_SPARSE * smallness)
     images, counts = levels[is_mask], counts[is_mask]
 
@@ -36,10 +34,6 @@ def find_masks(levels: Array) -> Array:
         is_sparse &= ~is_binary & (peaks.reshape(-1) > NOISE_LEVEL)
     is_mask[is_mask] = is_sparse
     return np.asarray(is_mask)
-
-
-def _area(levels: Array) -> int:
-    return int(levels.shape[1] * levels.shape[2])
 
 
 def _is_lit(levels: Array) -> Array:

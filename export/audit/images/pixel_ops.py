@@ -11,6 +11,11 @@ _LUMA = np.array([19595, 38470, 7471], np.float32) / 2**16  # Pillow's, for the 
 _VALUES_AT_ONCE = 2**19
 
 
+def identity_transforms(count: int) -> Array:
+    """N×3×3 affine matrices that move nothing."""
+    return np.tile(np.eye(3, dtype=np.float32), (count, 1, 1))
+
+
 def thumbnails_of(levels: Array, side: int) -> Array:
     """Images of one form in grey, resized to a square."""
     grey = levels @ _LUMA if levels.shape[3] == 3 else levels[..., 0].astype(np.float32)
@@ -22,11 +27,9 @@ def thumbnails_of(levels: Array, side: int) -> Array:
 
 def grey_of(levels: Array) -> Array:
     """Images of one form in grey, at their own size."""
-    return (
-        np.asarray((levels @ _LUMA + 0.5).astype(np.uint8))
-        if levels.shape[3] == 3
-        else levels[..., 0]
-    )
+    if levels.shape[-1] == 1:
+        return levels[..., 0]
+    return np.asarray((levels @ _LUMA + 0.5).astype(np.uint8))
 
 
 def has_two_levels(images: Array) -> Array:

@@ -9,9 +9,7 @@ from runtime.contract import Array
 from runtime.preprocess import count_by_row
 
 _CANDIDATE_SOURCES = 16
-_ODDS_OF_INK = (
-    20  # That a mask's pixel lies on the ink of an image of a like shape, and not off it.
-)
+_ODDS_OF_INK = 20  # That a mask's pixel falls on the ink of a similar image, rather than off it.
 
 
 class DecoySampler:

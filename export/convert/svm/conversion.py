@@ -1,6 +1,6 @@
 """Convert a model in the fastest floats that prove exact enough."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,9 @@ from runtime.errors import CheckError, InputError
 
 from .decision.svm_parameters import KERNEL_SVMS, SVMS, SvmParameters
 from .graph.graph_builder import FLOAT32, FLOAT64, GraphBuilder, Tensor
-from .graph.graph_cleanup import clean_up
 from .graph.non_finite_rows import guard_outputs
 from .graph.output_tensors import METHODS, label_array
-from .graph.skl2onnx_adapter import write_graph
+from .graph.skl2onnx_adapter import write_clean_graph
 from .parity.failure_diagnosis import find_faulty_step
 from .parity.input_sample import Sample, take
 from .parity.parity_check import (
@@ -97,10 +96,7 @@ def _write(
     for name, answer in sklearn_outputs(model, take(sample.rows, slice(1))).items():
         is_class = name == "label" and not is_regressor(model)
         outputs.append(Tensor(name, answer.dtype if is_class else dtype, answer.shape[1:]))
-    # skl2onnx would alter a name such as "width (cm)".
-    inputs = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(sample.inputs)]
-    graph, svms = write_graph(write, inputs, outputs, dtype)
-    return clean_up(graph, [tensor.name for tensor in sample.inputs]), svms
+    return write_clean_graph(write, sample.inputs, outputs, dtype)
 
 
 def _without_fixed_threshold(model: Any) -> Any:

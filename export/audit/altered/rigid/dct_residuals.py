@@ -1,8 +1,5 @@
 """Measure how much of an image is left unexplained if it is taken for a lossy copy of another."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-
 import numpy as np
 
 from runtime.contract import Array
@@ -10,6 +7,7 @@ from runtime.contract import Array
 from ...images.pixel_ops import resize_matrix
 from ...pixelwise.hash_join import NO_MATCH
 from ..dct_windows import DctWindows, orient_spectra
+from ..image_pairs import RigidFits
 from .rigid_candidates import Candidates
 
 # Blends of an image with these two round trips through half its size come close to any resizing.
@@ -19,37 +17,6 @@ _ROUNDING_NOISE = 1 / 100  # Squared levels. Images that show little more than t
 _RIDGE = 1e-5
 _PAIRS_AT_ONCE = 1024
 _IMAGES_AT_ONCE = 128
-
-
-@dataclass(frozen=True)
-class RigidFits:
-    """Queries beside references. The arrays have one shape, with an entry for each pair.
-
-    Attributes:
-        queries: Their rows.
-        references: Their rows, or `NO_MATCH`.
-        shifts: Of the query's window.
-        orientations: That turn the query's window into the reference's.
-        is_inverted: Whether one is dark where the other is light.
-        mismatches: The share of the spectrum that is unexplained, from 0 to 1.
-        plain_mismatches: The same, without allowing for resizing.
-    """
-
-    queries: Array
-    references: Array
-    shifts: Array
-    orientations: Array
-    is_inverted: Array
-    mismatches: Array
-    plain_mismatches: Array
-
-    @classmethod
-    def join(cls, runs: Iterable["RigidFits"], axis: int = 0) -> "RigidFits":
-        fields = zip(*(vars(run).values() for run in runs), strict=True)
-        return cls(*(np.concatenate(field, axis) for field in fields))
-
-    def take(self, chosen: Array | slice) -> "RigidFits":
-        return RigidFits(*(field[chosen] for field in vars(self).values()))
 
 
 class ResidualFitter:

@@ -9,7 +9,7 @@ import numpy as np
 from runtime.contract import Array
 
 from ...pixelwise.hash_join import NO_MATCH
-from .dct_residuals import RigidFits
+from ..image_pairs import RigidFits
 
 # Chosen on MNIST train alone, where honest digits came no lower than 0.2 and 0.026.
 _RATIO = 0.15

@@ -3,18 +3,19 @@
 With so little freedom a true copy fits almost exactly, which tells it even among thousands of 1s.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from runtime.contract import Array
 
 from ...images.image_set import ImageSet
 from ...pixelwise.hash_join import NO_MATCH, distinct_rows
-from ..change_names import name_rigid_changes
+from ..change_names import name_rigid_changes, name_tone_change
 from ..dct_windows import DctWindows
-from ..details import differ_only_in_tone, name_tone
-from ..image_pairs import Pairs
+from ..image_pairs import Pairs, RigidFits
 from ..registration import ORIENTATION_MATRICES
-from .dct_residuals import RigidFits
+from ..tone_curves import differ_only_in_tone
 from .thumbnail_matcher import PAIRS_AT_ONCE, ThumbnailMatcher
 
 
@@ -51,12 +52,11 @@ def propose_rigid(
             some, *matcher.align(some), is_shifted, differs_in_size[chunk]
         )
     if queries.sizes.max() > windows.side:
-        closest = closest.take(differ_only_in_tone(queries, references, rows_of(closest)))
-        pairs = RigidFits.join([pairs, closest])
-        changes += [
-            name_tone(queries.image(one), references.image(other))
-            for one, other in rows_of(closest)
-        ]
+        # Downscaling blends a binarised image's pixels, so its thumbnail fails the tone test.
+        images = [(queries.image(one), references.image(other)) for one, other in rows_of(closest)]
+        is_copy = np.array([differ_only_in_tone(*pair) for pair in images], bool)
+        pairs = RigidFits.join([pairs, closest.take(is_copy)])
+        changes += [name_tone_change(*pair) for pair in compress(images, is_copy)]
     transforms = ORIENTATION_MATRICES[pairs.orientations] @ windows.translations(pairs.shifts)
     found, origins = rows_of(pairs).T
     return Pairs(found, origins, transforms, np.array(changes, object), np.ones(len(found), bool))

@@ -10,8 +10,9 @@ from runtime.threads import for_each
 from ...pixelwise.chance_matches import FEWEST_MATCHES, near_misses_explain
 from ...pixelwise.hash_join import NO_MATCH
 from ..dct_windows import DctWindows, orient_pixels
+from ..image_pairs import RigidFits
 from ..tone_curves import count_misplaced
-from .dct_residuals import ResidualFitter, RigidFits
+from .dct_residuals import ResidualFitter
 from .ratio_test import (
     CONVINCING_CORNERS,
     NEAR_MISS_MISPLACED,

@@ -8,6 +8,7 @@ from runtime.contract import Array
 
 from ...images.pixel_ops import has_two_levels, in_chunks
 from ..dct_windows import DctWindows
+from ..image_pairs import Columns
 
 _FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
 _FLAT = 1.2  # Under this, an image shows only the bands that rounding makes of a slope.
@@ -17,7 +18,7 @@ _SAME_CONTRAST = 0.15
 
 
 @dataclass(frozen=True)
-class ThumbnailStats:
+class ThumbnailStats(Columns):
     """For the central windows of some thumbnails: their levels' mean and deviation."""
 
     means: Array
@@ -35,12 +36,8 @@ class ThumbnailStats:
             means = np.einsum("ij->i", values) / values.shape[1]
             values -= means[:, np.newaxis]
             deviations = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
-            chunks.append((means, deviations, has_two_levels(levels)))
-        return cls(*map(np.concatenate, zip(*chunks, strict=True)))
-
-    def take(self, rows: Array) -> "ThumbnailStats":
-        """The traits of these rows, in their shape."""
-        return ThumbnailStats(*(field[rows] for field in vars(self).values()))
+            chunks.append(cls(means, deviations, has_two_levels(levels)))
+        return cls.join(chunks)
 
     def are_faint_like(self, others: "ThumbnailStats") -> Array:
         """Whether these are faint, such as a patch of sky, and of the same tone as the others."""

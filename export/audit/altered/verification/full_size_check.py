@@ -13,7 +13,7 @@ from runtime.threads import for_each
 
 from ...images.full_size_store import LARGEST_COMPARED
 from ...images.image_set import ImageSet
-from ...images.pixel_ops import grey_of, has_two_levels, resize, shrunk_to
+from ...images.pixel_ops import grey_of, has_two_levels, identity_transforms, resize, shrunk_to
 from ..image_pairs import Pairs
 from ..letterbox import bar_depths
 from ..registration import (
@@ -62,7 +62,7 @@ def verify_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs, threads:
         some = pairs.take(runs[number])
         ones = [queries.at_full_size(row) for row in some.queries.tolist()]
         others = [references.at_full_size(row) for row in some.references.tolist()]
-        greys = [[grey_of(image[np.newaxis])[0] for image in each] for each in (ones, others)]
+        greys = [[grey_of(image) for image in each] for each in (ones, others)]
         agree_in_grey, refined = _agree_at_each_size(greys[0], greys[1], some.transforms)
         for place in np.flatnonzero(agree_in_grey).tolist():
             one, other = _as_compared_in_colour(ones[place], others[place], refined[place])
@@ -152,7 +152,7 @@ def _align_and_compare(
         transforms = np.where(is_better[:, np.newaxis, np.newaxis], moved, transforms)
     # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
     warped, is_inside = warp(others, transforms, ones.shape[1:])
-    unmoved = np.tile(np.eye(3, dtype=np.float32), (len(ones), 1, 1))
+    unmoved = identity_transforms(len(ones))
     stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
     one, other = edges_within(ones, warped, eroded(is_inside))
     # A hairline must be wider than the stride, or the steps overshoot.

@@ -1,6 +1,7 @@
 """Make a function that writes nodes skl2onnx's converter for one call, leaving its registry be."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from runtime.sessions import import_onnxruntime
 
 from ...finishing import OPSET
 from .graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
+from .graph_cleanup import clean_up
 
 _TYPES = {
     FLOAT32: data_types.FloatTensorType,
@@ -57,6 +59,16 @@ def write_graph(
         custom_shape_calculators={_Placeholder: lambda operator: None},
     )
     return model, svms
+
+
+def write_clean_graph(
+    write: Write, inputs: list[Tensor], outputs: list[Tensor], dtype: np.dtype[Any]
+) -> tuple[onnx.ModelProto, list[Any]]:
+    """As `write_graph`, but without unused parts, and with the input names kept exactly."""
+    # skl2onnx would alter a name such as "width (cm)".
+    plain = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(inputs)]
+    graph, svms = write_graph(write, plain, outputs, dtype)
+    return clean_up(graph, [tensor.name for tensor in inputs]), svms
 
 
 class _Placeholder:

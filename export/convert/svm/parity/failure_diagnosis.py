@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,8 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from ..decision.svm_parameters import dense
 from ..graph.graph_builder import FLOAT64, GraphBuilder, Tensor
-from ..graph.graph_cleanup import clean_up
 from ..graph.output_tensors import METHODS
-from ..graph.skl2onnx_adapter import open_session, write_graph
+from ..graph.skl2onnx_adapter import open_session, write_clean_graph
 from ..steps.estimator_dispatch import add_model
 from ..steps.transformer_dispatch import add_transformer, does_nothing
 from .input_sample import Sample, take
@@ -74,15 +72,8 @@ def _wrong_rows(step: Any, rows: Any, is_transformer: bool) -> Any:
             return {"out": node.cast(node.join(add_transformer(node, step, blocks)).name)}
         return {"out": node.cast(getattr(add_model(node, step, blocks), output))}
 
-    inputs = [replace(tensor, name=f"input{place}") for place, tensor in enumerate(sample.inputs)]
-    graph, _ = write_graph(write, inputs, [Tensor("out", FLOAT64, (None,))], FLOAT64)
-    graph, feeds = (
-        clean_up(graph, [tensor.name for tensor in sample.inputs]),
-        sample.feeds(sample.rows),
-    )
-    [actual] = open_session(graph).run(
-        None, {entry.name: feeds[entry.name] for entry in graph.graph.input}
-    )
+    graph, _ = write_clean_graph(write, sample.inputs, [Tensor("out", FLOAT64, (None,))], FLOAT64)
+    [actual] = open_session(graph).run(None, sample.feeds(sample.rows, graph))
     allowed = TOLERANCE * np.nan_to_num(np.abs(expected)).mean()
     return ~np.isclose(actual, expected, TOLERANCE, allowed, equal_nan=True).all(axis=1)
 

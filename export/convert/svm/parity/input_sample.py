@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import onnx
 
 from runtime.contract import Array
 from runtime.errors import InputError
@@ -64,15 +65,17 @@ class Sample:
         """The rows, a few at a time."""
         return batches(self.rows)
 
-    def feeds(self, rows: Any) -> dict[str, Array]:
+    def feeds(self, rows: Any, graph: onnx.ModelProto) -> dict[str, Array]:
         """Some of the rows, as the graph takes them."""
         if len(self.inputs) == 1:
             columns = [dense(rows)]
         else:
             columns = [_column(rows, place)[:, None] for place in range(len(self.inputs))]
+        used = {entry.name for entry in graph.graph.input}
         return {
             tensor.name: column.astype(str if tensor.dtype == TEXT else tensor.dtype)
             for tensor, column in zip(self.inputs, columns, strict=True)
+            if tensor.name in used
         }
 
 
@@ -90,9 +93,8 @@ def _as_plain_table(table: Any) -> Any:
             ) from error
     table = table.copy(deep=False)
     for place, (_, column) in enumerate(table.items()):
-        if (
-            getattr(column.dtype, "na_value", np.nan) is not np.nan
-        ):  # One of pandas' nullable types.
+        is_nullable_type = getattr(column.dtype, "na_value", np.nan) is not np.nan
+        if is_nullable_type:
             plain = getattr(column.dtype, "numpy_dtype", TEXT)
             if column.hasnans and plain.kind in "biu":
                 plain = FLOAT64

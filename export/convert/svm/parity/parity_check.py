@@ -145,10 +145,9 @@ def check_model(
     ties = 0
     outputs = [output.name for output in graph.graph.output]
     for rows in sample.batches():
-        feeds = sample.feeds(rows)
-        used = {entry.name: feeds[entry.name] for entry in graph.graph.input}
+        feeds = sample.feeds(rows, graph)
         try:
-            actual = dict(zip(outputs, session.run(None, used), strict=True))
+            actual = dict(zip(outputs, session.run(None, feeds), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base.
             return f"the graph fails: {error}"
         expected = sklearn_outputs(model, rows)
