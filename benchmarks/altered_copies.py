@@ -1,4 +1,4 @@
-"""How many altered copies the audit traces, and how many honest images it flags, beside a hash."""
+"""The audit's recall on synthetic copies, and its false positives, beside a perceptual hash."""
 
 import io
 import time

@@ -19,6 +19,7 @@ from .measuring import Cost, heading, race, row, run_python
 from .workload import masks, mnist
 
 _COPIES, _LOOPED = 28_000, 40
+_AUDIT = "-m", "export", "audit", "--threads", "1"
 
 
 def run(scratch: Path) -> None:
@@ -53,16 +54,7 @@ def _command(
 ) -> Cost:
     np.save(scratch / "queries.npy", queries)
     against = ["--against", str(find_mnist()), *(["--against-split", split] if split else [])]
-    command = (
-        "-m",
-        "export",
-        "audit",
-        str(scratch / "queries.npy"),
-        *against,
-        "--threads",
-        "1",
-        *options,
-    )
+    command = *_AUDIT, str(scratch / "queries.npy"), *against, *options
     return run_python(*command, exit_code=int(verdict == "leak"))
 
 
@@ -129,7 +121,7 @@ def _searches(scratch: Path, train: Array, test: Array) -> None:
 
 
 def _growth(scratch: Path, train: Array, test: Array) -> None:
-    """Ten times both the queries and the references; and one reference against many."""
+    """How cost grows with ten times the queries and references, and with the number of files."""
     rng = np.random.default_rng(105)
     crowd = (train[0] + rng.integers(-3, 4, (70_000, train.shape[1]), np.int16)).clip(0, 255)
     crowd = crowd.astype(np.uint8)
@@ -151,8 +143,7 @@ def _between_files(scratch: Path, queries: Array, references: list[Array], exit_
     paths = [scratch / f"{number}.npy" for number in range(len(references) + 1)]
     for path, images in zip(paths, [queries, *references], strict=True):
         np.save(path, images)
-    command = "-m", "export", "audit", "--threads", "1"
-    return run_python(*command, paths[0], "--against", *paths[1:], exit_code=exit_code)
+    return run_python(*_AUDIT, paths[0], "--against", *paths[1:], exit_code=exit_code)
 
 
 def _ratios(cost: Cost, base: Cost) -> str:

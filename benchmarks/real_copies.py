@@ -32,8 +32,8 @@ def perceptual_hashes(images: Iterable[Array]) -> Array:
         Image.fromarray(image).convert("L").resize((32, 32), Image.Resampling.LANCZOS)
         for image in images
     ]
-    waves = dctn(np.array(greys, float), axes=(1, 2))[:, :8, :8].reshape(-1, 64)
-    return np.where(waves > np.median(waves, axis=1, keepdims=True), 1, -1).astype(np.float32)
+    dct = dctn(np.array(greys, float), axes=(1, 2))[:, :8, :8].reshape(-1, 64)
+    return np.where(dct > np.median(dct, axis=1, keepdims=True), 1, -1).astype(np.float32)
 
 
 def _by_hash(queries: Array, references: Array) -> Array:
@@ -87,7 +87,7 @@ def _eggs(folder: Path) -> None:
 def _omniglot(folder: Path) -> None:
     test, train = (np.load(folder / f"omniglot-{each}.npz")["images"] for each in ("test", "train"))
     counts = ((trace(test, train) >= 0).sum() for trace in (_by_audit, _by_hash))
-    _row(f"Omniglot's {len(test)} honest letters, called leaks", counts)
+    _row(f"Omniglot's {len(test)} letters, none a copy: false positives", counts)
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ def _each(predict: Predict, batches: list[Array]) -> None:
 
 
 def _entrants(model: Any, sample: Array) -> dict[str, Predict]:
-    """The graphs give labels and scores, and the other two labels alone."""
+    """The ONNX graphs compute labels and scores; scikit-learn and Hummingbird, only labels."""
     ours = open_session(convert_svm(model, sample))
     with warnings.catch_warnings(action="ignore"):
         options = {"zipmap": False} if is_classifier(model) else None

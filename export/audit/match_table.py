@@ -1,4 +1,4 @@
-"""What has been matched so far, and the searches that add to it."""
+"""The table of each query's best match, and the searches that fill it in."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,21 +31,22 @@ class Kind(IntEnum):
     MASKED = 2
     NEAR = 3
     ALTERED = 4
-    SIMILAR = 5  # Doubtful, and never a leak.
+    SIMILAR = 5  # Looks like a copy but is unproven, so never a leak.
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Each query's nearest reference row, and the Euclidean distance in levels."""
+    """Each query's nearest reference row, and the Euclidean distance to it."""
 
     rows: Array
     distances: Array
 
 
 class MatchTable:
-    """For each query, its match. Each search looks only at the queries that are no leak yet.
+    """Each query's best match so far. A search skips the queries that have already leaked.
 
-    If the queries are the references, an exact or near copy is matched with an earlier row.
+    A match that chance could explain is recorded but *uncounted*: its `is_leak` is false. When a
+    set is matched against itself, an exact or near copy points to an earlier row.
 
     Attributes:
         kinds, rows, changes, scores, ambiguous, is_leak, expected_by_chance: As in `Audit`.
@@ -68,7 +69,7 @@ class MatchTable:
         rows: Array | int,
         is_leak: Array | bool = True,
     ) -> None:
-        """Give some queries their references, in place of any match that they had."""
+        """Set the match of some queries, replacing any earlier one."""
         self.kinds[queries], self.rows[queries] = kind, rows
         self.is_leak[queries], self.ambiguous[queries] = is_leak, False
         self.changes[queries], self.scores[queries] = "", 1
@@ -79,7 +80,7 @@ class MatchTable:
         self.scores[pairs.queries] = score_pairs(self.queries, self.references, pairs)
 
     def add_exact(self) -> None:
-        """Match the same pixels. Blank images match nothing."""
+        """Match identical pixels. Blank images match nothing."""
         for queries, references in self._same_shape_stacks():
             places = first_copies(queries.exact_keys, references.exact_keys)
             is_found = (places != NO_MATCH) & ~queries.is_blank
@@ -102,7 +103,7 @@ class MatchTable:
             self.is_leak[queries.rows[is_binary & is_found]] = False
 
     def add_masked(self, is_left_out: Array | None = None) -> None:
-        """Trace masks, on either side, to whole images: but to none that `is_left_out` marks."""
+        """Match masks on either side with whole images, except those marked in `is_left_out`."""
         for queries, references in self._same_shape_stacks():
             if self.is_leak[queries.rows].all():
                 continue
@@ -135,7 +136,7 @@ class MatchTable:
         self.expected_by_chance = (self.expected_by_chance or 0.0) + found.expected
 
     def add_near(self, radius: float | None, neighbours: Neighbours | None = None) -> None:
-        """Match within a radius. One that the user states is never doubted."""
+        """Match within a Euclidean radius. Only the default radius is checked against chance."""
         is_open = ~self.is_leak & (self.kinds != Kind.EXACT)
         for queries, references in self._same_shape_stacks():
             places = np.flatnonzero(is_open[queries.rows] & ~queries.is_blank)
@@ -163,7 +164,7 @@ class MatchTable:
                 self.is_leak[tried[is_near & are_whole]] = False
 
     def add_altered(self, only_uncounted: bool) -> None:
-        """Match altered copies. A doubted exact or near match counts if it stands out here."""
+        """Match altered copies. An uncounted exact or near match counts if it is found here too."""
         is_uncounted = np.isin(self.kinds, (Kind.EXACT, Kind.NEAR)) & ~self.is_leak
         is_open = is_uncounted if only_uncounted else ~self.is_leak
         if not is_open.any():
@@ -177,13 +178,13 @@ class MatchTable:
         self.add_similar(found)
 
     def add_similar(self, pairs: Pairs) -> None:
-        """Note its best doubtful pair for each query that has no match of any kind."""
+        """Give each query that is still unmatched its highest-scoring pair, as `SIMILAR`."""
         pairs = pairs.take(self.kinds[pairs.queries] == Kind.NONE)
         ranking = np.argsort(-score_pairs(self.queries, self.references, pairs), kind="stable")
         self._record_pairs(Kind.SIMILAR, pairs.take(ranking).first_of_each_query())
 
     def find_neighbours(self) -> Neighbours:
-        """Among the pixels as stored if all have one form, and else among grey thumbnails."""
+        """Search the stored pixels if all images have one shape, and otherwise grey thumbnails."""
         if _all_have_one_shape(self.queries, self.references):
             [(query_stack, reference_stack)] = self._same_shape_stacks()
             queries, references = query_stack.flat, reference_stack.flat
@@ -210,7 +211,7 @@ class MatchTable:
 def _agree(
     queries: ImageStack, query_places: Array, references: ImageStack, places: Array
 ) -> Array:
-    """Whether each close pair differs only by noise, and not in one place."""
+    """Whether each close pair differs only by noise, with no local difference in content."""
     agree, start = np.empty(len(places), bool), 0
     for chunk in in_chunks(queries.levels[query_places]) if len(places) else ():
         run = slice(start, start + len(chunk))
@@ -220,7 +221,7 @@ def _agree(
 
 
 def _all_have_one_shape(queries: ImageSet, references: ImageSet) -> bool:
-    """Whether every row of both sets has an image, and all are of one form."""
+    """Whether every row of both sets was read, and all the images have the same shape."""
     if len(queries.stacks) != 1 or queries.stacks.keys() != references.stacks.keys():
         return False
     [key] = queries.stacks

@@ -1,4 +1,4 @@
-"""Read what is given, and run the searches, strongest kind first."""
+"""The `audit` function: load the images, then run each search, strongest kind of match first."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -43,34 +43,36 @@ def audit(
     scale: int | None = None,
     threads: int = 1,
 ) -> Audit:
-    """Look for each query image among the references, or for copies within one set.
+    """Find copies of the query images among the references, or duplicates within one set.
 
     Args:
         query: A path, `"mnist"`, an array of images, a list of images of any sizes, or a tuple of
             images and labels. With no `against`, it may be a dict of those, by split.
         against: The references: one such set, a list of them, or a dict of them by name.
         nearest: Also find each query's nearest neighbour.
-        altered: Look for altered copies too.
-        radius: Of a near copy, in levels. Default: 120 for 28×28, and as much noise at any size.
+        altered: Also look for altered copies: cropped, flipped, recompressed and so on.
+        radius: The largest Euclidean distance of a near copy, on pixels from 0 to 255. The default
+            is 120 for 28×28, and allows the same noise per pixel at other sizes.
         split: The query's split.
         against_split: Use only this split of the references.
-        scale: The query's range, 1 or 255. The references' is always inferred.
-        threads: How many decode pictures and search.
+        scale: The query's largest possible value, 1 or 255. The references' is always inferred.
+        threads: How many threads decode pictures and search.
 
     Returns:
-        What was found; with no `against`, as a `SetAudit`.
+        The matches, as an `Audit`; with no `against`, as a `SetAudit`.
 
     Raises:
-        InputError: Something is unusable; or nothing was found, but images may have gone unread.
+        InputError: An input is unusable. Also if no leak was found but some images could not be
+            read, since "clean" would then be unproven.
     """
     check_threads(threads)
     check_scale(scale)
     if radius is not None and not 0 <= radius < float("inf"):
-        raise InputError(f"the radius must be a distance from 0, not {radius}")
+        raise InputError(f"the radius must be a finite distance, 0 or more, not {radius}")
     if against is None and (nearest or against_split):
         raise InputError("--nearest and --against-split need references: give --against")
     settings = _Settings(nearest, altered, radius, split, against_split, scale, threads)
-    # BLAS's own threads only spin on matrices as small as these.
+    # These matrices are too small to gain from BLAS's own threads.
     with opened(query) as source, threadpool_limits(1, "blas"):
         if against is None:
             result: Audit = _audit_within(source, settings)
@@ -108,12 +110,12 @@ def _match(
 def _check_side_arrays(
     query: Source, references: ImageSet, settings: _Settings, has_leaked: bool
 ) -> list[Unread]:
-    """Arrays such as `originals` are no queries, but a leak in one must not pass as clean."""
+    """Audit extra arrays such as `originals` too, so that a leak in one never passes as clean."""
     unread = []
     for split in dict.fromkeys(part.split for part in query.parts if part.is_aside):
         name = f"{query.name}:{split}"
         if has_leaked:
-            unread.append(Unread(name, "only comes with the queries", may_hold_images=True))
+            unread.append(Unread(name, "is a side array, not a query", may_hold_images=True))
             continue
         images, _ = read_query(query, split, None, settings.threads)
         with closing(images.full_size):
@@ -134,7 +136,7 @@ def _audit_within(data: Any, settings: _Settings) -> SetAudit:
 
 
 def _findings(matches: MatchTable, settings: _Settings) -> dict[str, Any]:
-    """The fields that every `Audit` takes from its matches."""
+    """The fields that `Audit` and `SetAudit` share."""
     queries, references = matches.queries, matches.references
     shared = [stack for key, stack in queries.stacks.items() if key in references.stacks]
     looked_for = [Kind.EXACT]

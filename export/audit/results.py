@@ -22,21 +22,22 @@ _QUANTILES = {"min": 0, "1%": 0.01, "25%": 0.25, "50%": 0.5, "75%": 0.75, "99%":
 
 @dataclass(frozen=True)
 class Audit:
-    """What was found. The arrays have an entry for each query.
+    """The matches that an audit found. Each array has one entry per query.
 
     Attributes:
         queries: The query images, with their labels and files.
-        references: The reference images, likewise.
+        references: The reference images, with their labels and files.
         kinds: Each query's `Kind` of match.
-        rows: Its match in the joined references, or -1.
+        rows: The row of its match in the concatenated references, or -1.
         changes: For an altered copy or a similar pair, the change in words.
-        scores: From 0 to 1: how well its edges and its match's correlate, once aligned.
+        scores: The correlation between its edges and its match's after alignment, from 0 to 1.
         ambiguous: Whether it is a mask that fits several different images.
-        is_leak: Whether its match counts. Masked ones do only if they clearly exceed chance.
-        expected_by_chance: How many masked matches honest data would give; None if none can be.
-        looked_for: The kinds that these images were searched for.
-        neighbours: If they were asked for.
-        unread: What the sources hold that was not audited.
+        is_leak: Whether its match counts as a leak. One that chance could explain does not.
+        expected_by_chance: How many masked matches to expect if nothing leaked; None if no mask was
+            compared with a whole image.
+        looked_for: The kinds of match that were searched for.
+        neighbours: Each query's nearest neighbour, with `nearest=True`; otherwise None.
+        unread: The files and arrays in the inputs that were not audited.
     """
 
     queries: ImageSet
@@ -79,21 +80,21 @@ class Audit:
 
     @property
     def label_conflicts(self) -> Array:
-        """The leaked rows whose one source has another label."""
+        """The leaked rows whose label differs from their source's. Ambiguous masks are left out."""
         rows = self.leaked[~self.ambiguous[self.leaked]]
         pairs = zip(self.queries.labels[rows], self.references.labels[self.rows[rows]], strict=True)
         return np.asarray(rows[[_are_comparable(*pair) and pair[0] != pair[1] for pair in pairs]])
 
     @cached_property
     def windows(self) -> DctWindows:
-        """The size at which altered copies are compared, and how far they may be shifted."""
+        """The thumbnail size and the shifts that the search for altered copies uses."""
         return DctWindows.for_sets(self.queries, self.references)
 
     def distance(self, query: int) -> float:
-        """From a query to its match, or else to its nearest neighbour, in levels.
+        """The Euclidean distance from a query to its match, or else to its nearest neighbour.
 
-        A masked match agrees on every visible pixel, so its distance is 0. Images of different
-        forms are compared as grey thumbnails.
+        Pixels run from 0 to 255. A masked match agrees on every visible pixel, so its distance is
+        0. Images of different shapes are compared as grey thumbnails.
         """
         if self.kinds[query] in (Kind.EXACT, Kind.MASKED):
             return 0.0
@@ -143,9 +144,9 @@ class Audit:
 
 @dataclass(frozen=True)
 class SetAudit(Audit):
-    """The copies within one set, which is both the queries and the references.
+    """The duplicates within one set, which serves as both the queries and the references.
 
-    One image of each group is kept. The others are `leaked`, and each has that one for its match.
+    One image of each group is kept. The others are `leaked`, and their match is the kept image.
 
     Attributes:
         groups: The rows of each group of copies, with the kept one first.
@@ -155,13 +156,13 @@ class SetAudit(Audit):
 
     @property
     def crossing(self) -> list[int]:
-        """The numbers of the groups that lie in several splits."""
+        """The indices of the groups that span several splits."""
         splits = (self.queries.locate(group)[0] for group in self.groups)
         return [number for number, each in enumerate(splits) if each.min() != each.max()]
 
     @property
     def conflicting(self) -> list[int]:
-        """The numbers of the groups whose images have different labels."""
+        """The indices of the groups whose images have different labels."""
         labels = (set(self.queries.labels[group]) - {NO_LABEL} for group in self.groups)
         return [number for number, each in enumerate(labels) if len(each) > 1]
 
@@ -191,7 +192,7 @@ class SetAudit(Audit):
 
 
 def _are_comparable(one: str, other: str) -> bool:
-    """A class's number says nothing about a class's name."""
+    """Whether both labels are numbers or both are names: "3" cannot be checked against "cat"."""
     return NO_LABEL not in (one, other) and one.isdigit() == other.isdigit()
 
 

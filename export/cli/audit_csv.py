@@ -1,4 +1,4 @@
-"""An audit as CSV."""
+"""An audit's result as CSV, for `--matches` and `--recovered`."""
 
 from collections.abc import Iterator
 
@@ -27,14 +27,14 @@ _SET_COLUMNS = ("query_split", "group", "crosses_splits")
 
 
 def name_kind(kind: int) -> str:
-    """A query with no match is shown beside its nearest neighbour."""
+    """The kind's name. A query with no match is listed with its nearest neighbour."""
     return "nearest" if kind == Kind.NONE else Kind(kind).name.lower()
 
 
 def matches_csv(audit: Audit) -> Iterator[str]:
-    """Lines. With neighbours, a query that matches nothing has its nearest reference.
+    """One line per match, with the similar pairs last and their highest score first.
 
-    Similar pairs come last, with the highest score first.
+    If nearest neighbours were asked for, each unmatched query gets a line too.
     """
     queries, rows = audit.matched, audit.rows
     if audit.neighbours:
@@ -77,7 +77,7 @@ def _cells_of_groups(audit: SetAudit) -> dict[int, tuple[int, int]]:
 
 
 def recovered_csv(audit: Audit) -> Iterator[str]:
-    """Lines: the label that each leaked row has in the references."""
+    """One line per leaked row, with the label of its source."""
     yield as_csv([("ImageId", "Label")])
     for query in audit.leaked:
         if (label := audit.references.labels[audit.rows[query]]) != NO_LABEL:

@@ -1,4 +1,4 @@
-"""Matched pairs, side by side."""
+"""Plot an audit's matched pairs side by side."""
 
 import textwrap
 from collections import defaultdict
@@ -20,7 +20,7 @@ _NAME_LENGTH, _CAPTION_LENGTH = 21, 34
 
 
 def plot_matches(path: Path, audit: Audit) -> None:
-    """Save up to twelve pairs, with as many different kinds and changes as there are."""
+    """Save up to twelve pairs, covering as many kinds of match and changes as possible."""
     pairs = _choose_pairs(audit)
     lines = max(-(-len(pairs) // _COLUMNS), 1)
     found = f"{len(audit.leaked):,} of {len(audit.queries):,}"
@@ -57,7 +57,7 @@ def _show_pair(panel: SubFigure, audit: Audit, query: int, row: int) -> None:
 
 
 def _white(audit: Audit, query: int, row: int) -> int:
-    """One scale for both images, so that a change of brightness shows."""
+    """The value drawn as white. Both images share it, so that a change of brightness shows."""
     return int(max(audit.queries.image(query).max(), audit.references.image(row).max(), 1))
 
 
@@ -75,7 +75,7 @@ def _caption(audit: Audit, query: int) -> str:
 
 
 def _choose_pairs(audit: Audit) -> list[tuple[int, int]]:
-    """Each kind and change in turn, then the most similar; with none, the closest neighbours."""
+    """Take matches round-robin by kind and change, then similar pairs; or else the nearest."""
     if audit.neighbours and not len(audit.matched) and not len(audit.similar):
         closest = np.argsort(audit.neighbours.distances, kind="stable")[:_MOST_PAIRS]
         return [(query, audit.neighbours.rows[query]) for query in closest]

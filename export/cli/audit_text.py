@@ -1,4 +1,4 @@
-"""An audit in words."""
+"""An audit's result as a text report."""
 
 import textwrap
 from collections import Counter
@@ -18,7 +18,7 @@ _WIDTH = 100
 
 
 def describe(audit: Audit) -> str:
-    """The verdict, and then a paragraph for each thing that there is to say."""
+    """The verdict, followed by a paragraph for each finding."""
     summary = audit.summary()
     if isinstance(audit, SetAudit):
         paragraphs = [_set_verdict(audit), _kinds(audit, summary), _groups(audit)]
@@ -29,7 +29,9 @@ def describe(audit: Audit) -> str:
                 f"Label conflicts: {len(conflicts):,}, in query {name_rows(conflicts)}"
             )
     if summary["blank"]:
-        paragraphs.append(f"Blank, and so no leak: {summary['blank']:,} ({name_rows(audit.blank)})")
+        paragraphs.append(
+            f"Blank, so not compared: {summary['blank']:,} ({name_rows(audit.blank)})"
+        )
     if audit.unread:
         paragraphs.append(f"Not read: {printable(some_of(summary['unread']))}")
     paragraphs += [_nearest(summary), _looked_for(audit)]
@@ -55,7 +57,7 @@ def _verdict(audit: Audit) -> str:
         verdict = f"CLEAN: none of {name} ({total:,} checked) is shown to be in the reference data."
     verdict += _not_counted(audit)
     if not leaked and audit.expected_by_chance is None and len(audit.queries.mask_rows):
-        verdict += "\nTwo masks of one digit cannot be linked: audit against the whole digits too."
+        verdict += "\nDifferent masks of a digit do not match: audit against the whole digits too."
     return verdict
 
 
@@ -123,7 +125,7 @@ def _sources(summary: dict[str, Any]) -> str:
         others = sum(summary["by_reference"].values()) - sum(counts.values())
         counts[f"{len(summary['by_reference']) - len(counts):,} other references"] = others
     lines = [f"  {count:9,}  {printable(name)}" for name, count in counts.items()]
-    return "\n".join([f"Found in, of {summary['references']:,} reference images", *lines])
+    return "\n".join([f"Matches by reference ({summary['references']:,} images in all)", *lines])
 
 
 def _examples(audit: Audit) -> str:
@@ -136,7 +138,7 @@ def _examples(audit: Audit) -> str:
 
 
 def _groups(audit: SetAudit) -> str:
-    """Those that cross splits or have label conflicts come first."""
+    """List the first groups, starting with those that cross splits or have label conflicts."""
     crossing, conflicting = set(audit.crossing), set(audit.conflicting)
     numbers = sorted(
         range(len(audit.groups)), key=lambda n: (n not in crossing, n not in conflicting)
@@ -176,7 +178,7 @@ def _nearest(summary: dict[str, Any]) -> str:
 
 
 def _looked_for(audit: Audit) -> str:
-    """So that a verdict of clean claims no more than was tried."""
+    """State what was searched for, so that "clean" claims no more than that."""
     text = "Looked for: the same pixels"
     if Kind.NEAR in audit.looked_for:
         text += "; masks and slight noise, in images of one size"
@@ -188,10 +190,10 @@ def _looked_for(audit: Audit) -> str:
         if audit.windows.side >= SMALLEST_AFFINE_SIDE:
             text += (
                 "; and crops, padding and stretches of up to a quarter of a side, shifts, and "
-                "tilts of up to 10°. Not for tighter crops or other angles."
+                "tilts of up to 10°. Not looked for: tighter crops and other angles."
             )
         else:
-            text += ". Not for crops, zooms or tilts, in images so small."
+            text += ". Not looked for: crops, zooms and tilts, as the images are too small."
     else:
-        text += ". Not for altered copies."
+        text += ". Not looked for: altered copies."
     return textwrap.fill(text, _WIDTH)

@@ -53,7 +53,7 @@ def test_neighbours_are_exact_and_ties_go_to_the_first(seed, references, form, t
 
 
 @given(seed=st.integers(0, 1000), binary=st.booleans(), batch=st.sampled_from([500, 10**6]))
-def test_tracing_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
+def test_the_mask_index_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
     monkeypatch.setattr("export.audit.masked.mask_index._PAIRS_AT_ONCE", batch)
     images = (DIGITS // 128 * 255 if binary else DIGITS).reshape(-1, 784)
     masks = np.concatenate([masks_of(images[790:810], pixels, seed, 0) for pixels in (1, 3, 10)])

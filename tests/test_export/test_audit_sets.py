@@ -88,7 +88,7 @@ def test_blank_images_are_counted_apart(export):
     np.save("train.npy", np.concatenate([blanks, blanks, DIGITS[5:]]))
     outcome = export("audit", "query.npy", "--against", "train.npy")
     assert outcome.code == 0
-    assert "Blank, and so no leak: 2 (rows 5, 6)" in outcome.out
+    assert "Blank, so not compared: 2 (rows 5, 6)" in outcome.out
     assert "Looked for: the same pixels" in outcome.out
     assert audit("train.npy").summary()["groups"] == 0
 

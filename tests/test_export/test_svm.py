@@ -1,4 +1,4 @@
-"""`convert_svm` against scikit-learn, on rows that its proof has not seen."""
+"""`convert_svm` against scikit-learn, on rows that its parity check has not seen."""
 
 import numpy as np
 import onnx
@@ -253,7 +253,7 @@ def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
         convert_svm(SVC(probability=True, random_state=0).fit(ROWS[:99], CLASSES[:99]), ROWS[:99])
 
 
-def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
+def test_a_step_that_errs_only_beyond_the_sample_fails_the_parity_check(monkeypatch):
     # That leaves the step to skl2onnx's converter, which ignores signs.
     monkeypatch.setattr("export.convert.svm.steps.transformer_dispatch.Normalizer", None)
     model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
@@ -261,7 +261,7 @@ def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
         convert_svm(model, abs(ROWS[:20]))
 
 
-def test_a_row_on_the_boundary_does_not_fail_the_proof():
+def test_a_row_on_the_boundary_does_not_fail_the_parity_check():
     model = SVC(kernel="linear").fit(ROWS, BINARY)
     [normal] = model.coef_
     on_boundary = ROWS - np.outer(model.decision_function(ROWS), normal) / (normal @ normal)

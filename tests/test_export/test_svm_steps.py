@@ -1,4 +1,4 @@
-"""`convert_svm` on the steps around an SVM, against scikit-learn, on rows new to its proof."""
+"""`convert_svm` on the steps around an SVM, against scikit-learn, on rows outside its sample."""
 
 import numpy as np
 import pandas as pd
@@ -151,7 +151,7 @@ def test_an_option_that_does_not_convert_is_named(option):
         convert_svm(model, TEXTS)
 
 
-def test_the_proof_is_not_fooled_by_a_plain_sample_and_names_the_option(monkeypatch):
+def test_the_parity_check_is_not_fooled_by_a_plain_sample_and_names_the_option(monkeypatch):
     def log_of_one_plus(node, tfidf, counts):
         return counts if tfidf.sublinear_tf else original(node, tfidf, counts)
 
@@ -177,7 +177,7 @@ def test_a_forest_sends_missing_values_its_own_way(fitted_on, dtype):
     check(vote(), np.vstack([fitted_on[:300], GAPPY[300:]]).astype(dtype), CLASSES)
 
 
-def test_the_proof_tries_missing_values_that_the_sample_lacks(monkeypatch):
+def test_the_parity_check_tries_missing_values_that_the_sample_lacks(monkeypatch):
     monkeypatch.setattr(skl2onnx_fallback, "route_missing_values", lambda *_: None)
     with pytest.raises(CheckError, match="RandomForestClassifier, on rows with missing values"):
         convert_svm(vote().fit(ROWS, CLASSES), ROWS[:20])

@@ -1,4 +1,4 @@
-"""Copies that were cropped, moved, turned, resized, recompressed or changed in tone."""
+"""Altered copies: cropped, shifted, rotated, resized, recompressed or changed in tone."""
 
 from .affine.affine_search import SMALLEST_AFFINE_SIDE
 from .altered_search import confirm_chained, find_altered, score_pairs

@@ -1,4 +1,4 @@
-"""Look for altered copies: thumbnails propose pairs, and the full images confirm them."""
+"""Find altered copies in two stages: propose pairs from thumbnails, then verify at full size."""
 
 from dataclasses import replace
 
@@ -17,9 +17,10 @@ from .rigid.rigid_search import propose_rigid
 from .verification.full_size_check import verify_pairs
 
 _SMALLEST_SIDE = 4
-_MOST_COMPARED = 4  # For each query. A form resembles every other filling of it.
-_SAME_SHIFT = 0.02  # Of half a side.
-_LOSSLESS = 3e-4  # A misfit that rounding alone can give.
+# Candidates verified per query. Every filled-in copy of one form is a candidate.
+_MOST_COMPARED = 4
+_SAME_SHIFT = 0.02  # Shifts this close count as equal. An image spans −1 to 1.
+_LOSSLESS = 3e-4  # An edge mismatch that rounding alone can give.
 _PAIRS_AT_ONCE = 64
 
 
@@ -30,10 +31,9 @@ def find_altered(
     reference_rows: Array,
     threads: int,
 ) -> Pairs:
-    """Look for some rows of the queries among some rows of the references.
+    """Search the given reference rows for sources of the given query rows, likeliest first.
 
-    If the two are one set, the rows must be the same too, and no image matches itself. A query's
-    likeliest source comes first.
+    To search within one set, pass the same set and rows twice. No image then matches itself.
     """
     side = DctWindows.for_sets(queries, references).side
     if not len(query_rows) or not len(reference_rows) or side < _SMALLEST_SIDE:
@@ -54,16 +54,17 @@ def _confirm(
     verdicts: dict[tuple[int, ...], bool],
     threads: int,
 ) -> Pairs:
-    """Compare each query's proposed copies in turn, until one holds. The others are only similar.
+    """Verify each query's proposals in turn until one passes. The rest become similar pairs.
 
-    Within one set, all the first few are compared. `verdicts` spares comparing a pair twice.
+    Within one set, the first few are all verified. `verdicts` caches the results.
     """
     is_one_set = queries is references
     is_copy = np.zeros(len(pairs), bool)
     is_waiting = pairs.is_copy & ~_may_fit_by_chance(queries, references, pairs)
     ends = np.column_stack([pairs.queries, pairs.references])
     ends = np.sort(ends) if is_one_set else ends
-    # A pair that failed at one turn or shift may hold at another.
+    # The cache key includes orientation and shift, since a pair can fail at one and pass at
+    # another.
     shifts = np.rint(np.linalg.norm(pairs.transforms[:, :2, 2], axis=1) / _SAME_SHIFT).astype(int)
     keys = list(
         map(tuple, np.column_stack([ends, nearest_orientations(pairs.transforms), shifts]).tolist())
@@ -71,7 +72,7 @@ def _confirm(
     waiting = np.flatnonzero(is_waiting)
     for attempt in range(_MOST_COMPARED):
         waiting = waiting[is_waiting[waiting]]
-        if attempt == 1:  # Among many alike, the finer score ranks better than the proposal did.
+        if attempt == 1:  # Rank the remaining candidates by edge correlation.
             scores = score_pairs(queries, references, pairs.take(waiting))
             waiting = waiting[np.argsort(-scores, kind="stable")]
         turn = waiting[np.unique(pairs.queries[waiting], return_index=True)[1]].tolist()
@@ -85,7 +86,7 @@ def _confirm(
 
 
 def _may_fit_by_chance(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
-    """Whether a pair has a likelier reason to fit than copying, and fits only roughly."""
+    """Whether a pair fits only roughly, and is a moved gradient or a flip of another class."""
     side = DctWindows.for_sets(queries, references).side
     is_moved = np.abs(pairs.transforms - np.eye(3)).max(axis=(1, 2)) > _SAME_SHIFT
     is_suspect = is_moved & (
@@ -99,17 +100,17 @@ def _may_fit_by_chance(queries: ImageSet, references: ImageSet, pairs: Pairs) ->
 
 
 def _are_other_classes(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
-    """Whether a pair is turned and labelled apart, as b and d are."""
+    """Whether a pair matches only when flipped or rotated, and has two labels, like b and d."""
     ours, theirs = queries.labels[pairs.queries], references.labels[pairs.references]
     is_suspect = (nearest_orientations(pairs.transforms) != 0) & (ours != theirs)
-    if is_suspect.any():  # Two sets may also just name their classes differently.
+    if is_suspect.any():  # Ignore labels that only one set uses: they may be synonyms.
         shared = list(set(queries.labels) & set(references.labels) - {NO_LABEL})
         is_suspect &= np.isin(ours, shared) | np.isin(theirs, shared)
     return np.asarray(is_suspect)
 
 
 def confirm_chained(images: ImageSet, pairs: Pairs, lowest_scores: Array, threads: int) -> Pairs:
-    """Judge pairs that are known only as copies of one third image, whose transforms they join."""
+    """Verify pairs whose images both copy a third one, given their composed transforms."""
     is_copy = are_plausible_edits(pairs.transforms) & (
         score_pairs(images, images, pairs) >= lowest_scores
     )
@@ -120,7 +121,7 @@ def confirm_chained(images: ImageSet, pairs: Pairs, lowest_scores: Array, thread
 
 
 def score_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs) -> Array:
-    """From 0 to 1: how well the edges of each pair's thumbnails correlate, once aligned."""
+    """The correlation of each pair's thumbnail edges after alignment, from 0 to 1."""
     side = max(DctWindows.for_sets(queries, references).side, _SMALLEST_SIDE)
     scores = np.empty(len(pairs))
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):

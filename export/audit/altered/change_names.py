@@ -20,10 +20,10 @@ _ORIENTATION_NAMES = (
     "rotated",
     "transposed",
 )
-_BLURRED = 0.5  # Allowing for resizing leaves less than this share of the mismatch.
+_BLURRED = 0.5  # A pair is "resized" if modelling the blur cuts its mismatch to this share.
 _CHANGE_OF_CONTRAST = 0.1
 _FEW_LEVELS = 10
-_VISIBLE = 0.025  # Of a side, or in radians.
+_VISIBLE = 0.025  # The smallest change worth naming, as a share of a side or in radians.
 
 
 def name_rigid_changes(
@@ -57,7 +57,7 @@ def name_rigid_changes(
 
 
 def name_affine_changes(transforms: Array) -> list[str]:
-    """Words such as "mirrored, cropped" for each transform. Padding one image crops the other."""
+    """Words such as "mirrored, cropped" for each transform. Padding is also named "cropped"."""
     plain = without_orientation(transforms)
     down, across = np.log(np.linalg.norm(plain[:, :2, :2], axis=1)).T
     is_stretched = np.abs(down - across) > 2 * _VISIBLE
@@ -86,6 +86,6 @@ def _in_words(orientations: Array, marks: dict[str, Array]) -> list[str]:
 
 
 def name_tone_change(query: Array, reference: Array) -> str:
-    """The change between a pair that differs only in tone."""
+    """The word for a pair that differs only by a tone curve."""
     is_binary = any(has_two_levels(image[np.newaxis])[0] for image in (query, reference))
     return "binarised" if is_binary else "brightness"

@@ -1,8 +1,8 @@
-"""Describe a thumbnail by its spectrum: the slow cosine waves of a window on it.
+"""Describe a thumbnail by its *spectrum*: the low-frequency DCT coefficients of a window on it.
 
-The changes that a copy goes through are simple in these terms. A shift moves the window. Mirroring
-and inversion change signs, and transposing swaps pairs of waves. Brightness scales them all alike,
-and resizing fades the faster ones. Recompression adds its noise mostly to waves that are left out.
+Common edits have simple effects on a spectrum. A shift moves the window. Mirroring and inversion
+change signs, and transposing the image transposes the spectrum. Brightness scales all coefficients,
+and resizing attenuates the higher ones. JPEG noise lies mostly in frequencies that are left out.
 """
 
 import math
@@ -17,7 +17,7 @@ from ..images.image_set import ImageSet
 from ..images.pixel_ops import identity_transforms
 
 _LARGEST_SIDE = 32
-_MOST_SHIFT = 3  # In an image's own pixels.
+_MOST_SHIFT = 3  # In pixels of the original image.
 _SIDE_PER_SHIFT = 8  # A small image is shifted less, or little of it would be left to compare.
 _FREQUENCIES = 9
 
@@ -26,16 +26,17 @@ ORIENTATIONS = list(product([False, True], repeat=3))
 
 
 class DctWindows:
-    """The central window of a square thumbnail, and that window at every shift.
+    """The DCT of a square thumbnail's central window, and of that window at each small shift.
 
-    Whatever a shift pushes out of an image, or fills in, is outside the window.
+    The margin around the window hides whatever a shift pushes out of an image or fills in.
 
     Attributes:
-        side: Of a thumbnail.
-        most_shift: In the images' own pixels.
-        shifts: Each as a number of those pixels down and across. Methods take their row numbers.
-        unshifted: The row number of no shift.
-        weights: Of each wave. The faster ones count for more, or smooth images would all be alike.
+        side: The thumbnail's side.
+        most_shift: The largest shift, in pixels of the original images.
+        shifts: Every (down, across) shift. Methods take indices into this array.
+        unshifted: The index of the zero shift.
+        weights: Each coefficient's weight. It rises with frequency, or all smooth images would look
+            alike.
     """
 
     def __init__(self, height: int, width: int) -> None:
@@ -47,7 +48,7 @@ class DctWindows:
 
         self._pixel_sizes = self.side / np.array([height, width])
         self._margin = math.ceil(self.most_shift * self._pixel_sizes.max())
-        if self.side < max(height, width):  # Reducing an image smears its border inwards.
+        if self.side < max(height, width):  # Downscaling smears the border inwards.
             self._margin += 1
         self._width = self.side - 2 * self._margin
         frequencies = np.hypot(*np.indices((min(_FREQUENCIES, self._width),) * 2))
@@ -61,13 +62,13 @@ class DctWindows:
 
     @classmethod
     def for_sets(cls, *sets: ImageSet) -> "DctWindows":
-        """For the usual size of the set that has most detail at no more than a thumbnail's size."""
+        """Size them by the sets' median sizes: the largest up to 32×32, or else the smallest."""
         sizes = [images.usual_size for images in sets]
         small = [size for size in sizes if max(size) <= _LARGEST_SIDE]
         return cls(*(max(small, key=max) if small else min(sizes, key=max)))
 
     def _dct_basis_at(self, offset: float) -> Array:
-        """A wave in each row, along one axis of a window that is `offset` from the centre."""
+        """The 1-D DCT basis, a function per row, for a window `offset` pixels off centre."""
         places = np.arange(-1, self._width + 1)
         basis = np.cos(np.outer(np.arange(len(self.weights)), places + 0.5) * np.pi / self._width)
         basis[:, [0, -1]] = 0  # Just outside the window.
@@ -82,7 +83,7 @@ class DctWindows:
         return transforms
 
     def spectra(self, thumbnails: Array, shifts: Array | int) -> Array:
-        """N×waves×waves, with one shift for each thumbnail or one for all."""
+        """N×F×F coefficients, with one shift for each thumbnail or one for all."""
         down, across = (self.shifts[shifts] + self.most_shift).T
         halfway = self._down[down] @ thumbnails.astype(np.float32, copy=False)
         if np.ndim(shifts):
@@ -92,7 +93,7 @@ class DctWindows:
         return np.asarray(spectra.reshape(-1, *self.weights.shape) * self.weights)
 
     def spectra_at_every_shift(self, thumbnails: Array) -> Array:
-        """Waves×waves×(N·shifts): each thumbnail's spectra in turn, along the last axis."""
+        """F×F×(N·shifts) coefficients, with each thumbnail's shifts side by side."""
         steps, basis = self._down.shape[:2]
         down, across = self._down.reshape(-1, self.side), self._across.reshape(-1, self.side)
         halfway = (down @ thumbnails.astype(np.float32)).reshape(-1, self.side)
@@ -101,7 +102,7 @@ class DctWindows:
         return np.asarray(spectra * self.weights[..., np.newaxis])
 
     def cut(self, thumbnails: Array, rows: Array, shifts: Array | int) -> Array:
-        """The pixels in the windows on some rows, shifted to the nearest whole pixel."""
+        """The pixels inside the windows of some thumbnails, with shifts rounded to whole pixels."""
         top, left = (self._margin + np.rint(self.shifts[shifts] * self._pixel_sizes).astype(int)).T
         views = sliding_window_view(thumbnails, (self._width, self._width), axis=(1, 2))
         return np.asarray(views[rows, top, left])
@@ -118,7 +119,7 @@ def orient_spectra(spectra: Array) -> Array:
 
 
 def orient_pixels(images: Array, orientations: Array) -> Array:
-    """Each square image in its own one of `ORIENTATIONS`."""
+    """Flip and transpose each square image, by its index into `ORIENTATIONS`."""
     turned = np.empty_like(images)
     for number, (transposed, flipped, mirrored) in enumerate(ORIENTATIONS):
         chosen = images[orientations == number]

@@ -1,4 +1,4 @@
-"""Queries beside the references that they may copy."""
+"""Tables of query–reference pairs, which the stages of the search pass on."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -27,14 +27,14 @@ class Columns:
 
 @dataclass(frozen=True)
 class Pairs(Columns):
-    """The arrays have an entry for each pair.
+    """Pairs in which the query may be a copy of the reference.
 
     Attributes:
-        queries: Their rows.
-        references: Their rows.
-        transforms: From each query to its reference.
-        changes: In words.
-        is_copy: If not, the pair is only similar.
+        queries: The query rows.
+        references: The reference rows.
+        transforms: The affine map from each query to its reference.
+        changes: Each change in words.
+        is_copy: Whether the pair is a copy, and not merely similar.
     """
 
     queries: Array
@@ -45,7 +45,7 @@ class Pairs(Columns):
 
     @classmethod
     def of(cls, queries: Array, references: Array, transforms: Array | None = None) -> "Pairs":
-        """Pairs that are yet to be judged. By default, they lie as they are."""
+        """Unverified pairs. The transforms default to the identity."""
         if transforms is None:
             transforms = identity_transforms(len(queries))
         changes = np.full(len(queries), "", object)
@@ -53,18 +53,18 @@ class Pairs(Columns):
 
     @classmethod
     def none(cls) -> "Pairs":
-        """No pair at all."""
+        """An empty table."""
         return cls.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.queries)
 
     def first_of_each_query(self) -> "Pairs":
-        """One pair for each query, in the order of their rows."""
+        """Each query's first pair, sorted by query row."""
         return self.take(np.unique(self.queries, return_index=True)[1])
 
     def from_later_rows(self) -> "Pairs":
-        """The same pairs of one set, each with its later row as the query."""
+        """For pairs within one set: swap them as needed to make the later row the query."""
         earlier, later = np.sort([self.queries, self.references], axis=0)
         is_swapped = (later != self.queries)[:, np.newaxis, np.newaxis]
         transforms = np.where(is_swapped, np.linalg.inv(self.transforms), self.transforms)
@@ -73,16 +73,16 @@ class Pairs(Columns):
 
 @dataclass(frozen=True)
 class RigidFits(Columns):
-    """Queries beside references. The arrays have one shape, with an entry for each pair.
+    """How well queries fit their candidates under a rigid change. All arrays have one shape.
 
     Attributes:
-        queries: Their rows.
-        references: Their rows, or `NO_MATCH`.
-        shifts: Of the query's window.
-        orientations: That turn the query's window into the reference's.
-        is_inverted: Whether one is dark where the other is light.
-        mismatches: The share of the spectrum that is unexplained, from 0 to 1.
-        plain_mismatches: The same, without allowing for resizing.
+        queries: The query rows.
+        references: The reference rows, or `NO_MATCH`.
+        shifts: The shift of the query's window, as an index into `DctWindows.shifts`.
+        orientations: The index into `ORIENTATIONS` that maps the query onto the reference.
+        is_inverted: Whether one image is dark where the other is light.
+        mismatches: The share of the spectrum's energy that the fit leaves unexplained, from 0 to 1.
+        plain_mismatches: The same, without modelling the blur of resizing.
     """
 
     queries: Array

@@ -1,4 +1,4 @@
-"""Find the signatures most like a given one, without comparing it with them all."""
+"""Approximate nearest neighbours by cosine similarity, with an inverted file (IVF) index."""
 
 import math
 from collections.abc import Iterator
@@ -9,19 +9,19 @@ from runtime.contract import Array
 
 from ..pixelwise.hash_join import NO_MATCH
 
-_CELLS_PER_ROOT = 1.5  # Choosing a cell then costs about as much as looking through it.
+_CELLS_PER_ROOT = 1.5  # Times √N. Choosing a cell then costs about as much as searching it.
 _SCORES_AT_ONCE = 2**17
-_FEW = 8  # So many passes for the largest are quicker than one partition.
+_FEW = 8  # Up to this k, repeated argmax finds the top k faster than argpartition.
 
 
 class IvfIndex:
-    """Unit vectors, sorted into cells around a sample of themselves."""
+    """Unit vectors ("signatures"), clustered into cells by spherical k-means."""
 
     def __init__(self, signatures: Array) -> None:
         cell_count = min(math.ceil(_CELLS_PER_ROOT * len(signatures) ** 0.5), len(signatures))
         sample = np.random.default_rng(0).choice(len(signatures), cell_count, replace=False)
         self._centres = signatures[sample]
-        # One round of k-means evens out the cells.
+        # One iteration is enough to balance the cells.
         for cell, rows in _grouped(self._closest_cells(signatures, 1)[:, 0]):
             total = signatures[rows].sum(axis=0)
             self._centres[cell] = total / max(np.linalg.norm(total), 1e-9)
@@ -33,9 +33,9 @@ class IvfIndex:
     def search(
         self, signatures: Array, excluded: Array, cells: int, count: int
     ) -> tuple[Array, Array]:
-        """For each signature, the `count` best rows in its `cells` closest cells, and the cosines.
+        """Each signature's `count` best rows within its `cells` closest cells, and their cosines.
 
-        `excluded` has a row for each that it may not be given. Spare places hold `NO_MATCH`.
+        `excluded` gives one row that each may not match. Short results are padded with `NO_MATCH`.
         """
         closest = self._closest_cells(signatures, cells)
         rows: Array = np.full((closest.size, count), NO_MATCH, np.int32)
@@ -68,7 +68,7 @@ class IvfIndex:
 
 
 def _largest(scores: Array, count: int) -> Array:
-    """The places of each row's largest scores, in no order."""
+    """The indices of each row's `count` largest scores, unsorted."""
     count = min(count, scores.shape[1])
     if count == 1:
         return np.asarray(scores.argmax(axis=1, keepdims=True))
@@ -83,13 +83,13 @@ def _largest(scores: Array, count: int) -> Array:
 
 
 def _grouped(cells: Array) -> Iterator[tuple[int, Array]]:
-    """Each cell that occurs, and the places where it does."""
+    """Each distinct cell, and the indices at which it occurs."""
     order = np.argsort(cells.astype(np.uint16), kind="stable")
     for places in np.split(order, np.flatnonzero(np.diff(cells[order])) + 1):
         yield int(cells[places[0]]), places
 
 
 def _tiles(count: int, width: int) -> list[slice]:
-    """Runs of rows whose scores fit the processor's cache."""
+    """Slices of rows whose scores fit in the CPU cache."""
     step = _SCORES_AT_ONCE // width + 1
     return [slice(start, start + step) for start in range(0, count, step)]

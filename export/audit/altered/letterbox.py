@@ -7,10 +7,10 @@ from runtime.contract import Array
 from ..images.image_set import ImageSet
 from ..images.pixel_ops import grey_of, identity_transforms, in_chunks, resize
 
-_PLAIN = 16  # Levels, which JPEG's ringing beside an edge stays within.
-_EDGE_DEPTH = 3  # Resizing blurs a bar's edge over so many pixels.
-_EDGE_SHARE = 0.75  # Of its length. The rim of a drawing on plain paper is mostly paper.
-_SMALLEST_CONTENT = 0.4  # Of a side.
+_PLAIN = 16  # A bar's values stay this close to its corner's, even with JPEG ringing.
+_EDGE_DEPTH = 3  # Resizing blurs a bar's edge over this many pixels.
+_EDGE_SHARE = 0.75  # Content must touch this share of a bar's edge. On plain paper, it does not.
+_SMALLEST_CONTENT = 0.4  # The share of each side that must lie between the bars.
 
 
 def bar_depths(images: Array) -> Array:
@@ -32,7 +32,7 @@ def bar_depths(images: Array) -> Array:
     has_room = (lengths >= _SMALLEST_CONTENT * np.array(images.shape[1:])).all(
         axis=1, keepdims=True
     )
-    # A straight stroke has one such edge. Padding has it on every side that is plain.
+    # Require a full edge on every plain side: a straight stroke has one on a single side.
     is_padded = has_room & (is_bar | (depths == 0)).all(axis=1, keepdims=True)
     return np.where(is_padded, depths, 0)
 
@@ -61,7 +61,7 @@ def unpadded_thumbnails(images: ImageSet, side: int) -> tuple[Array, Array]:
 
 
 def _has_a_plain_side(levels: Array) -> Array:
-    """A quick test, in one channel, that spares most photos the full one."""
+    """A quick test on one channel, which lets most photos skip `bar_depths`."""
     values = levels[..., levels.shape[3] // 2]
     sides = values[:, 0], values[:, -1], values[:, :, 0], values[:, :, -1]
     return np.asarray(np.min([np.ptp(side, axis=1) for side in sides], axis=0) <= _PLAIN)

@@ -1,7 +1,7 @@
-"""Lay one image on another by an affine fit, and measure what is left.
+"""Affine image registration, and the edge correlation that scores it.
 
-A transform is a 3×3 matrix. It takes a point (down, across, 1) of one image to the same point of
-another, where each image runs from -1 to 1 on both axes, whatever its size.
+A transform is a 3×3 matrix that maps a point (y, x, 1) of one image to the same point of another.
+Coordinates run from −1 to 1 on both axes, whatever the image's size.
 """
 
 from functools import lru_cache
@@ -20,7 +20,7 @@ _LONGEST_FOR_A_MATRIX = 256  # Up to this side, a matrix product blurs faster th
 _LARGEST_STEP = 0.15
 _RIDGE = 1e-4
 _TINY = 1e-6
-_FINE, _COARSE = 0.6, 2  # Of the band-pass, in pixels.
+_FINE, _COARSE = 0.6, 2  # The band-pass filter's two σ, in pixels.
 
 
 def _orientation_matrix(transposed: bool, flipped: bool, mirrored: bool) -> Array:
@@ -28,7 +28,7 @@ def _orientation_matrix(transposed: bool, flipped: bool, mirrored: bool) -> Arra
     return np.asarray(signs[:, [1, 0, 2]] if transposed else signs, np.float32)
 
 
-# From an image to itself in each of `ORIENTATIONS`.
+# The transform for each of `ORIENTATIONS`.
 ORIENTATION_MATRICES = np.stack([_orientation_matrix(*orientation) for orientation in ORIENTATIONS])
 
 
@@ -45,13 +45,13 @@ def without_orientation(transforms: Array) -> Array:
 
 
 def _centres(length: int) -> Array:
-    """Of the pixels along one axis."""
+    """The coordinates of the pixel centres along one axis."""
     return ((2 * np.arange(length) + 1) / length - 1).astype(np.float32)
 
 
 @lru_cache(maxsize=4)
 def grid(height: int, width: int) -> Array:
-    """3×pixels: the centre of each. It is shared, so it must not be changed."""
+    """The pixel centres, as 3×pixels homogeneous coordinates. Cached, so do not modify it."""
     down, across = np.meshgrid(_centres(height), _centres(width), indexing="ij")
     return np.stack([down.ravel(), across.ravel(), np.ones(down.size, np.float32)])
 
@@ -77,10 +77,10 @@ def band_pass(images: Array, fine: float = _FINE, coarse: float = _COARSE) -> Ar
 
 
 def sample(images: Array, transforms: Array, points: Array) -> tuple[Array, Array]:
-    """Each image's values at the transformed points, bilinearly; and which points are inside it."""
+    """Bilinear samples of each image at the transformed points, and which points are inside."""
     count, height, width = images.shape
     down, across = transforms[:, 0] @ points, transforms[:, 1] @ points
-    # Resampling blends whatever lay beyond an image into its outermost pixels.
+    # Leave out the border pixels, which resampling blends with the fill colour.
     is_inside = (np.abs(down) <= 1 - 1.5 / height) & (np.abs(across) <= 1 - 1.5 / width)
     corners = []
     for places, length in ((down, height), (across, width)):
@@ -100,12 +100,12 @@ def sample(images: Array, transforms: Array, points: Array) -> tuple[Array, Arra
 
 
 def align(ones: Array, others: Array, transforms: Array, steps: int, stride: int = 1) -> Array:
-    """Improve the transforms from `ones` to `others`, by inverse compositional Gauss-Newton steps.
+    """Refine the transforms from `ones` to `others`, by inverse compositional Lucas-Kanade.
 
-    A gain is fitted too, so contrast and inversion do not matter.
+    A gain is fitted too, which makes it invariant to contrast and inversion.
     """
     count, height, width = ones.shape
-    # The rim has no central difference.
+    # Border pixels have no central difference.
     points = (
         grid(height, width).reshape(3, height, width)[:, 1:-1:stride, 1:-1:stride].reshape(3, -1)
     )
@@ -131,7 +131,7 @@ def align(ones: Array, others: Array, transforms: Array, steps: int, stride: int
 
 
 def edges_within(ones: Array, others: Array, is_inside: Array) -> tuple[Array, Array]:
-    """Aligned images, band-passed as if they ended where their overlap does, and zero beyond it."""
+    """Band-pass aligned images within their overlap (normalised convolution); zero outside it."""
     inside = is_inside.astype(np.float32)
     fine, coarse = (inside / (blur(inside, sigma) + _TINY) for sigma in (_FINE, _COARSE))
     one, other = (
@@ -142,7 +142,7 @@ def edges_within(ones: Array, others: Array, is_inside: Array) -> tuple[Array, A
 
 
 def match_sharpness(ones: Array, others: Array, sigmas: tuple[float, ...]) -> tuple[Array, Array]:
-    """Of each pair of band-passed images: the softer, and its best fit from blurs of the other."""
+    """For each pair of edge maps: the blurrier one, and a least-squares blur of the other to it."""
     sharpness = [dot(each, each) / (dot(each, blur(each, 1)) + _TINY) for each in (ones, others)]
     is_softer = (sharpness[0] < sharpness[1])[:, np.newaxis, np.newaxis]
     soft, sharp = np.where(is_softer, ones, others), np.where(is_softer, others, ones)
@@ -155,9 +155,9 @@ def match_sharpness(ones: Array, others: Array, sigmas: tuple[float, ...]) -> tu
 
 
 def edge_mismatches(ones: Array, others: Array, transforms: Array) -> Array:
-    """1 less the correlation of the band-passed images, where they overlap.
+    """One minus the correlation of the band-passed images, where they overlap.
 
-    Edges are softly clipped, so that one strong outline cannot vouch for all that lies within it.
+    Edges pass through tanh, so that one strong outline cannot outweigh the detail inside it.
     """
     warped, is_inside = warp(others, transforms, ones.shape[1:])
     areas = is_inside.sum(axis=(1, 2), dtype=np.float32) + 1
@@ -170,13 +170,13 @@ def edge_mismatches(ones: Array, others: Array, transforms: Array) -> Array:
 
 
 def warp(images: Array, transforms: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """As `sample`, at every pixel of an image of this shape."""
+    """`sample` at every pixel of an image of this shape."""
     values, is_inside = sample(images, transforms, grid(*shape))
     return values.reshape(-1, *shape), is_inside.reshape(-1, *shape)
 
 
 def eroded(is_inside: Array) -> Array:
-    """Without its rim, into which resampling blends whatever an edit filled in beyond it."""
+    """Erode a mask by one pixel, to exclude pixels blended with an edit's fill colour."""
     inner = np.zeros_like(is_inside)
     inner[:, 1:-1, 1:-1] = is_inside[:, 1:-1, 1:-1] & is_inside[:, :-2, :-2] & is_inside[:, 2:, 2:]
     inner[:, 1:-1, 1:-1] &= is_inside[:, :-2, 2:] & is_inside[:, 2:, :-2]
@@ -184,5 +184,5 @@ def eroded(is_inside: Array) -> Array:
 
 
 def dot(ones: Array, others: Array) -> Array:
-    """Of each pair of images."""
+    """The dot product of each pair of images."""
     return np.asarray(np.einsum("ijk,ijk->i", ones, others))

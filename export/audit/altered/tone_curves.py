@@ -1,6 +1,6 @@
-"""Test whether two aligned images differ only in tone: each level of one becomes one of the other.
+"""Test whether two aligned images differ only by a monotonic tone curve.
 
-Brightness with clipping, gamma and binarising at any threshold all keep the order of the levels.
+Brightness with clipping, gamma and binarising at any threshold all keep the pixels' rank order.
 """
 
 import numpy as np
@@ -15,10 +15,10 @@ _MISPLACED_PER_CORNER = 0.05  # Other programs round a few greys differently.
 
 
 def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
-    """For pairs of square images: how many pixels are out of order, and how many corners show.
+    """For pairs of images: how many pixels break the rank order, and the copy's corner count.
 
-    The image with fewer levels is taken for the copy. Its corners say how much it would take to
-    fit by chance, since a straight edge runs on much the same in any image.
+    The image with fewer distinct values is taken as the copy. More corners mean stronger evidence,
+    since straight edges often agree by chance.
     """
     shape = ones.shape
     ones, others = (each.reshape(len(each), shape[1] * shape[2]) for each in (ones, others))
@@ -27,7 +27,8 @@ def count_misplaced(ones: Array, others: Array) -> tuple[Array, Array]:
     copies, sources = np.where(one_is_copy, ones, others), np.where(one_is_copy, others, ones)
     in_order = np.where(one_is_copy, sorted_ones, sorted_others)
 
-    # Among pixels of one level in the source, the copy's come falling, so any spread there shows.
+    # Break ties in the source by descending value in the copy, so that equal source pixels with
+    # unequal copies count as misplaced.
     keys = sources.astype(np.int32) << 8 | ~copies
     keys.sort()
     by_source = ~keys.astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Choose how to write what an audit leaves of a source."""
+"""Choose the writer for `--write-clean`, from the input's format and the output's suffix."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from .table_writer import copy_parquet, copy_table
 
 
 def check_clean_path(path: Path, source: Source) -> None:
-    """Raise `InputError` unless `write_clean` can write this source in the form of this path."""
+    """Raise `InputError` unless the path's suffix suits the source's format."""
     suffix, form = path.suffix.lower(), _format_of(source)
     suffixes = {
         Format.PICTURES: [".txt", ".csv", ".npz"],
@@ -25,13 +25,13 @@ def check_clean_path(path: Path, source: Source) -> None:
 
 
 def write_clean(path: Path, source: Source, split: str | None, result: Audit) -> str:
-    """Write what is left of a source, or for pictures the files to drop. Nothing is deleted.
+    """Write a source without its leaked rows, or list the pictures to drop. Nothing is deleted.
 
     Args:
-        path: Its suffix chooses the form.
-        source: What was audited, still open.
-        split: As given to the audit.
-        result: Of that audit.
+        path: The output file. Its suffix chooses the format.
+        source: The audited input, still open.
+        split: The split that was audited, if one was named.
+        result: The audit's result.
 
     Returns:
         A sentence that says what was written.
@@ -62,7 +62,7 @@ def write_clean(path: Path, source: Source, split: str | None, result: Audit) ->
 
 
 def _format_of(source: Source) -> Format:
-    """That of its pictures or of its one file. A folder of data files is `OTHER`."""
+    """`PICTURES`, or the format of the source's single file, or else `OTHER`."""
     if all(part.is_pictures for part in source.parts):
         return Format.PICTURES
     if any(part.files[0].name != source.name or part.is_pictures for part in source.parts):

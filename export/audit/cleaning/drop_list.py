@@ -11,14 +11,14 @@ from ..results import Audit
 
 
 def write_drop_list(path: Path, source: Source, result: Audit) -> str:
-    """Write a CSV with a header, or else a name in each line. Returns a sentence that says so."""
+    """Write a CSV with a header, or one name per line. Returns a sentence for the user."""
     rows = rows_to_drop(result)
     pictures = [result.queries.files[row] for row in rows]
     labels = _label_files(source, result.queries.files, rows)
     if path.suffix.lower() == ".csv":
         columns = [["file", *pictures], ["label_file", *labels]][: 1 + any(labels)]
         text = as_csv([list(map(as_text_cell, cells)) for cells in zip(*columns, strict=True)])
-    else:  # A line break in a name must not make two names of it.
+    else:  # Escape line breaks, so that a name never spans two lines.
         names = (name for pair in zip(pictures, labels, strict=True) for name in pair if name)
         text = "".join(f"{printable(name)}\n" for name in dict.fromkeys(names))
     with replacing(path) as output:
@@ -29,9 +29,9 @@ def write_drop_list(path: Path, source: Source, result: Audit) -> str:
 
 
 def rows_to_drop(result: Audit) -> list[int]:
-    """The leaked rows, but for the files that a link among the references needs."""
+    """The leaked rows, except files that a symbolic link among the references points to."""
     leaked: list[int] = result.leaked.tolist()
-    if result.references is result.queries:  # There a file is always kept before its links.
+    if result.references is result.queries:  # Grouping already keeps a file before its links.
         return leaked
     needed = {target for _, target in find_link_targets(result.references, result.queries)}
     if spared := [result.queries.files[row] for row in leaked if row in needed]:
@@ -44,7 +44,7 @@ def rows_to_drop(result: Audit) -> list[int]:
 
 
 def _label_files(source: Source, pictures: list[str], rows: list[int]) -> list[str]:
-    """For each row, its label file; empty if it has none, or if a picture that stays shares it."""
+    """Each row's YOLO label file; empty if it has none, or if a kept picture shares it."""
     listed, dropped = set(map(Path, source.label_files)), set(rows)
     staying = {
         Path(name).with_suffix("") for row, name in enumerate(pictures) if row not in dropped

@@ -19,7 +19,7 @@ from .drop_list import rows_to_drop
 
 
 def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> None:
-    """Copy every key of the NPZ that `parts` are in. `kept` marks the rows of audited splits."""
+    """Copy every array of an NPZ. `kept` marks the rows to keep in each audited split."""
     with parts[0].files[0].open() as content, np.load(content) as archive:
         split_by_key = {
             file.place[-1].removesuffix(".npy"): part.split
@@ -51,21 +51,21 @@ def copy_npz(path: Path, parts: Sequence[Part], kept: Mapping[str, Array]) -> No
 
 
 def _with_originals(kept: Mapping[str, Array]) -> Mapping[str, Array]:
-    """A mask and its original stay or go together."""
+    """A mask and its original are kept or dropped together."""
     if ORIGINALS in kept and len(kept) == 2 and len({len(rows) for rows in kept.values()}) == 1:
         return dict.fromkeys(kept, np.logical_and(*kept.values()))
     return kept
 
 
 def _names_classes(key: str) -> bool:
-    """Such an array may be as long as a small set is, by chance."""
+    """Whether the key holds class names, which never lose rows even if their length fits."""
     return words_of(key)[-2:] in (["class", "names"], ["label", "names"], ["target", "names"])
 
 
 def _rows_to_keep(
     key: str, values: Array, split: str | None, kept: Mapping[str, Array]
 ) -> Array | None:
-    """Those of the array's own split; or, if it names none, of the only one with as many rows."""
+    """The rows to keep in an array, found by the split in its name or else by its length."""
     if split is not None and split in kept:
         choices = [kept[split]]
     else:
@@ -77,8 +77,8 @@ def _rows_to_keep(
     has_lost_rows = not all(rows.all() for rows in kept.values())
     if has_lost_rows and {*lengths, sum(lengths)} & set(values.shape):
         log.warning(
-            "%s is copied whole, and may no longer line up: its rows could not be placed. If it "
-            "goes with the images, name it for their split, with a row for each",
+            "%s is copied whole, and may no longer line up: its split is unclear. If it has a "
+            "row for each image, put the name of their split in its key",
             key,
         )
     elif values.size > 1:
@@ -140,7 +140,7 @@ def _arrays_of(
 
 
 def _save(path: Path, arrays: Iterable[tuple[str, Array]]) -> None:
-    """As `numpy.savez_compressed` does, but an array at a time, and under any key."""
+    """Like `numpy.savez_compressed`, but holds one array at a time and accepts any key."""
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for key, values in arrays:
             with archive.open(f"{key}.npy", "w", force_zip64=True) as entry:

@@ -14,7 +14,7 @@ from runtime.readers import File, Part
 
 
 def copy_table(path: Path, part: Part, is_kept: Array) -> None:
-    """Copy a table's lines as they are, but for those of the rows that are not kept."""
+    """Copy a text table line by line, leaving out the dropped rows."""
     assert part.row_lines
     dropped = set() if is_kept.all() else set(np.array(part.row_lines())[~is_kept].tolist())
     with replacing(path) as output:
@@ -31,7 +31,7 @@ def _lines_of(file: File) -> Iterator[str]:
         try:
             yield from iter(text.readline, "")
         finally:
-            text.detach()  # Standard input's copy stays open, to be read again.
+            text.detach()  # Leave the stream open: a copy of stdin may be read again.
 
 
 def copy_parquet(path: Path, file: File, is_kept: Array) -> None:

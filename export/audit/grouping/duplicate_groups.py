@@ -1,4 +1,4 @@
-"""Join the matches within one set into groups: an image to keep, and the copies of that image."""
+"""Cluster the matches within one set into groups: an image to keep, and its copies."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -16,11 +16,11 @@ from .keep_priority import sort_by_keep_priority
 
 ORIGINALS = "originals"  # The array that holds the whole image behind each row's mask.
 _IDENTITY = np.eye(3, dtype=np.float32)
-_CHAIN_SLACK = 0.01  # In score, beyond what the two steps of a chain lose.
+_CHAIN_SLACK = 0.01  # A two-link chain's ends may score this much below what its links imply.
 
 
 class _Link(NamedTuple):
-    """That the image in `row` is a copy of another, and the transform from it to the other."""
+    """An edge of the match graph: `row` copies another image, and `transform` maps it there."""
 
     row: int
     kind: Kind
@@ -30,7 +30,7 @@ class _Link(NamedTuple):
 
 
 def find_originals(images: ImageSet) -> Array:
-    """For each row of the split `originals`, the row that it belongs to; else `NO_MATCH`."""
+    """For each row of the split `originals`, the row of its own mask; elsewhere `NO_MATCH`."""
     owners = np.full(len(images), NO_MATCH)
     if ORIGINALS in images.names and len(images.names) == 2:
         number = images.names.index(ORIGINALS)
@@ -43,9 +43,10 @@ def find_originals(images: ImageSet) -> Array:
 def group_copies(
     images: ImageSet, altered: bool, radius: float | None, threads: int
 ) -> tuple[MatchTable, list[Array]]:
-    """The groups, each with the image to keep first, and the others' matches with that image.
+    """Each copy's match with the kept image of its group; and the groups, kept image first.
 
-    What is kept is searched again until it is clean, since copies can hide one another.
+    A search returns only a few matches per image, so it is repeated on the kept images until it
+    finds no more.
     """
     grouper = _Grouper(images, radius, threads)
     first = last = grouper.search(images, altered)
@@ -75,7 +76,7 @@ def group_copies(
 
 
 class _Grouper:
-    """Gathers the links that searches find, and sorts them into groups."""
+    """Collects the match graph, and clusters it greedily around the images to keep."""
 
     def __init__(self, images: ImageSet, radius: float | None, threads: int) -> None:
         self._images, self._radius, self._threads = images, radius, threads
@@ -84,7 +85,7 @@ class _Grouper:
         self._altered = Pairs.none()
 
     def search(self, images: ImageSet, altered: bool) -> MatchTable:
-        """Add the links among these images. Returns their matches, for those that do not count."""
+        """Add the links among these images. The returned table also has the uncounted matches."""
         matches = MatchTable(images, images, self._threads)
         matches.add_exact()
         matches.add_masked(is_left_out=self._owners != NO_MATCH)
@@ -92,14 +93,14 @@ class _Grouper:
         is_uncounted = (matches.kinds == Kind.NEAR) & ~matches.is_leak
         if altered or is_uncounted.any():
             rows = images.whole_rows
-            rows = rows[~matches.is_leak[rows]]  # An exact or near copy is in its source's group.
+            rows = rows[~matches.is_leak[rows]]  # Exact and near copies are already linked.
             found = find_altered(images, rows, images, rows, self._threads)
             earlier, later = np.sort([found.queries, found.references], axis=0)
             is_near = found.is_copy & is_uncounted[later] & (matches.rows[later] == earlier)
             matches.is_leak[later[is_near]] = True
             if altered:
                 self._add_altered(images, found.take(found.is_copy & ~is_near))
-                # Either image may have found the other, and a pair is listed once.
+                # A pair may be found from either side, but is listed once.
                 similar = found.take(~found.is_copy & (self._owners[later] != earlier))
                 matches.add_similar(similar.from_later_rows())
         for row in np.flatnonzero(matches.is_leak).tolist():
@@ -120,11 +121,11 @@ class _Grouper:
             self._links[link.row].setdefault(source, link._replace(row=source, transform=inverse))
 
     def has_link_among(self, is_kept: Array) -> bool:
-        """Whether one of the marked rows is known to copy another."""
+        """Whether any two of the marked rows are linked."""
         return any(is_kept[row] and is_kept[list(each)].any() for row, each in self._links.items())
 
     def group(self) -> dict[int, list[_Link]]:
-        """For each row that is kept in place of others, its links to them."""
+        """For each kept row that has copies, the links from them to it."""
         rows = np.array(sorted(self._links), np.int64)
         groups, placed = {}, set()
         for kept in sort_by_keep_priority(self._images, rows, self._altered).tolist():
@@ -151,7 +152,7 @@ class _Grouper:
         return groups
 
     def _direct_links(self, kept: int, chains: list[tuple[_Link, _Link]]) -> list[_Link]:
-        """Direct links to the kept image, for those chains of two links that have one."""
+        """Verify the far end of each two-link chain against the kept image, and link it if so."""
         links, doubtful, lowest_scores = [], [], []
         for first, second in chains:
             if second.kind == Kind.EXACT:

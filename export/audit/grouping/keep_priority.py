@@ -11,18 +11,18 @@ from ..images.image_set import ImageSet
 from ..images.pixel_ops import grey_of
 from ..images.symlinks import find_link_targets
 
-_CROPPED = 0.94  # Of the other's area.
+_CROPPED = 0.94  # An image that covers less than this share of its copy's area is a crop.
 _FAR_FEWER_PIXELS = 0.5
-_WELL_OUTSIDE = 1.08
-_PLAIN = 2  # A standard deviation, in levels.
+_WELL_OUTSIDE = 1.08  # In coordinates where an image spans −1 to 1.
+_PLAIN = 2  # The largest standard deviation of padding.
 
 
 def sort_by_keep_priority(images: ImageSet, rows: Array, copies: Pairs) -> Array:
-    """Some rows, with the one that is best to keep first.
+    """Sort rows so that the best to keep comes first.
 
-    A whole image comes before a mask, and one that is trained on before one that is not. Then the
-    one that holds most: uncropped, with most pixels, and not binarised. A file always comes before
-    the links to it, and stands in for them in `train`.
+    In order of importance: a whole image before a mask; a file before a symbolic link to it; a
+    training image before a held-out one; then uncropped, with most pixels, and not binarised. A
+    file counts as a training image if a link in `train` points to it.
     """
     is_held_out = np.array(["train" not in name for name in images.names])
     is_held_out = is_held_out[images.locate(np.arange(len(images)))[0]]
@@ -40,7 +40,10 @@ def sort_by_keep_priority(images: ImageSet, rows: Array, copies: Pairs) -> Array
 
 
 def _cropped_rows(images: ImageSet, copies: Pairs) -> Array:
-    """Those that show only part of a copy, unless that is a mere thumbnail or only adds padding."""
+    """The rows that lose to a copy on framing: a crop, or a version that only adds padding.
+
+    No image loses to a copy that has far fewer pixels.
+    """
     shares = np.abs(np.linalg.det(copies.transforms))
     cropped = []
     for one, other, transform, share in zip(
@@ -58,7 +61,7 @@ def _cropped_rows(images: ImageSet, copies: Pairs) -> Array:
 
 
 def _is_padding_beyond(levels: Array, transform: Array) -> bool:
-    """Whether an image has bars, and nothing else, where it reaches well beyond the other."""
+    """Whether an image has nothing but plain bars outside the area that the other one covers."""
     if not bar_depths(grey_of(levels[np.newaxis])).any():
         return False
     places = (transform @ grid(*levels.shape[:2]))[:2]

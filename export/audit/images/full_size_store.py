@@ -1,4 +1,4 @@
-"""Large images at full size, which are too many to hold in memory and are wanted for few pairs."""
+"""Keep large images out of memory, and load one when a pair needs comparing at full size."""
 
 import math
 import tempfile
@@ -14,11 +14,11 @@ from runtime.readers import File, blaming
 from ..loading.array_layouts import levels_of_picture
 from .pixel_ops import resize, shrunk_to
 
-LARGEST_COMPARED = 1024  # The longer side.
+LARGEST_COMPARED = 1024  # Pixels on the longer side.
 
 
 class FullSizeImages:
-    """A file on disk is decoded again. Any other image waits in a temporary file."""
+    """A picture on disk is decoded again when needed. Other images go to a temporary file."""
 
     def __init__(self) -> None:
         self._files: dict[int, File] = {}
@@ -29,7 +29,7 @@ class FullSizeImages:
         return row in self._files or row in self._spilled
 
     def add(self, row: int, levels: Array, file: File | None = None) -> None:
-        """Note one image, height×width×channels, and the picture that it was decoded from."""
+        """Register a height×width×channels image, and the file that it was decoded from."""
         if file and file.path:
             self._files[row] = file
             return

@@ -17,17 +17,17 @@ NO_LABEL = ""
 
 @dataclass(frozen=True)
 class ImageSet:
-    """The queries, or the references: named splits, end to end.
+    """The queries or the references: one or more named splits, concatenated.
 
     Attributes:
-        names: Of each split.
-        starts: The first row of each split.
-        labels: For each row, as text; `NO_LABEL` if it has none.
-        files: For each row, the name of its file; empty for an array in memory.
-        is_picture: For each row, whether that file holds it alone.
-        stacks: The images, by form. A picture that could not be read has a row but no image.
-        full_size: The images that the stacks hold only reduced, while the audit runs.
-        links: For each row whose file is a symbolic link, the real paths that it leads through.
+        names: Each split's name.
+        starts: Each split's first row.
+        labels: Each row's label as text, or `NO_LABEL`.
+        files: Each row's file name; empty for an array in memory.
+        is_picture: For each row, whether its file is a single picture, not an array or a table.
+        stacks: The images, grouped by shape. An unreadable picture has a row but no image.
+        full_size: The originals of the downscaled images. Open only while the audit runs.
+        links: For each row whose file is a symbolic link, the chain of paths that it follows.
     """
 
     names: list[str]
@@ -49,26 +49,26 @@ class ImageSet:
         return splits, rows - self.starts[splits]
 
     def rows_of(self, split: int) -> Array:
-        """All the rows of a split, which is given by its number."""
+        """The rows of the split with this index."""
         return np.arange(*np.r_[self.starts, len(self)][split : split + 2])
 
     def image(self, row: int) -> Array:
-        """One image's levels, height×width×channels. A large one comes reduced."""
+        """One image as height×width×channels bytes. A large image comes downscaled."""
         stacks, places = self._places
         return np.asarray(stacks[row].levels[places[row]])
 
     def at_full_size(self, row: int) -> Array:
-        """One image at its own size or as near to it as pairs are compared at."""
+        """One image at its original size, up to `LARGEST_COMPARED` pixels a side."""
         return self.full_size.load(row) if row in self.full_size else self.image(row)
 
     def only(self, is_kept: Array) -> "ImageSet":
-        """The same rows, with no image in those that are not marked."""
+        """A set with the same row numbers, but with images only in the marked rows."""
         stacks = {key: stack.take(is_kept[stack.rows]) for key, stack in self.stacks.items()}
         return replace(self, stacks={key: each for key, each in stacks.items() if len(each.rows)})
 
     @cached_property
     def _places(self) -> tuple[Array, Array]:
-        """Each row's stack, and its place there."""
+        """Each row's stack, and its index in that stack."""
         stacks, places = np.empty(len(self), object), np.zeros(len(self), np.int64)
         for stack in self.stacks.values():
             stacks[stack.rows], places[stack.rows] = stack, np.arange(len(stack.rows))

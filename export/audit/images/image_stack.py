@@ -12,22 +12,22 @@ from runtime.contract import Array
 from .mask_detection import find_masks
 from .pixel_ops import has_two_levels, in_chunks, resize
 
-LARGEST_SIDE = 128  # An image of more pixels than this square is reduced as it is read.
+LARGEST_SIDE = 128  # An image with more pixels than this square is downscaled as it is read.
 _DOWNSCALED_SIDE = 64
 
-# Height, width and channels; and whether the images were reduced to that from larger ones.
+# Height, width and channels; and whether the images were downscaled to that shape.
 StackKey = tuple[tuple[int, ...], bool]
 
 
 @dataclass(frozen=True)
 class ImageStack:
-    """Those images of a set that have one form.
+    """The images of a set that have the same shape.
 
     Attributes:
         rows: Their rows in the set.
-        levels: N×height×width×channels, in bytes.
-        sizes: N×2: each one's height and width as stored.
-        digests: For reduced images, a hash of each one's pixels as stored.
+        levels: Their pixel values from 0 to 255, as N×height×width×channels bytes.
+        sizes: N×2: each image's original height and width.
+        digests: For downscaled images, the SHA-256 of each one's original pixels.
     """
 
     rows: Array
@@ -37,7 +37,7 @@ class ImageStack:
 
     @classmethod
     def join(cls, stacks: Sequence["ImageStack"]) -> "ImageStack":
-        """Stacks of one form, end to end."""
+        """Concatenate stacks that have the same key."""
         digests = [stack.digests for stack in stacks if stack.digests is not None]
         return cls(
             np.concatenate([stack.rows for stack in stacks]),
@@ -61,12 +61,12 @@ class ImageStack:
 
     @property
     def flat(self) -> Array:
-        """The levels, with each image in one row."""
+        """The images as flat vectors."""
         return self.levels.reshape(len(self.levels), -1)
 
     @property
     def exact_keys(self) -> Array:
-        """A row for each image, which only its exact copies share."""
+        """Bytes for each image that only its exact copies share: its pixels or its digest."""
         return self.flat if self.digests is None else self.digests
 
     @cached_property
@@ -97,7 +97,7 @@ class ImageStack:
 
 
 def as_stacks(levels: Array, first_row: int) -> Iterator[ImageStack]:
-    """Sort images as read by their form. One whose channels are equal is grey."""
+    """Split a batch into a grey stack and a colour one. RGB with equal channels counts as grey."""
     rows = np.arange(first_row, first_row + len(levels))
     if levels.shape[3] == 1:
         yield _downscaled_if_large(rows, levels)

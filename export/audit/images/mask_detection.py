@@ -1,4 +1,4 @@
-"""Tell masks from whole images."""
+"""Tell masks, which show only a few pixels of an image, from whole images."""
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from runtime.strokes import WHOLE_CONTACT
 
 from .pixel_ops import in_chunks
 
-NOISE_LEVEL = 32
-_ALWAYS_SPARSE = 30  # No MNIST digit has so few pixels.
+NOISE_LEVEL = 32  # Values up to this may be JPEG noise.
+_ALWAYS_SPARSE = 30  # Non-zero pixels, at 28×28. No MNIST digit has so few.
 _NEVER_SPARSE = 100
 
 
 def find_masks(levels: Array) -> Array:
-    """For each image, whether it shows few pixels, or a few more that form no strokes."""
+    """Whether each image has very few non-zero pixels, or somewhat more that form no strokes."""
     area = levels.shape[1] * levels.shape[2]
     lit = (_is_lit(chunk).reshape(-1, area) for chunk in in_chunks(levels))
     counts = np.concatenate([count_by_row(chunk) for chunk in lit])
@@ -28,7 +28,8 @@ def find_masks(levels: Array) -> Array:
     peaks = images.max(axis=(1, 2, 3), keepdims=True)
     is_binary &= ((images == 0) | (images == peaks)).all(axis=(1, 2, 3))
 
-    # A thin binarised stroke fits any thick one, and a nearly black photo fits any dark one.
+    # A thin binary stroke would fit inside any thick one, and a nearly black photo would fit any
+    # dark one. So they count as masks only if at least half of the images do.
     is_sparse = ~has_strokes | ((counts <= _ALWAYS_SPARSE * smallness) & ~is_binary)
     if is_sparse.sum() < len(levels) / 2:
         is_sparse &= ~is_binary & (peaks.reshape(-1) > NOISE_LEVEL)
@@ -41,7 +42,7 @@ def _is_lit(levels: Array) -> Array:
 
 
 def _contacts(levels: Array) -> Array:
-    """How many pairs of lit pixels each image has, side by side or stacked."""
+    """How many pairs of non-zero pixels are adjacent in each image, across or down."""
     lit = _is_lit(levels)
     beside, stacked = lit[:, :, 1:] & lit[:, :, :-1], lit[:, 1:] & lit[:, :-1]
     return np.asarray(beside.sum(axis=(1, 2)) + stacked.sum(axis=(1, 2)))

@@ -7,7 +7,7 @@ import numpy as np
 from runtime.contract import Array
 from runtime.errors import needs_extra
 
-_LUMA = np.array([19595, 38470, 7471], np.float32) / 2**16  # Pillow's, for the same greys.
+_LUMA = np.array([19595, 38470, 7471], np.float32) / 2**16  # Pillow's RGB-to-grey weights.
 _VALUES_AT_ONCE = 2**19
 
 
@@ -17,7 +17,7 @@ def identity_transforms(count: int) -> Array:
 
 
 def thumbnails_of(levels: Array, side: int) -> Array:
-    """Images of one form in grey, resized to a square."""
+    """A batch of images in grey, resized to side×side."""
     grey = levels @ _LUMA if levels.shape[3] == 3 else levels[..., 0].astype(np.float32)
     height, width = grey.shape[1:]
     if (height, width) != (side, side):
@@ -26,7 +26,7 @@ def thumbnails_of(levels: Array, side: int) -> Array:
 
 
 def grey_of(levels: Array) -> Array:
-    """Images of one form in grey, at their own size."""
+    """An image or a batch in grey, without its channel axis."""
     if levels.shape[-1] == 1:
         return levels[..., 0]
     return np.asarray((levels @ _LUMA + 0.5).astype(np.uint8))
@@ -40,7 +40,7 @@ def has_two_levels(images: Array) -> Array:
 
 
 def resize_matrix(length: int, new_length: int, method: str = "BICUBIC") -> Array:
-    """The matrix that resizes an image along one axis, by one of Pillow's methods."""
+    """The matrix that resizes an image along one axis, with one of Pillow's filters."""
     with needs_extra("cli"):
         from PIL import Image
 
@@ -49,13 +49,13 @@ def resize_matrix(length: int, new_length: int, method: str = "BICUBIC") -> Arra
 
 
 def in_chunks(images: Array) -> list[Array]:
-    """Runs of images that are small enough to work on as floats."""
+    """Split a batch into chunks that are small enough to convert to floats."""
     step = _VALUES_AT_ONCE // max(math.prod(images.shape[1:]), 1) + 1
     return [images[start : start + step] for start in range(0, max(len(images), 1), step)]
 
 
 def resize(image: Array, shape: tuple[int, ...]) -> Array:
-    """One image, with or without an axis of channels, at another height and width."""
+    """Resize one image, with or without a channel axis, to this height and width."""
     if image.shape[:2] == shape:
         return image
     if image.shape[2:] == (1,):
@@ -67,6 +67,6 @@ def resize(image: Array, shape: tuple[int, ...]) -> Array:
 
 
 def shrunk_to(shape: tuple[int, ...], longest: int) -> tuple[int, ...]:
-    """A shape of the same proportions, with no side over `longest`."""
+    """A shape with the same aspect ratio, and no side over `longest`."""
     factor = min(longest / max(shape), 1)
     return tuple(max(round(side * factor), 1) for side in shape)

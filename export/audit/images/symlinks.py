@@ -1,4 +1,4 @@
-"""Pictures that are symbolic links, which dropping another file would break."""
+"""Resolve pictures that are symbolic links, so that cleaning never breaks a link."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from .image_set import ImageSet
 
 
 def follow_link(path: str) -> list[str]:
-    """Every entry that a link leads through, to the real file. Empty for any other path."""
+    """The chain of paths from a link to its real file. Empty if the path is not a link."""
     if not Path(path).is_symlink():
         return []
     entries = [_entry_of(Path(path))]
@@ -18,7 +18,7 @@ def follow_link(path: str) -> list[str]:
 
 
 def find_link_targets(links: ImageSet, targets: ImageSet) -> list[tuple[int, int]]:
-    """Each row of `links` that is a link, with each row of `targets` that it leads through."""
+    """Pairs of rows: a link in `links`, and a file in `targets` that is on its chain."""
     if not links.links:
         return []
     pictures = np.flatnonzero(targets.is_picture).tolist()
@@ -29,5 +29,5 @@ def find_link_targets(links: ImageSet, targets: ImageSet) -> list[tuple[int, int
 
 
 def _entry_of(path: Path) -> Path:
-    """The one name of a folder's entry, which may itself be a link."""
+    """The canonical path, without following the last component if that is a link."""
     return path.parent.resolve() / path.name

@@ -1,4 +1,4 @@
-"""Arrays and pictures of any layout as levels: N×height×width×channels, from 0 to 255."""
+"""Convert arrays and pictures of any layout to *levels*: N×height×width×channels bytes."""
 
 import math
 
@@ -16,10 +16,10 @@ _SAMPLE = 100
 
 
 def levels_of_array(images: Array, scale: int | None) -> Array:
-    """The levels of some images, grey or RGB. Without `scale`, each one's own peak gives its range.
+    """Convert a batch to grey or RGB bytes. Without `scale`, each image's range is inferred.
 
     Raises:
-        InputError: They have no image's shape, or values in neither range.
+        InputError: The shape is not that of images, or the values are not in 0–1 or 0–255.
     """
     return _without_alpha(to_levels(_channels_last(images), scale))
 
@@ -31,7 +31,7 @@ def levels_of_picture(file: File) -> Array:
 
 def _channels_last(images: Array) -> Array:
     shape = images.shape[1:]
-    if len(shape) == 1:  # A flat row is a square, grey or in colour.
+    if len(shape) == 1:  # A flat vector must be a square image, grey or RGB.
         if (side := math.isqrt(shape[0])) and side * side == shape[0]:
             return images.reshape(-1, side, side, 1)
         if (side := math.isqrt(shape[0] // 3)) and 3 * side * side == shape[0]:
@@ -46,12 +46,12 @@ def _channels_last(images: Array) -> Array:
     size = "×".join(map(str, shape)) or "one number"
     raise InputError(
         f"the images have the wrong shape, {size}: each must be height×width, with up to four "
-        "channels before or after, or a square in one row"
+        "channels before or after, or a flattened square"
     )
 
 
 def _unflatten_colours(rows: Array, side: int) -> Array:
-    """CIFAR's own files hold three planes, and numpy flattens pixel by pixel. Photos are smooth."""
+    """Flat RGB may be planar, as in CIFAR's files, or interleaved. Take the smoother reading."""
     layouts = rows.reshape(-1, 3, side, side).transpose(0, 2, 3, 1), rows.reshape(-1, side, side, 3)
 
     def roughness(images: Array) -> float:
@@ -62,7 +62,7 @@ def _unflatten_colours(rows: Array, side: int) -> Array:
 
 
 def _without_alpha(levels: Array) -> Array:
-    """Lay a transparent image on white if it is dark, and else on black, so that it shows."""
+    """Composite dark images on white and light ones on black, so that their content shows."""
     if levels.shape[3] in (1, 3):
         return levels
     colours, alpha = levels[..., :-1], levels[..., -1:]

@@ -1,4 +1,4 @@
-"""Gather runs of arrays and pictures into an `ImageSet`."""
+"""Build an `ImageSet` from batches of arrays and pictures."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _UNLABELLED = ("-1", "nan", "None")
 
 
 class ImageSetBuilder:
-    """Takes splits in turn, and notes in `unread` each picture that it cannot decode."""
+    """Collects one split after another. Pictures that fail to decode are listed in `unread`."""
 
     def __init__(self, scale: int | None, threads: int) -> None:
         self.unread: list[Unread] = []
@@ -126,13 +126,13 @@ class ImageSetBuilder:
             return NO_LABEL
 
     def _warn_of_labels(self, error: InputError) -> None:
-        """An audit needs no labels, so it goes on without those that are in doubt."""
+        """Labels are optional in an audit, so an unclear one gives a single warning."""
         if not self._has_warned:
             log.warning("%s. Such files are audited without a label", error)
         self._has_warned = True
 
     def finish(self, names: Sequence[str]) -> ImageSet:
-        """All that was added, with a name for each split."""
+        """The set of everything added, with these names for its splits."""
         stacks = {key: ImageStack.join(self._stacks.pop(key)) for key in list(self._stacks)}
         starts, labels = np.array(self._starts), np.array(self._labels, object)
         return ImageSet(
@@ -148,10 +148,10 @@ class ImageSetBuilder:
 
 
 def _as_text(labels: Array) -> list[str]:
-    """Labels of any kind, such that 7, 7.0, a folder named 7 and a one-hot 7 are alike."""
+    """Labels as text, so that 7, 7.0, a folder named 7 and a one-hot 7 all become "7"."""
     try:
         values = one_for_each_row(labels).tolist()
-    except InputError:  # Several for each image.
+    except InputError:  # Multi-label rows.
         return [" ".join(map(_text_of, row)) for row in labels.reshape(len(labels), -1).tolist()]
     if labels.dtype.kind == "O":
         values = list(map(_text_of, values))

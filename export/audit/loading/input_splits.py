@@ -1,4 +1,4 @@
-"""Read the queries and the references, and account for whatever is left unread."""
+"""Read the splits of the queries and the references, and list whatever was left unread."""
 
 import os
 from collections import Counter
@@ -30,7 +30,7 @@ from .image_set_builder import ImageSetBuilder
 
 @contextmanager
 def opened(data: Data) -> Iterator[Any]:
-    """A path as a `Source`. Anything else stays as it is."""
+    """Open a path as a `Source`. Any other input passes through unchanged."""
     if not is_path(data):
         yield data
         return
@@ -40,9 +40,10 @@ def opened(data: Data) -> Iterator[Any]:
 
 
 def choose_parts(source: Source, split: str | None) -> list[Part]:
-    """The parts of one split; by default, all but the arrays that only come with the images."""
+    """The parts of the named split. By default, all but side arrays such as `originals`."""
     if split is not None:
-        return Source(source.name, source.parts, []).choose(split)  # The report names the rest.
+        # The audit lists unread files itself.
+        return Source(source.name, source.parts, []).choose(split)
     parts = [part for part in source.parts if not part.is_aside]
     if len({part.split for part in parts}) > 1:
         raise InputError(
@@ -55,7 +56,7 @@ def choose_parts(source: Source, split: str | None) -> list[Part]:
 def read_query(
     query: Data, split: str | None, scale: int | None, threads: int
 ) -> tuple[ImageSet, list[Unread]]:
-    """One split of something `opened`, and what else it holds that no split has."""
+    """Read one split of an `opened` input. Also returns what could not be read."""
     builder = ImageSetBuilder(scale, threads)
     if not isinstance(query, Source):
         name = _add_arrays(builder, query, "query", split)
@@ -67,7 +68,7 @@ def read_query(
 def read_set(
     data: Data, split: str | None, scale: int | None, threads: int
 ) -> tuple[ImageSet, list[Unread]]:
-    """Every split of something `opened`, unless one is named, and what else it holds."""
+    """Read every split of an `opened` input, or the named one. Also returns what is unread."""
     if split is not None or not isinstance(data, Source | Mapping):
         return read_query(data, split, scale, threads)
     return read_references(data, None, scale, threads)
@@ -76,7 +77,7 @@ def read_set(
 def read_references(
     against: Any, only_split: str | None, scale: int | None, threads: int
 ) -> tuple[ImageSet, list[Unread]]:
-    """Every split of every reference, and what else they hold."""
+    """Read every split of every reference. Also returns what could not be read."""
     builder = ImageSetBuilder(scale, threads)
     found: list[tuple[str, str]] = []
     for name, reference in _by_name(against):
@@ -102,7 +103,7 @@ def _by_name(against: Any) -> Iterator[tuple[str, Data]]:
     if isinstance(against, Mapping):
         yield from ((str(name), reference) for name, reference in against.items())
         return
-    # A picture is no set: each of its rows would be read as an image.
+    # A list of PIL images is one set. Taken as a list of sets, each pixel row would be an image.
     are_sets = isinstance(against, list) and not any(hasattr(each, "getbands") for each in against)
     for number, reference in enumerate(against if are_sets else [against]):
         if isinstance(reference, Source):
@@ -112,13 +113,13 @@ def _by_name(against: Any) -> Iterator[tuple[str, Data]]:
 
 
 def _name_splits(found: Sequence[tuple[str, str]]) -> list[str]:
-    """A split goes by its own name, unless another reference has one of that name."""
+    """Name each split, adding its reference's name if two references share a split name."""
     uses = Counter(split for _, split in found)
     names: dict[str, None] = {}
     for name, split in found:
         if split:
             name = split if uses[split] == 1 else f"{name}:{split}"
-        while name in names:  # No reference may hide another.
+        while name in names:  # Names must be unique.
             name += "'"
         names[name] = None
     return list(names)
@@ -134,9 +135,9 @@ def _add_split(builder: ImageSetBuilder, source: Source, parts: Sequence[Part]) 
 
 
 def _add_arrays(builder: ImageSetBuilder, data: Data, name: str, split: str | None) -> str:
-    """Add images that are in memory as a split. Returns the name that they go by."""
+    """Add in-memory images as one split, and return its name."""
     if split is not None:
-        raise InputError(f"{name} is no file, so it has no split named {split}")
+        raise InputError(f"{name} is not a file, so it has no split named {split}")
     if isinstance(data, Examples):
         name, data = data.source or name, (data.images, data.labels)
     images, labels = data if _is_labelled(data) else (data, None)
@@ -163,7 +164,7 @@ def _is_labelled(data: Data) -> bool:
 
 
 def _as_runs(images: Any) -> list[Array]:
-    """Batches of one shape each: an array is one, and so is each array or picture in a list."""
+    """Batches of one shape each: a whole array, or each image of a list on its own."""
     if (
         isinstance(images, list | tuple)
         and images
@@ -176,7 +177,7 @@ def _as_runs(images: Any) -> list[Array]:
 
 
 def _as_array(images: Any) -> Array:
-    if hasattr(images, "detach"):  # A tensor, perhaps of a type that numpy lacks.
+    if hasattr(images, "detach"):  # A torch tensor, whose dtype numpy may lack.
         images = images.detach().cpu().float()
     array = np.asarray(np.ma.filled(images, 0))
     if array.dtype.kind not in "buifO":
@@ -185,7 +186,7 @@ def _as_array(images: Any) -> Array:
 
 
 def _refuse_if_ambiguous(source: Data) -> None:
-    """Elsewhere the one in the current folder is meant. Here that could pass a leak as clean."""
+    """Other commands prefer a local `mnist`. Here a wrong guess could report a leak as clean."""
     if not (isinstance(source, str) and source == MNIST_WORD and os.path.lexists(source)):
         return
     if os.path.realpath(source) != os.path.realpath(os.environ.get(SOURCE_VARIABLE, "/")):

@@ -1,4 +1,4 @@
-"""Trace masks to the whole images that hold every one of their pixels."""
+"""An inverted index that finds the whole images that contain all of a mask's pixels."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from runtime.contract import Array
 
+# Mask rows, and the rows of images that they fit.
 PairBatches = Iterator[
     tuple[Array, Array]
 ]  # Batches of masks' rows, and the rows of images they fit.
@@ -13,11 +14,11 @@ PairBatches = Iterator[
 _LEVELS = 256
 _MASKS_AT_ONCE = 8192
 _PAIRS_AT_ONCE = 1_000_000
-_COMMON = 1 / 256  # For a level that this share of the images has, bits beat a list of rows.
+_COMMON = 1 / 256  # For a key in over this share of the images, a bitset beats a list of rows.
 
 
 class MaskIndex:
-    """For each key, which is a pixel at one level, the whole images that have it."""
+    """Maps each key, which is a pixel position and its value, to the images that have it."""
 
     def __init__(self, images: Array) -> None:
         self.images = images
@@ -40,7 +41,7 @@ class MaskIndex:
                     yield start + rows[mask_rows], image_rows
 
     def _keys(self, masks: Array) -> Array:
-        """A row for each mask, with its rarest key first. A short row repeats its last."""
+        """Each mask's keys, rarest first, padded by repeating the last."""
         owners, pixels = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
         keys = pixels * _LEVELS + masks[owners, pixels]
         keys = keys[np.lexsort((self._counts[keys], owners))]
@@ -64,7 +65,7 @@ class MaskIndex:
             yield mask_rows, image_rows
 
     def _by_bits(self, keys: Array) -> PairBatches:
-        """For masks with no rare key, such as those of 0 and 1: rule out 64 images at a time."""
+        """For masks with no rare key, such as binary ones: intersect the keys' bitsets."""
         used, numbers = np.unique(keys, return_inverse=True)
         numbers = numbers.reshape(keys.shape)
         bits = np.stack([self._as_bits(key) for key in used])

@@ -1,4 +1,4 @@
-"""Masked matches, whether the masks are the queries or the references."""
+"""Match masks with whole images, whichever side the masks are on."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from .significance_test import ChanceEstimate, chances_for_masks, chances_for_wh
 
 @dataclass(frozen=True)
 class MaskedMatches:
-    """For each query: a reference that fits, whether others do, and whether it is beyond chance."""
+    """Per query: a reference that fits, whether several do, and whether that is significant."""
 
     rows: Array
     ambiguous: Array
@@ -24,12 +24,13 @@ class MaskedMatches:
 def find_masked(
     queries: Array, references: Array, splits: Array, *, queries_are_masks: bool
 ) -> MaskedMatches:
-    """Match masks with whole images, each in one row. `splits` has each reference's split."""
-    # Copies of a query are one trial of chance, not several.
+    """Match flat masks with flat whole images. `splits` gives each reference's split."""
+    # Duplicate queries are not independent trials, so each counts once.
     distinct, copy_of = np.unique(first_copies(queries, queries), return_inverse=True)
     queries = queries[distinct]
     if queries_are_masks:
-        # A decoy would fit its source's copies, and pass that off as chance.
+        # Drop duplicate references, or a decoy that fits a copy of its source would count as
+        # chance.
         sources = distinct_rows(references)
         index = MaskIndex(references if len(sources) == len(references) else references[sources])
         pairs = ((masks, sources[images]) for masks, images in index.fits(queries))
@@ -39,7 +40,7 @@ def find_masked(
         pairs = ((images, masks) for masks, images in index.fits(references))
         chances = chances_for_whole_images(references, index)
     rows, fit_counts = _choose_fits(pairs, len(queries), splits)
-    # Several masks of one whole query are so many proofs, not rival sources.
+    # A whole query that several masks fit is not ambiguous: each is more evidence.
     ambiguous = (fit_counts > 1) & queries_are_masks
     beyond_chance = _beyond_chance(fit_counts > 0, chances)
     return MaskedMatches(
@@ -48,7 +49,7 @@ def find_masked(
 
 
 def _choose_fits(pairs: PairBatches, query_count: int, splits: Array) -> tuple[Array, Array]:
-    """For each query, its first fit in the split that most queries fit in, and how many it has."""
+    """Each query's first fit, preferring the split with most matches; and its number of fits."""
     fit_counts, split_count = np.zeros(query_count, np.int64), int(splits.max()) + 1
     kept = [np.empty((2, 0), np.int64)]
     for queries, rows in pairs:

@@ -1,6 +1,7 @@
-"""How many masked matches honest data would give, and whether there are clearly more.
+"""A binomial test of whether there are more masked matches than chance would give.
 
-A decoy mask that fits any image but its own source does so by chance.
+The chance rate is estimated with decoy masks: a decoy that fits any image other than its own source
+does so by chance.
 """
 
 from collections.abc import Iterator
@@ -14,21 +15,21 @@ from runtime.errors import needs_extra
 from .decoy_masks import DecoySampler
 from .mask_index import MaskIndex, PairBatches
 
-# A mask's brightness is the last of these levels that all its pixels are above, counted from 0.
-# Decoys stand in for masks of their own brightness, since saturated ones fit by chance most often.
+# Masks are binned by their dimmest pixel, with these bin edges. The chance rate is estimated per
+# bin, since saturated masks fit by chance most often.
 _FLOORS = np.array([0, 127, 249, 254])
 _BRIGHTNESSES = len(_FLOORS)
 _GREY_BRIGHTNESSES = 2
 _DECOYS_PER_MASK = 3
 _FEWEST_DECOYS, _MOST_DECOYS = 10_000, 40_000
 _VALUES_AT_ONCE = 8_000_000
-_DOMAIN_SHIFT_ODDS = 1.3  # How much higher the odds may be for honest data from another population.
+_DOMAIN_SHIFT_ODDS = 1.3  # Data from other writers may match by chance with odds this much higher.
 _SIGNIFICANCE = 1e-3
 
 
 @dataclass(frozen=True)
 class ChanceEstimate:
-    """Of the queries that `among` marks, `expected` would match by chance."""
+    """Of the queries marked in `among`, `expected` would match by chance."""
 
     among: Array
     expected: float
@@ -48,9 +49,9 @@ class ChanceEstimate:
 
 
 def chances_for_masks(masks: Array, index: MaskIndex) -> list[ChanceEstimate]:
-    """When the queries are the masks: for them all, and for those with a grey pixel.
+    """Two estimates for query masks: over all of them, and over those with a grey pixel.
 
-    Those seldom fit by chance, so a small leak shows among them that the rest would hide.
+    Masks with a grey pixel seldom fit by chance, so a small leak is easier to detect among them.
     """
     count = int(np.clip(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS, _MOST_DECOYS))
     drawn, fitted = np.zeros(_BRIGHTNESSES), np.zeros(_BRIGHTNESSES)
@@ -71,22 +72,22 @@ def chances_for_masks(masks: Array, index: MaskIndex) -> list[ChanceEstimate]:
 
 
 def chances_for_whole_images(masks: Array, index: MaskIndex) -> list[ChanceEstimate]:
-    """When the queries are whole: how many are fitted by some unrelated mask."""
+    """The estimate for whole queries: how many some unrelated mask would fit."""
     count = max(_DECOYS_PER_MASK * len(masks), _FEWEST_DECOYS)
     drawn, fitted = np.zeros(_BRIGHTNESSES), np.zeros((len(index.images), _BRIGHTNESSES))
     for brightnesses, pairs in _decoy_fits(masks, index, count):
         np.add.at(drawn, brightnesses, 1)
         for decoy_rows, image_rows in pairs:
             np.add.at(fitted, (image_rows, brightnesses[decoy_rows]), 1)
-    # The odds that a set of decoys as large as the real one holds none of those that fit.
+    # For each image, the probability that no mask fits it, in a set as large as the real one.
     weights = _masks_per_decoy(masks, drawn)
     spared = ((1 - weights.clip(max=1)) ** fitted).prod(axis=1)
     return [ChanceEstimate(np.ones(len(spared), bool), float((1 - spared).sum()), weights.max())]
 
 
 def _decoy_fits(masks: Array, index: MaskIndex, count: int) -> Iterator[tuple[Array, PairBatches]]:
-    """Batches of decoys: their brightnesses, and their chance fits."""
-    # One floor for all, as a masking rule has: saturated decoys then come from thick strokes too.
+    """Batches of decoys: their brightness bins, and the unrelated images that they fit."""
+    # Masking uses one threshold for all images, so the decoys do too.
     sampler = DecoySampler(index.images, int(_FLOORS[_brightnesses(masks).min()]))
     step = _VALUES_AT_ONCE // masks.shape[1]
     for start in range(0, count, step):

@@ -1,7 +1,7 @@
-"""Doubt exact and near matches where honest images would give as many.
+"""Decide whether exact and near matches could be coincidences.
 
-Some images hold so little that unrelated ones come out the same: masks of two pixels, binarised
-1s, or digits shrunk to 8×8.
+Some images hold so little information that unrelated ones come out the same: masks of two pixels,
+binarised 1s, or digits shrunk to 8×8.
 """
 
 import math
@@ -15,23 +15,23 @@ from ..images.pixel_ops import in_chunks
 from .hash_join import NO_MATCH
 from .nearest_neighbours import NeighbourIndex
 
-FEWEST_MATCHES = 3  # Fewer can be luck even where nothing else comes close.
-_MATCHES_PER_NEAR_MISS = 2  # Among honest binarised 1s, there is under half a match for each.
+FEWEST_MATCHES = 3  # Fewer matches can be luck, even if nothing else comes close.
+_MATCHES_PER_NEAR_MISS = 2  # Unrelated binarised 1s give under 0.5.
 _NEAR_MISS_PIXELS = 2
-_LIKENESS_IN_A_MASK = 3  # How much likelier each further pixel is for lying on the same stroke.
+_LIKENESS_IN_A_MASK = 3  # A mask's pixels lie on one stroke, so each is this much likelier.
 _SIGNIFICANCE = 1e-3
 
 
 def near_misses_explain(near_misses: int, matches: int) -> bool:
     """Whether the matches may be only the closest of many lookalikes.
 
-    Honest images miss narrowly far more often than they match. Copies do not.
+    Unrelated images give far more near misses than matches. Real copies do not.
     """
     return near_misses > 0 and matches < max(_MATCHES_PER_NEAR_MISS * near_misses, FEWEST_MATCHES)
 
 
 def binary_matches_may_be_chance(matched: Array, others: Array, references: Array) -> bool:
-    """For binary queries, each in a row: those with an exact copy, and the others."""
+    """Apply `near_misses_explain` to flat binary queries: `matched` have a copy, `others` none."""
     limit = _NEAR_MISS_PIXELS * int(matched.max()) ** 2
     near_misses = 0
     if len(others):
@@ -45,7 +45,7 @@ def binary_matches_may_be_chance(matched: Array, others: Array, references: Arra
 
 
 def masks_alike_by_chance(queries: Array, references: Array, is_matched: Array) -> Array:
-    """For query masks, each in a row: whether its exact copy among these masks may be chance."""
+    """For each flat query mask, whether its exact copy among the references may be chance."""
     copies_expected = len(references) * _chances_of_drawing(queries, references)
     is_doubtful = copies_expected * len(queries) > _SIGNIFICANCE
     expected = copies_expected[is_doubtful].clip(max=1).sum()
@@ -55,7 +55,7 @@ def masks_alike_by_chance(queries: Array, references: Array, is_matched: Array) 
 
 
 def _chances_of_drawing(masks: Array, others: Array) -> Array:
-    """Roughly, and on the high side: how likely a mask like these is to be each of `masks`."""
+    """A generous estimate of each mask's probability, from pixel and value frequencies."""
     owners, pixels = np.nonzero(masks)
     levels = masks[owners, pixels]
     pixel_counts = np.count_nonzero(masks, axis=0) + np.count_nonzero(others, axis=0) + 0.5

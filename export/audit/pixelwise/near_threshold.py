@@ -1,4 +1,4 @@
-"""How far a near copy may be from its source."""
+"""The distance threshold for a near copy."""
 
 import numpy as np
 
@@ -8,17 +8,17 @@ from ..images.mask_detection import NOISE_LEVEL
 from ..images.pixel_ops import in_chunks
 from .nearest_neighbours import ANY_DISTANCE
 
-# For 28×28, where ±3 levels of noise move an image 84 at most, and MNIST test is 211 from train.
+# At 28×28, noise of ±3 moves an image by at most 84. MNIST's closest test–train pair is 211 apart.
 NEAR_RADIUS = 120.0
-NEAR_MISS = 1.5  # Times the distance of a near copy.
+NEAR_MISS = 1.5  # A near miss is within this multiple of the threshold.
 _SHARE_OF_NORM = 0.15
-_FEWEST_INKED = 6  # With fewer, unrelated masks land on the same pixels.
+_FEWEST_INKED = 6  # With fewer bright values, unrelated masks can land on the same pixels.
 
 
 def near_limits(levels: Array, radius: float | None) -> Array:
-    """For each image, a squared distance: the radius, or less if the image has little in it.
+    """Each image's threshold, as a squared distance: the radius, or less if it has low energy.
 
-    The default radius allows as much noise in each value, whatever the size.
+    The default radius grows with the image's size, to allow the same noise per value.
     """
     usual = NEAR_RADIUS * (np.prod(levels.shape[1:]) / PIXELS) ** 0.5
     radius = min(usual if radius is None else radius, ANY_DISTANCE**0.5)
@@ -28,16 +28,16 @@ def near_limits(levels: Array, radius: float | None) -> Array:
 
 
 def are_near(one: Array, other: Array, radius: float | None) -> bool:
-    """Whether one image is within its limit of another."""
+    """Whether `other` is within the threshold of `one`."""
     if one.shape != other.shape:
         return False
     return bool(((one.astype(np.int64) - other) ** 2).sum() <= near_limits(one[np.newaxis], radius))
 
 
 def _energy(levels: Array) -> Array:
-    """The sum of each image's squared levels, or of the steps between them, whichever is less.
+    """The squared norm of each image or of its gradient, whichever is smaller.
 
-    The first is small for a dark image, and the second for a flat or a smooth one.
+    The first is small for a dark image, and the second for a flat or smooth one.
     """
     values = levels.astype(np.float32)
     gradients = _sum_of_squares(np.diff(values, axis=1)) + _sum_of_squares(np.diff(values, axis=2))

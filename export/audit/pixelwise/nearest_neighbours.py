@@ -1,8 +1,8 @@
-"""Exact nearest neighbours, with most pairs ruled out by cheap lower bounds.
+"""Exact nearest-neighbour search, with a k-d tree on the leading PCA components.
 
-The references are split into a tree along their principal components. A query skips a branch if
-its bounding box is too far, and a leaf if all its members are too far in those components alone.
-Only what is left is compared pixel by pixel.
+Distance in those components is a lower bound on the true distance. A query skips any branch whose
+bounding box is too far by that bound, and then any leaf whose members all are. Only the rest are
+compared pixel by pixel.
 """
 
 from dataclasses import dataclass
@@ -15,23 +15,23 @@ from runtime.threads import for_each
 from ..images.pixel_ops import in_chunks
 from .hash_join import NO_MATCH
 
-ANY_DISTANCE = 2**40  # Squared, and farther than any two images are.
+ANY_DISTANCE = 2**40  # A squared distance that no two images reach.
 _COMPONENTS = 64
-_SPARE_COMPONENTS = 16  # Iterating with a few more makes the rest converge sooner.
+_SPARE_COMPONENTS = 16  # Oversampling, so that subspace iteration converges sooner.
 _BOX_COMPONENTS = 16
 _LEAF_SIZE = 256
 _FIRST_LEAVES = 4
-_BASIS_SAMPLE = 3000 * PIXELS  # In values.
+_BASIS_SAMPLE = 3000 * PIXELS  # How many pixel values the PCA is fitted on.
 _QUERY_BLOCK = 10_000
 _TILE = 512
-_SLACK = 2.5  # In a squared distance, for each value: more than float32 can lose in a bound.
-_EXACT_IN_FLOAT32 = 1024  # Centred on 128, a sum of so many products is an integer up to 2²⁴.
+_SLACK = 2.5  # Added to a squared distance for each pixel value, to cover float32's rounding.
+_EXACT_IN_FLOAT32 = 1024  # Up to this length, dot products of centred bytes are exact (≤ 2²⁴).
 
 
 @dataclass(frozen=True)
 class _Leaf:
     rows: Array  # Ascending, so that a tie goes to the first.
-    # Times a query's coordinates and a 1, these give its bounds, less its squared length.
+    # [−2x, |x|²] for each member x. Its product with [q, 1] is |x − q|² − |q|².
     factors: Array
 
 
@@ -44,7 +44,7 @@ class _Branch:
 
 
 class NeighbourIndex:
-    """References, each in one row of bytes, arranged for searching."""
+    """A search tree over references that are flat byte vectors."""
 
     def __init__(self, references: Array) -> None:
         self.references = references
@@ -62,15 +62,15 @@ class NeighbourIndex:
         ends: Array | None = None,
         enough: Array | None = None,
     ) -> tuple[Array, Array]:
-        """Each query's nearest row and squared distance; `NO_MATCH` if that is over its limit.
+        """Each query's nearest row, or `NO_MATCH` if none is in range; and the squared distance.
 
         Args:
-            queries: Each in one row.
-            limits: For each, a squared distance.
-            threads: How many share the queries.
-            ends: For each, the first row that it may not match.
-            enough: For each, a squared distance. If the likeliest leaves have a row so close, the
-                search stops: among many near copies no bound helps to prove one the nearest.
+            queries: Flat byte vectors.
+            limits: Each query's largest squared distance.
+            threads: How many threads share the queries.
+            ends: If given, each query may match only the rows before its entry.
+            enough: If given, a query stops early when its closest leaves hold a row within this
+                squared distance. Among many near copies, finding the very nearest is slow.
         """
         if ends is None:
             ends = np.full(len(queries), len(self.references))
@@ -111,7 +111,7 @@ class NeighbourIndex:
 
 
 class _Search:
-    """The best that has been found so far for a block of queries."""
+    """The state of the search for one block of queries."""
 
     def __init__(self, index: NeighbourIndex, queries: Array, limits: Array, ends: Array) -> None:
         self._index, self._queries, self._ends = index, queries, ends
@@ -144,7 +144,7 @@ class _Search:
             self._descend(child, chosen)
 
     def _within_bounds(self, leaf: _Leaf, chosen: Array) -> tuple[Array, Array]:
-        """The queries that may have a closer row in this leaf, and the rows that may be one."""
+        """The queries, and the rows of this leaf, that the lower bound does not rule out."""
         reach = (self._squares[chosen] + self._slack - self._lengths[chosen]).astype(np.float32)
         is_hopeful, is_wanted = np.zeros(len(chosen), bool), np.zeros(len(leaf.rows), bool)
         for start in range(0, len(chosen), _TILE):
@@ -170,7 +170,7 @@ class _Search:
 
 
 def _visitors_by_leaf(coordinates: Array, centres: Array) -> list[Array]:
-    """For each leaf, the queries that have its centre among their closest few."""
+    """For each leaf, the queries for which its centroid is one of the closest few."""
     count, lengths = min(_FIRST_LEAVES, len(centres)), (centres**2).sum(axis=1)
     closest = np.empty((len(coordinates), count), np.int64)
     for start in range(0, len(coordinates), _TILE):
@@ -184,7 +184,7 @@ def _visitors_by_leaf(coordinates: Array, centres: Array) -> list[Array]:
 
 
 def _principal_components(references: Array) -> tuple[Array, Array]:
-    """A basis, and the mean in it. Roughly is enough: any orthonormal basis gives valid bounds."""
+    """An approximate PCA basis, and the mean in it. Any orthonormal basis gives valid bounds."""
     size = max(_BASIS_SAMPLE // references.shape[1], _LEAF_SIZE)
     sample = references[:: len(references) // size + 1].astype(np.float32)
     mean = sample.mean(axis=0)
@@ -200,7 +200,7 @@ def _principal_components(references: Array) -> tuple[Array, Array]:
 
 
 def _squared_distances(queries: Array, references: Array) -> Array:
-    """Between every query and every reference, with no rounding at all."""
+    """The exact squared distance between every query and every reference."""
     precision = np.float32 if queries.shape[1] <= _EXACT_IN_FLOAT32 else np.float64
     queries, references = (
         np.subtract(each, 128, dtype=precision) for each in (queries, references)

@@ -34,7 +34,7 @@ _SETTINGS = ("nearest", "altered", "radius", "split", "against_split", "scale", 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("query", metavar="QUERY", help="the images to be scored on, or a set to search within")
+    add("query", metavar="QUERY", help="the test images, or a set to search for duplicates")
     add(
         "--against",
         nargs="+",
@@ -45,9 +45,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--against-split", metavar="NAME", help="only this split of the references (default: all)")
     add("--no-altered", dest="altered", action="store_false", help="skip altered copies")
     add("--nearest", action="store_true", help="also find each query's nearest neighbour")
-    add("--radius", type=float, metavar="D", help="of a near copy (default: 120 levels at 28×28)")
+    add("--radius", type=float, metavar="D", help="near-copy distance (default: 120 at 28×28)")
     add("--matches", type=Path, metavar="F.csv", help="write each match")
-    add("--recovered", type=Path, metavar="F.csv", help="write the labels that a lookup gives")
+    add("--recovered", type=Path, metavar="F.csv", help="write the leaked rows' true labels")
     add(
         "--write-clean",
         type=Path,

@@ -1,4 +1,4 @@
-"""Convert scikit-learn's support vector machines to standard ONNX operators, with proof."""
+"""Convert scikit-learn's support vector machines to standard ONNX operators."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def convert_svm(model: Any, sample: Any) -> "onnx.ModelProto":
-    """Convert a fitted SVM to ONNX, and prove that the graph answers as scikit-learn does.
+    """Convert a fitted SVM to ONNX, and check that the graph's outputs match scikit-learn's.
 
     The graph computes in float32 where that is exact enough, and otherwise in float64.
 
@@ -23,7 +23,7 @@ def convert_svm(model: Any, sample: Any) -> "onnx.ModelProto":
         A model whose input `X` is float32 if the sample is, and otherwise float64. A table with
         text has an input for each column instead. The outputs are `label` (`predict`), and if
         the model has them `scores` (`decision_function`) and `probabilities` (`predict_proba`).
-        A row with NaN that scikit-learn would refuse gets NaN, and a label that is no class.
+        A row that scikit-learn would refuse for holding NaN gets NaN, and an invalid label.
 
     Raises:
         InputError: The sample cannot be used, or the model has a part that does not convert.

@@ -1,4 +1,4 @@
-"""Convert a model in the fastest floats that prove exact enough."""
+"""Convert a model in float32, check it, and fall back to float64 if the check fails."""
 
 from dataclasses import asdict
 from typing import Any
@@ -68,7 +68,7 @@ def convert(model: Any, rows: Any) -> onnx.ModelProto:
 
 
 def _attempts(sample: Sample) -> list[tuple[np.dtype[Any], bool]]:
-    """The SVMs' floats, and whether float32 inputs are widened for the steps in front too."""
+    """The precisions to try: the SVMs' dtype, and whether the preprocessing uses float64 too."""
     attempts: list[tuple[np.dtype[Any], bool]] = [(FLOAT32, False), (FLOAT64, False)]
     if any(tensor.dtype == FLOAT32 for tensor in sample.inputs):
         attempts.append((FLOAT64, True))
@@ -100,7 +100,7 @@ def _write(
 
 
 def _without_fixed_threshold(model: Any) -> Any:
-    """The last estimator. That wrapper needs no fit of its own round one that is fitted."""
+    """The final estimator, unwrapping a FixedThresholdClassifier, which may itself be unfitted."""
     if isinstance(model, Pipeline):
         return _without_fixed_threshold(model[-1])
     if isinstance(model, FixedThresholdClassifier):
@@ -109,10 +109,11 @@ def _without_fixed_threshold(model: Any) -> Any:
 
 
 def _classes_of(model: Any, label: Tensor) -> Array | None:
-    """The labels that it may give. None for a regressor."""
+    """The labels that the model can predict. None for a regressor."""
     if is_regressor(model):
         return None
-    classes = getattr(_without_fixed_threshold(model), "classes_", [-1, 1])  # Or a OneClassSVM's.
+    # The default is OneClassSVM's.
+    classes = getattr(_without_fixed_threshold(model), "classes_", [-1, 1])
     return label_array(np.hstack(list(classes))).astype(label.dtype)
 
 
@@ -127,13 +128,11 @@ def _require_fitted(model: Any) -> None:
     if not hasattr(model, "predict"):
         raise InputError(f"{name} has no predict; a search needs refit=True")
     if isinstance(model, KERNEL_SVMS):
-        SvmParameters.of(
-            model
-        )  # So that a precomputed kernel is named, and not the sample's width.
+        SvmParameters.of(model)  # Report a precomputed kernel before the sample's width fails.
 
 
 def _require_same_columns(model: Any, sample: Sample) -> None:
-    """A ColumnTransformer finds columns by name, in any order, but a graph goes by their places."""
+    """A ColumnTransformer finds columns by name, but the graph finds them by position."""
     fitted = list(getattr(model, "feature_names_in_", []))
     if fitted and list(getattr(sample.rows, "columns", fitted)) != fitted:
         raise InputError(f"the sample's columns must be those of the fit, in order: {fitted}")

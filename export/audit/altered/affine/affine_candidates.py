@@ -1,6 +1,7 @@
-"""Find the references that a query may be a crop, a zoom or a stretch of, and roughly how.
+"""Retrieve the references that a query may be a crop, zoom or stretch of, with a first transform.
 
-A query is looked up at about a hundred framings, each by its low-frequency DCT coefficients.
+Each query is looked up under about a hundred affine maps ("framings"), by its low-frequency DCT
+coefficients under each.
 """
 
 from functools import lru_cache
@@ -16,15 +17,15 @@ from ..ivf_index import IvfIndex
 from ..registration import ORIENTATION_MATRICES, grid, sample
 
 _FREQUENCIES = 7
-_BASIS_FREQUENCIES = 14  # Enough to hold the waves of the smallest framing.
-_WINDOW = 0.9  # Of a side. The taper makes its rim count for little.
-_CELLS_SEARCHED = 2, 8  # Among 10,000 references or more; and among few, where cells are small.
+_BASIS_FREQUENCIES = 14  # Enough to represent `_FREQUENCIES` at the tightest framing.
+_WINDOW = 0.9  # The share of a side that is described. A taper down-weights its border.
+_CELLS_SEARCHED = 2, 8  # For 10,000 references or more; and for few, whose cells are small.
 _ROWS_PER_FRAMING = 2
 _TURN = np.radians(7)
 
 
 def _framings() -> Array:
-    """Transforms from a reference to a query that shows it zoomed, moved, stretched or turned."""
+    """Transforms from a reference to a query that shows it zoomed, shifted, stretched or tilted."""
     found = []
     for zoom, moves in [(1, 2), (0.88, 1), (0.77, 2), (1.14, 1), (1.3, 2)]:
         offsets = np.arange(-moves, moves + 1) * 0.1 * max(zoom, 1)
@@ -44,7 +45,7 @@ _IS_OFF_CENTRE = np.abs(_FRAMINGS[:, :2, 2]).max(axis=1) > 0.15
 _DOWN, _ACROSS = np.indices((_FREQUENCIES, _FREQUENCIES)).reshape(2, -1)
 _TRANSPOSED = _ACROSS * _FREQUENCIES + _DOWN
 _UPPER = np.flatnonzero((_DOWN <= _ACROSS) & (_ACROSS > 0))
-# What no flip, a mirror, a flip and both do to each coefficient.
+# Each coefficient's sign after no flip, a horizontal one, a vertical one, and both.
 _SIGNS = np.array(
     [(-1) ** (_DOWN * flip + _ACROSS * mirror) for flip, mirror in product([0, 1], repeat=2)],
     np.float32,
@@ -52,7 +53,7 @@ _SIGNS = np.array(
 
 
 class AffineCandidateFinder:
-    """Looks up square thumbnails among the references."""
+    """An index of the references' square thumbnails."""
 
     def __init__(self, references: Array) -> None:
         self._basis, self._framed, unframed = _projections(references.shape[1])
@@ -66,10 +67,10 @@ class AffineCandidateFinder:
     def find(
         self, queries: Array, own_rows: Array, count: int, efforts: Array
     ) -> tuple[Array, Array, Array]:
-        """N×count: different rows, likeliest first, or `NO_MATCH`; their transforms; cosines.
+        """N×count distinct rows, best first or `NO_MATCH`; their transforms; and their cosines.
 
-        A query whose entry in `efforts` is a half or less is looked up in half the cells, and in
-        one fewer at the framings that are far off centre.
+        To save time, a query whose `efforts` entry is 0.5 or less searches half as many cells, and
+        one fewer again at the framings that are far off centre.
         """
         spectra = _unit((self._reduce(queries) @ self._framed).reshape(-1, _FREQUENCIES**2))
         signatures, excluded = self._signatures(spectra), own_rows.repeat(len(_FRAMINGS))
@@ -81,7 +82,7 @@ class AffineCandidateFinder:
             rows[some], _ = self._index.search(
                 signatures[some], excluded[some], number, _ROWS_PER_FRAMING
             )
-        # A signature has no signs. With them, the likeness is sharper, and tells the orientation.
+        # Re-rank with the signed coefficients, which are more selective and give the orientation.
         found = self._spectra.take(rows, axis=0)
         cosines = [
             (found * each[:, np.newaxis]).reshape(-1, _FREQUENCIES**2) @ _SIGNS
@@ -113,7 +114,7 @@ class AffineCandidateFinder:
 
 
 def _magnitudes(spectra: Array) -> Array:
-    """The same in every orientation, and after inversion."""
+    """Coefficient magnitudes, invariant to flips, transposition and inversion."""
     one, other = (np.abs(spectra.take(each, axis=1)) for each in (_UPPER, _TRANSPOSED[_UPPER]))
     return np.concatenate([np.maximum(one, other), np.minimum(one, other)], axis=1)
 
@@ -124,16 +125,14 @@ def _unit(rows: Array) -> Array:
 
 @lru_cache(maxsize=4)
 def _projections(side: int) -> tuple[Array, Array, Array]:
-    """A DCT along one axis, and matrices from it to the framed and the unframed waves."""
+    """A 1-D DCT basis, and matrices from its coefficients to the framed and unframed spectra."""
     basis = _dct_basis(_BASIS_FREQUENCIES, side)
     patterns = np.einsum("ai,bj->abij", basis, basis).reshape(-1, side, side)
     taper = np.sin((np.arange(side) + 0.5) * np.pi / side) ** 0.75
     window = np.outer(taper, taper).ravel()
     functions = np.kron(*[_dct_basis(_FREQUENCIES, side)] * 2) * window
-    functions -= (
-        functions.sum(axis=1, keepdims=True) * window / window.sum()
-    )  # Blind to brightness.
-    functions *= np.hypot(_DOWN, _ACROSS)[:, np.newaxis]  # Or smooth images would all be alike.
+    functions -= functions.sum(axis=1, keepdims=True) * window / window.sum()  # Remove the mean.
+    functions *= np.hypot(_DOWN, _ACROSS)[:, np.newaxis]  # Whiten, or smooth images all look alike.
     points = np.diag(np.array([_WINDOW, _WINDOW, 1], np.float32)) @ grid(side, side)
 
     def project(framing: Array) -> Array:

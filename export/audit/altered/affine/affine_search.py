@@ -1,7 +1,7 @@
-"""Propose copies that were cropped, padded, stretched, tilted or moved by part of a pixel.
+"""Propose copies that were cropped, padded, stretched, tilted or shifted by part of a pixel.
 
-Each candidate is aligned, and its misfit is set against that of the query's honest rivals: the
-references that come next, aligned in the same way.
+Each candidate is aligned by an affine fit. A ratio test then compares its edge mismatch with that
+of a runner-up: a lower-ranked candidate, aligned in the same way.
 """
 
 from dataclasses import replace
@@ -23,14 +23,14 @@ from .distinctiveness import distinctiveness, noise_floor
 
 SMALLEST_AFFINE_SIDE = 16
 _CANDIDATES = 28
-# Most queries are settled by a few candidates, and only those among many copies need all.
+# Candidates are aligned in rounds. Most queries are ruled out after the first few.
 _LIKELY_RANKS, _LIKELY_COSINE = 5, 0.87
 _FAR_RANK = 20
 _USUAL_CANDIDATES = 16
-_RUNNER_UP_RANK = 6  # The closest after a copy are often rougher copies of the same picture.
+_RUNNER_UP_RANK = 6  # Ranks below the copy. Closer ones are often other copies of the same picture.
 _FARTHEST_RUNNER_UP = 0.7  # Among thousands of photos, an unrelated one always comes this close.
-_ABSENT_RUNNER_UP = 0.5  # Among a handful of references, rivals are far only by luck.
-# Chosen on CIFAR-10's airplanes, with MNIST and Omniglot for honest lookalikes.
+_ABSENT_RUNNER_UP = 0.5  # Assumed when there are too few references to supply a runner-up.
+# Chosen on CIFAR-10's airplanes, with MNIST and Omniglot as negatives.
 _RATIO = 0.27
 _RATIO_IF_SIMILAR = 0.45
 _WORTH_POLISHING = 0.25
@@ -40,7 +40,7 @@ _LARGEST_TILT = np.radians(13)
 _LARGEST_SHEAR = 0.15
 _LARGEST_OFFSET = 0.5  # A quarter of a side.
 _QUERIES_AT_ONCE = 256
-_PAIRS_AT_ONCE = 48  # So many fit the processor's cache.
+_PAIRS_AT_ONCE = 48  # This many fit in the CPU cache.
 
 
 def propose_affine(
@@ -50,7 +50,7 @@ def propose_affine(
     reference_rows: Array,
     threads: int,
 ) -> Pairs:
-    """Takes what `find_altered` does. A query's likeliest source comes first."""
+    """Unverified pairs, with each query's likeliest source first. See `find_altered`."""
     side = DctWindows.for_sets(queries, references).side
     if side < SMALLEST_AFFINE_SIDE or not len(query_rows):
         return Pairs.none()
@@ -72,7 +72,8 @@ def propose_affine(
         ones, others = query_rows[block][found.queries], reference_rows[found.references]
         transforms = to_references[others] @ found.transforms @ np.linalg.inv(to_queries[ones])
         changes = np.array(name_affine_changes(transforms), object)
-        # Both together fit any edge or ridge, and so small an image has no finer detail to check.
+        # Stretch plus tilt can fit any edge or ridge, and a thumbnail-sized image has no finer
+        # detail to verify.
         is_free = np.array(["stretched, tilted" in change for change in changes], bool)
         is_copy = found.is_copy & ~(is_free & (queries.sizes[ones].max(axis=1) <= side))
         blocks[start] = Pairs(ones, others, transforms, changes, is_copy)
@@ -98,7 +99,7 @@ def _match(
         limits = ratio * weights * np.minimum(runners_up, _FARTHEST_RUNNER_UP)
         return np.asarray(found.min(axis=1, keepdims=True) + floors < limits)
 
-    # A plain image must fit so closely that its source comes early among the candidates.
+    # A plain image needs a very close fit, so only its top candidates are worth aligning.
     fit((ranks == 0) | ((ranks < _LIKELY_RANKS * weights) & (cosines > _LIKELY_COSINE)))
     is_open = may_be_within(_RATIO_IF_SIMILAR, _FARTHEST_RUNNER_UP)
     fit(is_open & (ranks == _FAR_RANK))
@@ -121,21 +122,21 @@ def _match(
 
 
 def _ratios_to_runners_up(found: Array, weights: Array, floors: Array) -> Array:
-    """Each query's misfits, lowest first, over their rivals'. Infinite where none was fitted."""
+    """Each query's sorted mismatches, divided by their runners-up's. Infinite if not fitted."""
     found = np.sort(found, axis=1)
     runners_up = found[:, _RUNNER_UP_RANK:]
     runners_up = np.where(np.isinf(runners_up), 0, runners_up.clip(max=_FARTHEST_RUNNER_UP))
     ratios = (found[:, :-_RUNNER_UP_RANK] + floors) / (weights * runners_up + 1e-9)
-    # Whatever fits better than a copy does is one too.
+    # If a candidate passes, so does every better one.
     return np.asarray(np.minimum.accumulate(ratios[:, ::-1], axis=1)[:, ::-1])
 
 
 def _fit(
     queries: Array, references: Array, rows: Array, starts: Array, polish: bool = False
 ) -> tuple[Array, Array]:
-    """For N×candidates: the aligned transforms, and their misfits.
+    """Align N×candidates pairs, and return the transforms and their edge mismatches.
 
-    Coarse edges reach farther, and fine ones are more exact.
+    Coarse edges converge from farther away. `polish` uses fine edges, which are more precise.
     """
     band, steps, stride = ((0.6, 1.5), 2, 1) if polish else ((1, 3), 3, 2)
     transforms, found = starts.copy(), np.full(rows.shape, _ABSENT_RUNNER_UP, np.float32)
@@ -151,7 +152,7 @@ def _fit(
 
 
 def are_plausible_edits(transforms: Array) -> Array:
-    """Whether each is within what people do to a picture. More freedom fits any simple shape."""
+    """Whether each transform is within the range of usual edits. Wilder ones fit any shape."""
     plain = without_orientation(transforms)
     zooms = np.linalg.norm(plain[:, :2, :2], axis=1)
     leans = plain[:, 1, 0] / zooms[:, 0], plain[:, 0, 1] / zooms[:, 1]

@@ -1,4 +1,4 @@
-"""Measure how much of an image is left unexplained if it is taken for a lossy copy of another."""
+"""Measure a pair's mismatch: the residual of regressing one DCT spectrum on the other."""
 
 import numpy as np
 
@@ -10,17 +10,18 @@ from ..dct_windows import DctWindows, orient_spectra
 from ..image_pairs import RigidFits
 from .rigid_candidates import Candidates
 
-# Blends of an image with these two round trips through half its size come close to any resizing.
+# Resizing is modelled as a linear mix of the image and these two down-and-up resamplings.
 _RESIZING_METHODS = ("BILINEAR", "BICUBIC")
 _VERSIONS = 1 + len(_RESIZING_METHODS)
-_ROUNDING_NOISE = 1 / 100  # Squared levels. Images that show little more than this prove nothing.
+# A variance added to every residual, so that flat images cannot fit well.
+_ROUNDING_NOISE = 1 / 100
 _RIDGE = 1e-5
 _PAIRS_AT_ONCE = 1024
 _IMAGES_AT_ONCE = 128
 
 
 class ResidualFitter:
-    """Fits queries to the references that it is made with."""
+    """Fits queries to their candidates, at the best orientation and amount of blur."""
 
     def __init__(self, references: Array, windows: DctWindows) -> None:
         self._references, self._windows = references, windows
@@ -30,12 +31,12 @@ class ResidualFitter:
             for method in _RESIZING_METHODS
         ]
         self._noise = _ROUNDING_NOISE * float(np.square(windows.weights).sum())
-        # Only references that are some query's candidates get their spectra.
+        # Computed lazily, for the references that become candidates.
         self._spectra = np.zeros((len(references), _VERSIONS, windows.weights.size), np.float32)
         self._has_spectra = np.zeros(len(references), bool)
 
     def fit(self, queries: Array, rows: Array, candidates: Candidates) -> RigidFits:
-        """N×candidates: these rows of the queries beside their candidates at both shifts."""
+        """Fit these query rows to their candidates at both shifts, giving N×candidates fits."""
         self._prepare(np.unique(candidates.rows[candidates.rows != NO_MATCH]))
         step = _PAIRS_AT_ONCE // candidates.rows.shape[2] + 1
         runs = []
@@ -60,7 +61,7 @@ class ResidualFitter:
         self._has_spectra[rows] = True
 
     def _versions(self, thumbnails: Array) -> list[Array]:
-        """The thumbnails as they are, and after each round trip."""
+        """The thumbnails, and each down-and-up resampling of them."""
         originals = thumbnails.astype(np.float32)
         return [
             originals,
@@ -95,11 +96,11 @@ class ResidualFitter:
         )
 
     def _unexplained(self, products: Array, target: int, sources: list[int]) -> Array:
-        """What the best blend of some spectra leaves of another, given all their dot products."""
+        """1 − R² of a ridge regression of `target` on `sources`, from their Gram matrix."""
         order = [*sources, target]
         left = products[np.ix_(order, order)]
         ridge = _RIDGE * left[0, 0] + self._noise
-        for _ in sources:  # Take the first source's share out of all the others.
+        for _ in sources:  # Gaussian elimination, one source at a time.
             shares = left[1:, :1] / (left[0, 0] + ridge)
             left = left[1:, 1:] - shares * left[:1, 1:]
         return np.asarray((left[0, 0] + self._noise) / (products[target, target] + self._noise))

@@ -1,4 +1,4 @@
-"""Find the few references that each query may be a copy of, and at which shift."""
+"""Retrieve each query's likeliest sources and shift, by nearest-neighbour search on the DCT."""
 
 from dataclasses import dataclass
 
@@ -11,18 +11,18 @@ from ...pixelwise.hash_join import NO_MATCH
 from ..dct_windows import DctWindows
 from ..ivf_index import IvfIndex
 
-_OCTAVE_ENDS = (3.5, 5.5, 7.7)  # In frequency: slow waves, middling ones and fast ones.
+_OCTAVE_ENDS = (3.5, 5.5, 7.7)  # The upper frequencies of the low, middle and high bands.
 _CELLS_SEARCHED = 8
 _QUERIES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """For each query, two shifts (none, and the likeliest other) and references to try at each.
+    """For each query: the zero shift and its likeliest other shift, and candidates at each.
 
     Attributes:
-        shifts: N×2.
-        rows: N×2×count, with `NO_MATCH` in spare places.
+        shifts: N×2 indices into `DctWindows.shifts`.
+        rows: N×2×count reference rows, padded with `NO_MATCH`.
     """
 
     shifts: Array
@@ -30,7 +30,7 @@ class Candidates:
 
 
 class RigidCandidateFinder:
-    """Looks up references by their signatures."""
+    """An index of the references' DCT signatures."""
 
     def __init__(self, references: Array, windows: DctWindows) -> None:
         self._windows = windows
@@ -38,7 +38,7 @@ class RigidCandidateFinder:
         self._index = IvfIndex(np.concatenate(chunks))
 
     def find(self, queries: Array, own_rows: Array, count: int) -> Candidates:
-        """`own_rows` has the reference that each query is itself, or `NO_MATCH`."""
+        """`count` candidates per shift. `own_rows` excludes each query's own reference row."""
         unshifted = np.full(len(queries), self._windows.unshifted)
         shifts = np.column_stack([unshifted, self._likeliest_shifts(queries, own_rows)])
         signatures = np.stack([self._signatures_at(queries, each) for each in shifts.T], axis=1)
@@ -48,7 +48,7 @@ class RigidCandidateFinder:
         return Candidates(shifts, rows.reshape(len(queries), 2, count))
 
     def _likeliest_shifts(self, queries: Array, own_rows: Array) -> Array:
-        """A quick look at every shift: in one cell, and for one reference."""
+        """Each query's best non-zero shift, by a cheap top-1 search at every shift."""
         shift_count = len(self._windows.shifts)
         chunks = np.array_split(queries, len(queries) // _QUERIES_AT_ONCE + 1)
         signatures = [_signatures(self._windows.spectra_at_every_shift(each)) for each in chunks]
@@ -64,10 +64,10 @@ class RigidCandidateFinder:
 
 
 def _signatures(spectra: Array) -> Array:
-    """For waves×waves×N, a unit vector in each row that changes little when an image is altered.
+    """From F×F×N spectra, N unit vectors that are nearly invariant to rigid changes.
 
-    It has no signs, and no order within a pair of waves, so it is the same in every orientation
-    and after inversion. Each octave has the same strength, so brightness and blur hardly show.
+    Absolute values remove flips and inversion, and sorting each transposed pair of coefficients
+    removes transposition. Normalising each frequency band removes brightness and most blur.
     """
     down, across = np.triu_indices(len(spectra))
     octaves = np.searchsorted(_OCTAVE_ENDS, np.hypot(down, across))

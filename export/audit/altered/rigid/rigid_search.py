@@ -1,6 +1,7 @@
-"""Propose copies that were moved by whole pixels and right angles, or changed in tone or size.
+"""Propose rigid copies: whole-pixel shifts, flips and right angles, with any tone or size.
 
-With so little freedom a true copy fits almost exactly, which tells it even among thousands of 1s.
+These changes have few degrees of freedom, so a true copy fits almost exactly. That identifies it
+even among thousands of similar 1s.
 """
 
 from itertools import compress
@@ -26,7 +27,7 @@ def propose_rigid(
     reference_rows: Array,
     threads: int,
 ) -> Pairs:
-    """Takes what `find_altered` does. A query's likeliest source comes first."""
+    """Unverified pairs, with each query's likeliest source first. See `find_altered`."""
     windows = DctWindows.for_sets(queries, references)
     sources = references.thumbnails(windows.side)[reference_rows]
     if queries is references:

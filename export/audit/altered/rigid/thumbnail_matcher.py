@@ -1,4 +1,4 @@
-"""Match thumbnails: find each query's candidates, fit them, and judge the fits."""
+"""Match thumbnails rigidly: retrieve candidates, fit them, and apply the ratio test."""
 
 from dataclasses import dataclass, replace
 
@@ -27,20 +27,20 @@ from .thumbnail_stats import ThumbnailStats
 
 PAIRS_AT_ONCE = 1024
 _CANDIDATES = 8  # At each of two shifts.
-_CANDIDATES_IN_A_CROWD = 128
-_CROWDED = 0.004  # If most of a query's candidates are closer than this, all may be its copies.
+_CANDIDATES_IN_A_CROWD = 128  # For a second try, when the first candidates may all be copies.
+_CROWDED = 0.004  # A query gets the second try if over a quarter of its mismatches are below this.
 _CANDIDATES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
 class _Outcome:
-    """What a block of queries gave.
+    """The results for one block of queries.
 
     Attributes:
-        copies: Pairs that stand out from the query's other candidates.
-        doubtful: Pairs that agree in tone, but are plain or have close rivals.
-        lookalikes: The fits of the queries that copy nothing.
-        near_misses: How many of those all but agree in tone with a reference.
+        copies: Pairs that pass the ratio test, or that clearly differ only in tone.
+        doubtful: Pairs that differ only in tone, but have few corners or a close runner-up.
+        lookalikes: The fits of the queries that have no copy.
+        near_misses: How many of those queries almost pass the tone test.
         crowded: The queries that need more candidates.
     """
 
@@ -52,7 +52,7 @@ class _Outcome:
 
 
 class ThumbnailMatcher:
-    """`own_rows` has the reference that each query is itself, or `NO_MATCH`."""
+    """Within one set, `own_rows` gives each query's own reference row; otherwise `NO_MATCH`."""
 
     def __init__(
         self, queries: Array, references: Array, windows: DctWindows, own_rows: Array
@@ -65,10 +65,7 @@ class ThumbnailMatcher:
         self._reference_stats = ThumbnailStats.of(references, windows)
 
     def match(self, threads: int) -> tuple[RigidFits, RigidFits]:
-        """The pairs that are copies; and for each other query, its closest as it stands.
-
-        Copies come by query, and each query's closest first.
-        """
+        """The copies, by query and best first; and each other query's best unmoved candidate."""
         outcomes = self._match(np.arange(len(self._queries)), _CANDIDATES, threads)
         crowded = np.concatenate([outcome.crowded for outcome in outcomes])
         outcomes += self._match(crowded, _CANDIDATES_IN_A_CROWD, threads)
@@ -86,7 +83,7 @@ class ThumbnailMatcher:
         return _in_order(copies), unmoved.take(np.unique(unmoved.queries, return_index=True)[1])
 
     def align(self, pairs: RigidFits) -> tuple[Array, Array]:
-        """The pixels in the queries' windows, turned and inverted to suit; and the references'."""
+        """The pixels of both windows, with the query's oriented and inverted to match."""
         windows = self._windows
         queries = windows.cut(self._queries, pairs.queries, pairs.shifts)
         queries = orient_pixels(queries, pairs.orientations)
@@ -94,7 +91,7 @@ class ThumbnailMatcher:
         return queries, windows.cut(self._references, pairs.references, windows.unshifted)
 
     def _pass_reverse_ratio_test(self, copies: RigidFits, outcomes: list[_Outcome]) -> Array:
-        """Few references give a query no close rival, but then the other queries are rivals."""
+        """Repeat the ratio test with other queries as runners-up, in case references are few."""
         runners_up, faint_runners_up = np.ones((2, len(self._references)))
         for lookalikes in (outcome.lookalikes for outcome in outcomes):
             np.minimum.at(runners_up, lookalikes.references, lookalikes.mismatches)
@@ -130,7 +127,8 @@ class ThumbnailMatcher:
         misplaced[is_tested], corners[is_tested] = self._count_misplaced(fits.take(is_tested))
         by_tone, is_doubtful = agree_in_tone(fits, misplaced, corners, has_binary)
 
-        # Loss never leaves an image binary, and a plain binary shape has lookalikes of any kind.
+        # JPEG and resizing add greys, so skip pairs that are both binary. If one is binary, it
+        # needs many corners, since simple shapes have lookalikes.
         is_faint = self._are_faint(fits)
         among_faint = replace(fits, mismatches=mismatches_to_faint(fits, is_faint))
         by_spectrum = pass_ratio_test(fits, is_faint) | pass_ratio_test(among_faint, is_faint)
@@ -149,7 +147,7 @@ class ThumbnailMatcher:
         )
 
     def _are_faint(self, pairs: RigidFits) -> Array:
-        """Whether each pair is faint, and neither moved nor changed in tone."""
+        """Whether each pair has low contrast, and the same position and brightness."""
         queries = self._query_stats.take(pairs.queries)
         are_alike = queries.are_faint_like(self._reference_stats.take(pairs.references))
         return np.asarray(~self._are_moved(pairs) & ~pairs.is_inverted & are_alike)

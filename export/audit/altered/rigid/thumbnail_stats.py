@@ -1,4 +1,4 @@
-"""What is known of each thumbnail on its own, for judging the pairs that it is in."""
+"""Each thumbnail's brightness and contrast, which decide how its pairs are tested."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,16 @@ from ...images.pixel_ops import has_two_levels, in_chunks
 from ..dct_windows import DctWindows
 from ..image_pairs import Columns
 
-_FAINT = 16  # A standard deviation in levels, at which JPEG's noise starts to matter.
-_FLAT = 1.2  # Under this, an image shows only the bands that rounding makes of a slope.
-_LIT = 2  # Standard deviations above black. A dim drawing on black is not faint.
-_SAME_MEAN = 0.28  # In levels.
+_FAINT = 16  # Below this standard deviation an image is "faint", and JPEG noise matters.
+_FLAT = 1.2  # Below this one, an image shows only the banding of a rounded gradient.
+_LIT = 2  # The least mean, in standard deviations. It excludes dim drawings on black.
+_SAME_MEAN = 0.28  # On the scale of 0 to 255.
 _SAME_CONTRAST = 0.15
 
 
 @dataclass(frozen=True)
 class ThumbnailStats(Columns):
-    """For the central windows of some thumbnails: their levels' mean and deviation."""
+    """The mean and standard deviation of each central window, and whether it is binary."""
 
     means: Array
     deviations: Array
@@ -27,7 +27,7 @@ class ThumbnailStats(Columns):
 
     @classmethod
     def of(cls, thumbnails: Array, windows: DctWindows) -> "ThumbnailStats":
-        """The traits of each thumbnail."""
+        """Measure each thumbnail."""
         chunks = []
         for chunk in in_chunks(thumbnails):
             levels = windows.cut(chunk, np.arange(len(chunk)), windows.unshifted)
@@ -40,7 +40,7 @@ class ThumbnailStats(Columns):
         return cls.join(chunks)
 
     def are_faint_like(self, others: "ThumbnailStats") -> Array:
-        """Whether these are faint, such as a patch of sky, and of the same tone as the others."""
+        """Whether these have low contrast, like sky, and match the others' mean and contrast."""
         is_faint = (self.deviations > _FLAT) & (self.deviations < _FAINT)
         is_faint &= self.means > _LIT * self.deviations
         has_same_mean = np.abs(self.means - others.means) < _SAME_MEAN

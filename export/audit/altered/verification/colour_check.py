@@ -1,4 +1,4 @@
-"""Compare a pair's colours, which the rest of the search does not see."""
+"""Reject pairs whose colours differ. The rest of the search sees only grey."""
 
 import numpy as np
 
@@ -6,15 +6,15 @@ from runtime.contract import Array
 
 from ..registration import blur, eroded, warp
 
-_STRONG_COLOUR = 20  # Levels away from grey, on average.
-_SAME_HUE = 0.5  # The cosine between two colours.
-_OTHER_COLOUR = 50  # Levels. JPEG halves the resolution of colour, and that leaves less.
+_STRONG_COLOUR = 20  # The least distance of an image's mean colour from grey, for it to have a hue.
+_SAME_HUE = 0.5  # The least cosine between two mean colours.
+_OTHER_COLOUR = 50  # The least local chroma residual. JPEG's chroma subsampling leaves less.
 _TIMES_TYPICAL = 15
 _SMALLEST_SIDE = 8
 
 
 def differ_in_colour(one: Array, other: Array, transform: Array, is_inverted: bool) -> bool:
-    """Whether two images have clashing hues, all over or in one place."""
+    """Whether two images differ in hue, overall or in one spot."""
     if one.shape[2] == 1 or other.shape[2] == 1:
         return False
     return _differ_in_hue(one, other, is_inverted) or _differ_locally(one, other, transform)
@@ -30,7 +30,7 @@ def _differ_in_hue(one: Array, other: Array, is_inverted: bool) -> bool:
 
 
 def _differ_locally(one: Array, other: Array, transform: Array) -> bool:
-    """As a red light and a green one do, once a change of tint or saturation is allowed for."""
+    """Whether one spot differs, like a red and a green lamp, after a linear colour fit."""
     if min(*one.shape[:2], *other.shape[:2]) < _SMALLEST_SIDE:
         return False
     ours, theirs = (

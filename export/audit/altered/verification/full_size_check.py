@@ -1,7 +1,7 @@
-"""Compare a pair at the size that both have. A thumbnail cannot tell two fillings of a form apart.
+"""Verify pairs at their common resolution: thumbnails cannot tell two filled-in forms apart.
 
-Loss, such as JPEG's or resizing's, is spread over all of an image's edges. A pair that agrees
-everywhere but in one place shows two things.
+JPEG and resizing errors spread over all of an image's edges. So a pair that agrees everywhere
+except in one spot shows different content, and is rejected.
 """
 
 from collections import defaultdict
@@ -31,24 +31,27 @@ from ..registration import (
 from .colour_check import differ_in_colour
 from .low_contrast_check import differ_faintly, visibility_threshold
 
-# Each size refines the alignment for the next, and most distinct pairs fail before the last.
+# Coarse to fine: each size refines the alignment, and most false pairs fail before the last.
 _SIDES = (128, 320, LARGEST_COMPARED)
-_POINTS_ALIGNED = 200  # Along a side.
+_POINTS_ALIGNED = 200  # The most sample points along a side.
 _SMALLEST_SIDE = 8
-_NEVER_HALVED = 128  # A side, in pixels.
+_NEVER_HALVED = 128  # Colour is not compared at less than this side, unless the images are smaller.
 _PIXELS_AT_ONCE = 2**16
-_SAME_SIZE = 0.75  # Matching sharpness makes up for this much, with no resizing.
+# Down to this ratio of resolutions, matching sharpness is enough without resizing.
+_SAME_SIZE = 0.75
 
-_NEIGHBOURHOOD = 1.5  # The σ of the neighbourhood that a difference is summed over, in pixels.
-_NOISE = 1.5  # A band-passed difference, in levels, that rounding and mild JPEG can give.
-_TIMES_TYPICAL = 5.5
-_SHARES_OF_EDGE = (0.1, 0.5)  # Of the strongest: a difference that is never too much, and always.
-_SHARES_IF_DOWNSCALED = (0.3, 0.5)  # Reducing adds differences of its own.
-# By the longer side. Grain shows more at a larger size; a small image has no finer one to fail at.
+_NEIGHBOURHOOD = 1.5  # The σ of the Gaussian that pools differences, in pixels.
+_NOISE = 1.5  # A band-passed difference below this can come from rounding or mild JPEG.
+_TIMES_TYPICAL = 5.5  # The threshold for a local difference, as a multiple of the typical one.
+_SHARES_OF_EDGE = (0.1, 0.5)  # That threshold's bounds, as shares of the strongest edge.
+_SHARES_IF_DOWNSCALED = (0.3, 0.5)  # Looser, since downscaling adds differences of its own.
+# The largest share of edge energy in the residual, interpolated by the longer side. Large images
+# show more sensor noise.
 _MOST_UNEXPLAINED = {32: 0.12, 128: 0.25}
-_REFRAMED = 0.02  # Of half a side.
-_REFRAMED_RIM, _SIDE_PER_RIM = 2, 16  # Pixels.
-_BLURRED_EDGE = 2  # Pixels beside a bar.
+_REFRAMED = 0.02  # A transform this far from the identity has moved or cropped the image.
+# Border pixels ignored in such a pair: one per 16 of a side, up to 2.
+_REFRAMED_RIM, _SIDE_PER_RIM = 2, 16
+_BLURRED_EDGE = 2  # Pixels ignored beside a letterbox bar.
 
 
 def verify_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs, threads: int) -> Array:
@@ -77,7 +80,7 @@ def verify_pairs(queries: ImageSet, references: ImageSet, pairs: Pairs, threads:
 
 
 def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[Array]:
-    """A large pair at half the size that both have, since JPEG keeps no more of its colour."""
+    """A large pair at half its common resolution, since JPEG subsamples chroma."""
     shapes = _common_shapes(one[..., 0], other[..., 0], transform)
     return [
         resize(image, shrunk_to(shape, max(max(shape) // 2, _NEVER_HALVED)))
@@ -86,7 +89,7 @@ def _as_compared_in_colour(one: Array, other: Array, transform: Array) -> list[A
 
 
 def agree_as_stored(ones: Array, others: Array) -> Array:
-    """For pairs of grey images of one shape, as they lie: whether each shows one thing."""
+    """Whether each pair of same-size grey images shows the same content, with no alignment."""
     if min(ones.shape[1:]) < _SMALLEST_SIDE:
         return np.ones(len(ones), bool)
     everywhere = np.ones(ones.shape, bool)
@@ -133,7 +136,7 @@ def _agree_at_each_size(
 
 
 def _common_shapes(one: Array, other: Array, transform: Array) -> list[tuple[int, ...]]:
-    """A shape for each image, at which neither shows finer detail than the other."""
+    """A shape for each image at which both have about the same resolution."""
     shapes = []
     for own, theirs, to_theirs in ((one, other, transform), (other, one, np.linalg.inv(transform))):
         spanned = np.linalg.norm(to_theirs[:2, :2].T * theirs.shape, axis=1)
@@ -150,16 +153,16 @@ def _align_and_compare(
         moved = align(band_pass(ones, 1, 3), band_pass(others, 1, 3), transforms, steps=4)
         is_better = edge_mismatches(ones, others, moved) < edge_mismatches(ones, others, transforms)
         transforms = np.where(is_better[:, np.newaxis, np.newaxis], moved, transforms)
-    # Edges from the overlap alone, or the rim of a padded picture would pull the fit aside.
+    # Use edges from the overlap only, or a padded picture's border would bias the fit.
     warped, is_inside = warp(others, transforms, ones.shape[1:])
     unmoved = identity_transforms(len(ones))
     stride = max(ones.shape[1:]) // _POINTS_ALIGNED + 1
     one, other = edges_within(ones, warped, eroded(is_inside))
-    # A hairline must be wider than the stride, or the steps overshoot.
+    # Blur thin lines to the stride's width, or the steps overshoot.
     one, other = blur(one, stride / 2), blur(other, stride / 2)
     transforms = transforms @ align(one, other, unmoved, steps=4, stride=stride)
     agree = np.zeros(len(ones), bool)
-    # Whoever reframes a photo often leaves a border or a caption along its rim.
+    # A cropped photo often gains a border or a caption along its edge.
     is_reframed = np.abs(without_orientation(transforms) - unmoved).max(axis=(1, 2)) > _REFRAMED
     # Binarising can mislead the alignment, so the transform as it was proposed is tried too.
     has_binary = has_two_levels(ones) | has_two_levels(others)
@@ -186,10 +189,10 @@ def _agree(
     shares: tuple[float, float],
     faintest: Array,
 ) -> Array:
-    """Aligned pairs are compared where they overlap. Only a central place is judged on its own."""
+    """Whether aligned pairs agree: globally in `is_inside`, and locally in `is_central`."""
     is_bar = _shared_bars(ones, others)
     edges = edges_within(ones, others, is_inside & ~is_bar)
-    # The fit may take either image's contrast, so both are put at the fainter one's.
+    # Scale both to the lower contrast, since either may be the regression's target.
     strengths = np.sqrt([dot(each, each) for each in edges]) + 1e-6
     scales = (strengths.min(axis=0) / strengths)[..., np.newaxis, np.newaxis]
     soft, fitted = match_sharpness(edges[0] * scales[0], edges[1] * scales[1], (1, 2.5))
@@ -199,11 +202,11 @@ def _agree(
         np.sqrt(blur(left**2 * is_central, _NEIGHBOURHOOD)),
     )
     worst, strongest = differences.max(axis=(1, 2)), np.sqrt(energies.max(axis=(1, 2)))
-    # A geometric mean over the edges, which one odd place hardly moves.
+    # The typical difference is an edge-weighted geometric mean, which is robust to one outlier.
     logs = dot(energies, np.log(differences + 1e-2)) / (energies.sum(axis=(1, 2)) + 1e-6)
     allowed = (_TIMES_TYPICAL * np.exp(logs)).clip(*np.outer(shares, strongest))
     differs_locally = worst > allowed
-    if shares == _SHARES_OF_EDGE:  # Reducing leaves faint differences of its own.
+    if shares == _SHARES_OF_EDGE:  # Only at the final size: downscaling adds faint differences.
         for pair in np.flatnonzero(~differs_locally & (worst > faintest)):
             is_judged = is_central[pair] & ~is_bar[pair]
             differs_locally[pair] = differ_faintly(
@@ -211,7 +214,7 @@ def _agree(
             )
     unexplained = np.interp(max(ones.shape[1:]), *np.array([*_MOST_UNEXPLAINED.items()]).T)
     differs_globally = dot(left, left) > unexplained * dot(soft, soft)
-    # Bars alone make a pair look alike, so what lies between them must do more than not differ.
+    # Shared bars make any pair look alike, so a tiny difference is not enough for those.
     is_noise = (worst < _NOISE) & ~is_bar.any(axis=(1, 2))
     return np.asarray(is_noise | ~(differs_locally | differs_globally))
 
@@ -228,7 +231,7 @@ def _shared_bars(ones: Array, others: Array) -> Array:
 
 
 def _match_tones(ones: Array, others: Array, is_inside: Array) -> tuple[Array, Array]:
-    """In each pair, give the image with more tones the other's histogram, as binarising would."""
+    """Histogram matching: map the higher-entropy image of each pair to the other's histogram."""
     pairs = np.rint(np.stack([ones, others], axis=1)).clip(0, 255).astype(np.uint8)
     matched = pairs.astype(np.float32)
     for pair, result, inside in zip(pairs, matched, is_inside, strict=True):

@@ -1,7 +1,7 @@
-"""Find a difference that is slight beside a picture's strongest edges, as on a faint display.
+"""Detect a local difference that is weak next to the image's strongest edges, as on a dim display.
 
-Grain is even all over, and loss follows the edges. So each place has its own allowance, and a
-strong edge elsewhere excuses nothing.
+Sensor noise is uniform, and compression error scales with the local edges. So each pixel gets its
+own threshold, which a strong edge elsewhere does not raise.
 """
 
 import numpy as np
@@ -11,22 +11,22 @@ from runtime.contract import Array
 from ..registration import blur, dot
 
 _DENOISING, _NEIGHBOURHOOD, _TONE = 1, 2, 3  # Each is the σ of a blur, in pixels.
-_FAINTEST = 2.5  # In band-passed levels. Print of 10 levels gives about as much.
-_CLIPPED = 0.15  # What a change of tone can clip away, in the same units, for each of its levels.
+_FAINTEST = 2.5  # The least band-passed difference that counts: that of text with a contrast of 10.
+_CLIPPED = 0.15  # Added to it per level of brightness difference, for detail lost to clipping.
 _TIMES_EXPECTED = 4.3
-_SHARE_OF_LOCAL_EDGES = 0.5  # Of the edges there. Less is the same thing, a little changed.
+_SHARE_OF_LOCAL_EDGES = 0.5  # A difference must also be this share of the local edge strength.
 _TINY = 0.01
 
 
 def visibility_threshold(ones: Array, others: Array, is_inside: Array) -> Array:
-    """For aligned pairs, the least difference of edges that their tones cannot explain."""
+    """For aligned pairs, the least edge difference that a change of exposure cannot explain."""
     inside = is_inside.astype(np.float32)
     gaps = dot(np.abs(blur((ones - others) * inside, _TONE)), inside) / (dot(inside, inside) + 1)
     return np.asarray(_FAINTEST + _CLIPPED * gaps)
 
 
 def differ_faintly(one: Array, other: Array, is_judged: Array, faintest: float) -> bool:
-    """Whether two images' aligned edges differ, somewhere, by far more than grain and loss give."""
+    """Whether two aligned edge maps differ anywhere by far more than noise and compression give."""
     if not is_judged.any():
         return False
     one, other = blur(np.stack([one, other]) * is_judged, _DENOISING)

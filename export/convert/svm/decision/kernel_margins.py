@@ -1,8 +1,8 @@
-"""An SVM's margins, by matrix products.
+"""Compute an SVM's margins with matrix products.
 
-The stock `SVMClassifier` is a scalar loop, and few engines load it. The support vectors are taken
-in blocks, so that a batch never holds its kernel with all of them at once. Taking the rows in turn
-instead would need `Loop`, which OpenCV 4 lacks.
+ONNX's `SVMClassifier` runs as a scalar loop, and few engines load it. Here the support vectors are
+split into blocks, so that the full kernel matrix is never in memory. Splitting the rows instead
+would need `Loop`, which OpenCV 4 lacks.
 """
 
 from collections.abc import Callable
@@ -16,11 +16,11 @@ from runtime.contract import Array
 from ..graph.graph_builder import GraphBuilder
 from .svm_parameters import SvmParameters, comes_first, dense, pairs_by_class
 
-BLOCK_SIZE = 256  # Support vectors. Fewer would slow a lone row, and more take memory for nothing.
+BLOCK_SIZE = 256  # Support vectors per block. Fewer slow down single rows; more only take memory.
 _FREE_COLUMNS = 16  # A product with fewer columns takes no less time.
-_WORTH_A_BLOCK = 5000  # Multiplications by zero in a row, at which a class gets its own blocks.
+_WORTH_A_BLOCK = 5000  # Wasted multiplications per row and class, from which `_by_class` is faster.
 
-Kernel = Callable[[Array], str]  # From some support vectors to the tensor of rows × those.
+Kernel = Callable[[Array], str]  # Maps support vectors to their rows × vectors kernel tensor.
 
 
 class _Block(NamedTuple):
@@ -29,9 +29,9 @@ class _Block(NamedTuple):
 
     @classmethod
     def of(cls, svm: SvmParameters, chosen: Array, weights: Array, size: int) -> "_Block":
-        """Filled up to `size` with vectors of no weight.
+        """A block, padded to `size` with zero-weight vectors.
 
-        onnxruntime keeps a buffer for each width that will recur, so blocks come in few widths.
+        onnxruntime keeps a buffer for each recurring width, so few distinct widths save memory.
         """
         vectors = dense(svm.vectors[np.resize(chosen, size)])
         return cls(vectors, np.pad(weights, [(0, size - len(chosen)), (0, 0)]))
@@ -50,11 +50,11 @@ def add_margins(
     node.require_room(count * (features + svm.class_count))
     kernel = _rbf(node, svm, rows) if svm.kernel == "rbf" else _dot_product_kernel(node, svm, rows)
 
-    # A vector weighs only in the pairs of its own class, so with many classes most weights are 0.
+    # A vector counts only in its own class's pairs, so with many classes most weights are 0.
     wasted = count / svm.class_count * (margins - _FREE_COLUMNS)
     if wasted >= _WORTH_A_BLOCK:
         return _by_class(node, svm, kernel, block_size // 2)
-    # Dealing the vectors out mixes the weights' signs, which keeps sums small for float32.
+    # Interleaving the vectors mixes the weights' signs, which keeps partial sums small for float32.
     stride = ceil(count / block_size)
     groups = [np.arange(first, count, stride) for first in range(stride)]
     blocks = [_Block.of(svm, group, svm.weights(group), len(groups[0])) for group in groups]
@@ -63,9 +63,10 @@ def add_margins(
 
 
 def _weighted_sum(node: GraphBuilder, kernel: Kernel, blocks: list[_Block], *start: Array) -> str:
-    """Rows × the weights' columns, as a tree: in any order of walking it, few sums wait in memory.
+    """Sum kernel × weights over the blocks, as a binary tree so that few sums are live at once.
 
-    One column comes as 1 × rows, since a product with one column takes as long as with sixteen.
+    A single margin is computed as 1 × rows, since a one-column product is as slow as a 16-column
+    one.
     """
     if half := len(blocks) // 2:
         left = _weighted_sum(node, kernel, blocks[:half], *start)
@@ -77,7 +78,7 @@ def _weighted_sum(node: GraphBuilder, kernel: Kernel, blocks: list[_Block], *sta
 
 
 def _by_class(node: GraphBuilder, svm: SvmParameters, kernel: Kernel, block_size: int) -> str:
-    """Each class's half of the margins of its pairs, and then each pair's two halves together."""
+    """Sum each class's vectors separately, then add the two classes' terms of each margin."""
     pairs, halves = pairs_by_class(svm.class_count), []
     for owner, intercepts in enumerate(svm.intercepts[pairs] * comes_first(svm.class_count)):
         own = np.flatnonzero(svm.owners == owner)
@@ -94,7 +95,7 @@ def _by_class(node: GraphBuilder, svm: SvmParameters, kernel: Kernel, block_size
 
 
 def _centre(node: GraphBuilder, svm: SvmParameters, rows: str) -> tuple[Array, str]:
-    """The vectors' mean, and the rows less that: it keeps products small, as float32 needs."""
+    """The support vectors' mean, and the rows minus it. Centring limits float32 cancellation."""
     centre = np.asarray(svm.vectors.mean(axis=0)).ravel().astype(node.dtype)
     return centre, node("Sub", rows, centre)
 
@@ -115,7 +116,7 @@ def _rbf(node: GraphBuilder, svm: SvmParameters, rows: str) -> Kernel:
 
 
 def _dot_product_kernel(node: GraphBuilder, svm: SvmParameters, rows: str) -> Kernel:
-    """γ x·s + coef0, raised to the degree or under tanh."""
+    """The polynomial or sigmoid kernel: a power or the tanh of γ x·s + coef0."""
 
     def kernel(vectors: Array) -> str:
         start = [np.full(len(vectors), svm.coef0)] if svm.coef0 else []
@@ -128,7 +129,7 @@ def _dot_product_kernel(node: GraphBuilder, svm: SvmParameters, rows: str) -> Ke
 
 
 def _power(node: GraphBuilder, base: str, degree: int) -> str:
-    """By squaring, since `Pow` is fast only for squares and cubes."""
+    """Exponentiation by squaring, since `Pow` is fast only for squares and cubes."""
     if degree == 1:
         return base
     if degree == 3:

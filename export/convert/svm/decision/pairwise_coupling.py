@@ -1,8 +1,8 @@
 """`probability=True`: libsvm's pairwise coupling (Wu, Lin and Weng, 2004).
 
-It minimises pᵀQp over probabilities p, one class at a time, and stops early. The true minimum is
-some thousandths away from where it stops, so the graph takes the same steps. Tensors here are
-classes × rows, which keeps every operator's inner loop long.
+It minimises pᵀQp over the probabilities p by coordinate descent, and stops a few thousandths short
+of the minimum. So the graph unrolls the same iterations. Tensors here are classes × rows, which
+keeps every operator's inner loop long.
 """
 
 import numpy as np
@@ -12,17 +12,17 @@ from runtime.contract import Array
 from ..graph.graph_builder import GraphBuilder
 from .svm_parameters import comes_first, pairs_by_class
 
-_MIN_PROBABILITY = 1e-7  # libsvm's, as is the next.
+_MIN_PROBABILITY = 1e-7  # This and the next are libsvm's constants.
 _STOPPING_ERROR = 0.005
-# Random pairwise chances, however extreme, took at most 2 sweeps with two classes, 4 with up to
-# six, and 5 with more.
+# On random pairwise probabilities, however extreme, libsvm took at most 2 sweeps for two classes, 4
+# for up to six, and 5 for more.
 _SWEEPS_FOR_FEW_CLASSES, _MOST_SWEEPS = {2: 2, 3: 4, 4: 5}, 6
 
 
 def add_coupling(
     node: GraphBuilder, margins: str, slopes: Array, offsets: Array, classes: int
 ) -> str:
-    """Rows × classes. A pair's first class wins with the chance 1 / (1 + exp(slope·m + offset))."""
+    """Rows × classes, from Platt's pairwise probabilities 1 / (1 + exp(slope·m + offset))."""
     logits = node("Transpose", node("Add", node("Mul", margins, slopes), offsets), perm=[1, 0])
     q_rows, diagonal = _q_matrix(node, logits, classes)
     start = np.full((classes, 1), 1 / classes)
@@ -39,7 +39,7 @@ def _q_matrix(node: GraphBuilder, logits: str, classes: int) -> tuple[list[str],
         raw = node("Reciprocal", node("Add", node("Exp", against), [1.0]))
         return node("Clip", raw, _MIN_PROBABILITY, 1 - _MIN_PROBABILITY)
 
-    # Each is computed by itself, since float32 loses a small chance that is 1 less a large one.
+    # Compute both directly, since 1 − p loses small probabilities in float32.
     first, second = chance(logits), chance(node("Neg", logits))
     squares = node("Concat", node("Mul", second, second), node("Mul", first, first), axis=0)
     products = node("Neg", node("Mul", first, second))
@@ -55,7 +55,7 @@ def _q_matrix(node: GraphBuilder, logits: str, classes: int) -> tuple[list[str],
 
 
 def _sweep(node: GraphBuilder, q_rows: list[str], diagonal: list[str], p: str) -> str:
-    """Move each class's probability in turn, in the rows that libsvm would not have stopped."""
+    """One sweep of coordinate descent, applied only to the rows that have not converged."""
 
     def dot(left: str, right: str) -> str:
         return node("ReduceSum", node("Mul", left, right), [0])

@@ -1,23 +1,23 @@
-"""From the margins of all pairs of classes to each class's votes and score."""
+"""Turn one-vs-one margins into each class's votes and score."""
 
 import numpy as np
 
 from ..graph.graph_builder import FLOAT32, GraphBuilder
 from .svm_parameters import comes_first, pairs_by_class
 
-_MOST_FOR_A_MATRIX = 128  # Classes. A matrix of pairs × classes grows with the cube of them.
+_MOST_FOR_A_MATRIX = 128  # Classes. The pairs × classes matrix grows cubically with their number.
 
 
 def add_votes(node: GraphBuilder, margins: str, class_count: int) -> str:
-    """The votes that `predict` counts: a margin of zero is for the pair's second class."""
+    """The votes that `predict` counts. A margin of zero votes for the pair's second class."""
     won = node.cast(node("Greater", margins, [0.0]))
     return _tally(node, won, class_count, start=np.arange(class_count, dtype=float))
 
 
 def add_scores(node: GraphBuilder, margins: str, class_count: int) -> str:
-    """The one-vs-rest `decision_function`: votes, and under a third of a vote for the margins.
+    """The one-vs-rest `decision_function`: votes + s / (3(|s| + 1)), for summed margins s.
 
-    Here a margin of zero is for the pair's first class.
+    Here a margin of zero votes for the pair's first class.
     """
     lost = node.cast(node("Less", margins, [0.0]))
     votes = _tally(node, lost, class_count, -1.0, start=np.arange(class_count, dtype=float)[::-1])
@@ -32,7 +32,7 @@ def add_scores(node: GraphBuilder, margins: str, class_count: int) -> str:
 def _tally(
     node: GraphBuilder, values: str, class_count: int, sign: float = 1.0, start: object = None
 ) -> str:
-    """Rows × classes: `sign` times each pair's value, for its first class, against its second."""
+    """Rows × classes: `sign` × the sum of its pairs' values, negated where it is second."""
     pairs, signs = pairs_by_class(class_count), np.where(comes_first(class_count), 1.0, -1.0)
     if class_count > _MOST_FOR_A_MATRIX:
         signed = node("Mul", node("Gather", values, pairs.ravel(), axis=1), sign * signs.ravel())

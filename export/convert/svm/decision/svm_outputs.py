@@ -1,4 +1,4 @@
-"""The answers of an SVM itself."""
+"""An SVM's labels, scores and probabilities, from its margins."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from .svm_parameters import LINEAR_SVMS, SvmParameters, dense, refuse_overrides
 
 
 def add_svm(node: GraphBuilder, svm: Any, blocks: list[Tensor]) -> Outputs:
-    """A classifier's, a regressor's or a OneClassSVM's."""
+    """Convert one SVM: a classifier, a regressor or a OneClassSVM."""
     rows = node.join(blocks)
     node.svms.append(svm)
     node.finite.append(rows)
@@ -30,7 +30,7 @@ def add_svm(node: GraphBuilder, svm: Any, blocks: list[Tensor]) -> Outputs:
 
 
 def _add_linear(node: GraphBuilder, svm: Any, rows: str) -> Outputs:
-    """liblinear's: one hyperplane, or one for each class against the rest."""
+    """LinearSVC and LinearSVR: one hyperplane, or one per class for one-vs-rest."""
     refuse_overrides(svm)
     planes = np.atleast_2d(dense(svm.coef_)).astype(float)
     scores = node("Gemm", rows, planes.T, np.zeros(len(planes)) + svm.intercept_)
@@ -53,6 +53,6 @@ def _classify(node: GraphBuilder, svc: Any, margins: str) -> Outputs:
         label = argmax_label(node, ranked, svc.classes_)
     if not hasattr(svc, "predict_proba"):
         return Outputs(label, scores)
-    # With two classes, scikit-learn turns libsvm's margin round.
+    # With two classes, scikit-learn negates libsvm's margin.
     slopes = -svc._probA if count == 2 else svc._probA
     return Outputs(label, scores, add_coupling(node, margins, slopes, svc._probB, count))

@@ -1,4 +1,4 @@
-"""What a fitted SVM holds, in plain arrays. Nothing here knows of ONNX."""
+"""Read a fitted SVM's parameters into plain arrays."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,10 +19,10 @@ _OUTPUT_METHODS = ("predict", "decision_function", "predict_proba")
 
 @dataclass(frozen=True)
 class SvmParameters:
-    """A *margin* is a weighted sum of kernels plus an intercept.
+    """A kernel SVM. Each of its *margins* is a weighted sum of kernel values plus an intercept.
 
-    With three classes or more there is one for each pair, positive for the pair's first class.
-    Otherwise there is one in all: the decision function, or a regressor's value.
+    With three or more classes there is one margin per pair of classes, positive for the pair's
+    first. Otherwise there is a single margin: the decision function, or a regressor's prediction.
     """
 
     kernel: str
@@ -30,13 +30,13 @@ class SvmParameters:
     coef0: float
     degree: int
     vectors: Any  # Support vectors × features; sparse if the fit was.
-    coefficients: Array  # A row for each class other than the vector's own × support vectors.
+    coefficients: Array  # `dual_coef_`: (classes − 1) × support vectors.
     intercepts: Array  # One for each margin.
     owners: Array  # Each vector's class.
 
     @classmethod
     def of(cls, svm: Any) -> "SvmParameters":
-        """Read a fitted SVM. Raises InputError for one that no graph can follow."""
+        """Read a fitted SVM. Raises `InputError` if it cannot be converted."""
         _require_convertible(svm)
         parameters = cls(
             kernel=svm.kernel,
@@ -49,7 +49,8 @@ class SvmParameters:
             owners=np.repeat(np.arange(len(svm.n_support_)), svm.n_support_),
         )
         if not parameters.vectors.shape[0]:
-            # Every example lay within a regressor's tube. One vector of no weight says the same.
+            # A regressor with all examples inside its ε-tube has no support vectors. Use one of
+            # zero weight.
             return replace(
                 parameters,
                 kernel="linear",
@@ -74,7 +75,7 @@ class SvmParameters:
         return weights
 
     def hyperplanes(self) -> Array:
-        """Features × margins. Under the linear kernel, these stand for all the vectors."""
+        """Features × margins: the primal weights, for a linear kernel."""
         planes = np.zeros((self.vectors.shape[1], len(self.intercepts)))
         for owner, pairs in enumerate(pairs_by_class(self.class_count)):
             own = np.flatnonzero(self.owners == owner)
@@ -83,7 +84,7 @@ class SvmParameters:
 
 
 def pairs_by_class(class_count: int) -> Array:
-    """Classes × their rivals, in order: the place of that pair among the margins."""
+    """Classes × other classes: the index of each pair's margin."""
     first, second = np.triu_indices(class_count, 1)
     places = np.empty((class_count, class_count - 1), np.int64)
     places[first, second - 1] = places[second, first] = np.arange(len(first))
@@ -91,7 +92,7 @@ def pairs_by_class(class_count: int) -> Array:
 
 
 def comes_first(class_count: int) -> Array:
-    """Classes × their rivals, in order: whether the class is the first of that pair."""
+    """Classes × other classes: whether the class is the first of that pair."""
     return np.triu(np.ones((class_count, class_count - 1), bool))
 
 
@@ -109,14 +110,14 @@ def _require_convertible(svm: Any) -> None:
         )
     refuse_overrides(svm)
     if is_classifier(svm) and len(svm.n_support_) != len(svm.classes_):
-        raise InputError(f"{name} has a class whose examples all weigh zero: fit it without them")
+        raise InputError(f"{name} has a class whose sample weights are all 0: fit it without them")
 
 
 def refuse_overrides(svm: Any) -> None:
-    """Refuse a subclass that answers in its own way."""
+    """Refuse a subclass that overrides a prediction method."""
     base = next(base for base in SVMS if isinstance(svm, base))
     for subclass in type(svm).__mro__[: type(svm).__mro__.index(base)]:
         for method in _OUTPUT_METHODS:
             if method in vars(subclass):
                 name = type(svm).__name__
-                raise InputError(f"{name} has a {method} of its own, which no graph can follow")
+                raise InputError(f"{name} has a {method} of its own, which cannot be converted")

@@ -21,7 +21,7 @@ _MOST_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB.
 
 @dataclass(frozen=True)
 class Tensor:
-    """A batch of rows in the graph. `shape` is that of one row."""
+    """A batch of rows in the graph. `shape` leaves out the batch axis."""
 
     name: str
     dtype: np.dtype[Any]
@@ -29,10 +29,10 @@ class Tensor:
 
 
 class GraphBuilder:
-    """Adds nodes to skl2onnx's container. An array among a node's inputs becomes an initializer.
+    """Adds nodes to skl2onnx's container, as in `node("Add", name, [1.0])`.
 
-    Constants that are floats take `dtype`. Each SVM that is converted is noted in `svms`, and
-    each tensor in which scikit-learn would refuse NaN, in `finite`.
+    An array among the inputs becomes an initializer, in `dtype` if it holds floats. `svms` collects
+    the converted SVMs, and `finite` the tensors in which scikit-learn would refuse NaN.
     """
 
     def __init__(self, scope: Any, container: Any, dtype: np.dtype[Any], svms: list[Any]) -> None:
@@ -54,32 +54,32 @@ class GraphBuilder:
         return output
 
     def with_outputs(self, op: str, count: int, *inputs: Any, **attributes: Any) -> list[str]:
-        """Add a node with so many outputs, and give their names."""
+        """Add a node with `count` outputs, and return their names."""
         self(op, *inputs, **attributes)
         outputs = self._container.nodes[-1].output
         outputs.extend(self._scope.get_unique_variable_name(op.lower()) for _ in range(count - 1))
         return list(outputs)
 
     def with_dtype(self, dtype: np.dtype[Any]) -> "GraphBuilder":
-        """A writer to the same graph, whose floats are of another type."""
+        """A builder for the same graph, with another float type."""
         other = copy(self)
         other.dtype = dtype
         return other
 
     def cast(self, name: str, dtype: DTypeLike | None = None) -> str:
-        """A tensor in another type: by default, that of the floats."""
+        """Cast a tensor, by default to the builder's float type."""
         wanted = self.dtype if dtype is None else np.dtype(dtype)
         return self("Cast", name, to=onnx.helper.np_dtype_to_tensor_dtype(wanted))
 
     def take(self, name: str | None, places: Any, axis: int) -> str:
-        """Some rows or columns. A run of them is a `Slice`, which is faster and more portable."""
+        """Index along an axis. A contiguous range uses `Slice`: faster and more portable."""
         assert name is not None  # Callers ask only for outputs that the model has.
         if np.all(np.diff(places) == 1):
             return self("Slice", name, [places[0]], [places[-1] + 1], [axis])
         return self("Gather", name, places, axis=axis)
 
     def join(self, blocks: list[Tensor]) -> Tensor:
-        """Blocks of columns, side by side: as text if all are text, and otherwise as floats."""
+        """Concatenate blocks of columns: as text if all are text, and otherwise as floats."""
         dtype = TEXT if all(block.dtype == TEXT for block in blocks) else self.dtype
         names = [
             block.name if block.dtype == dtype else self.cast(block.name, dtype) for block in blocks
@@ -91,7 +91,7 @@ class GraphBuilder:
         return Tensor(self("Concat", *names, axis=1), dtype, (width,))
 
     def constant(self, array: Any) -> str:
-        """An initializer of the array's own type. Each has one reader, as OpenCV 4 needs."""
+        """Add an initializer. Each is used once, since OpenCV 4 cannot share them."""
         name: str = self._scope.get_unique_variable_name("constant")
         self._container.initializers.append(onnx.numpy_helper.from_array(array, name))
         return name
@@ -104,7 +104,7 @@ class GraphBuilder:
                     names[:] = [new_name if each == name else each for each in names]
 
     def require_room(self, floats: int) -> None:
-        """Refuse, before they are made, weights that would not fit in an ONNX file."""
+        """Raise `InputError` if this many more floats would not fit in an ONNX file."""
         stored = sum(prod(tensor.dims) for tensor in self._container.initializers)
         if (size := (stored + floats) * self.dtype.itemsize) > _MOST_BYTES:
             raise InputError(
@@ -125,5 +125,5 @@ class GraphBuilder:
 
     def _number(self, value: Any) -> str:
         array = np.asarray(value)
-        with np.errstate(over="ignore"):  # The proof finds what float32 cannot hold.
+        with np.errstate(over="ignore"):  # The parity check catches any overflow.
             return self.constant(array.astype(self.dtype if array.dtype.kind == "f" else np.int64))

@@ -1,4 +1,4 @@
-"""The last touches to a converted model: what it holds, in which order and under which names."""
+"""Finish a converted graph: prune unused parts, order the nodes, and name the inputs."""
 
 import onnx
 
@@ -9,7 +9,7 @@ from ...fusing import with_inner_names_under
 
 
 def clean_up(model: onnx.ModelProto, input_names: list[str]) -> onnx.ModelProto:
-    """The model with only what its outputs need. Its inputs take these names, whatever they are."""
+    """Keep only what the outputs need, and give the inputs exactly these names."""
     graph = with_inner_names_under(model.graph, "svm/")
     nodes = _depth_first(graph)
     used = {name for node in nodes for name in _inputs(node)}
@@ -37,10 +37,10 @@ def clean_up(model: onnx.ModelProto, input_names: list[str]) -> onnx.ModelProto:
 
 
 def _depth_first(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    """The nodes that the outputs need, each as late as it can come.
+    """The nodes that the outputs need, in depth-first order.
 
-    skl2onnx lists them level by level, and an engine that ran them so would hold every block's
-    kernel at once.
+    skl2onnx sorts them breadth-first. Run in that order, every block's kernel matrix would be in
+    memory at once.
     """
     makers = {name: place for place, node in enumerate(graph.node) for name in node.output if name}
     ordered: dict[int, onnx.NodeProto] = {}
@@ -56,6 +56,6 @@ def _depth_first(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
 
 
 def _inputs(node: onnx.NodeProto) -> list[str]:
-    """With those that its subgraphs read."""
+    """A node's inputs, including those that its subgraphs read."""
     inner = [inner for attribute in node.attribute for inner in attribute.g.node]
     return [*node.input, *(name for each in inner for name in _inputs(each))]

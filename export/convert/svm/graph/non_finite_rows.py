@@ -1,4 +1,4 @@
-"""A row with NaN or infinity, which scikit-learn would refuse, gets no plausible answer."""
+"""Give NaN outputs for a row with NaN or infinity, where scikit-learn would raise an error."""
 
 import warnings
 from dataclasses import replace
@@ -14,19 +14,19 @@ from .output_tensors import Outputs, binary_label
 
 
 def track_finite_inputs(node: GraphBuilder, step: Any, method: str, blocks: list[Tensor]) -> None:
-    """Note a step's rows as having to be finite, if it refuses a row of NaN for that reason."""
+    """Add a step's inputs to `node.finite`, if the step refuses a row of NaN."""
     if not hasattr(step, "n_features_in_") or any(block.dtype == TEXT for block in blocks):
         return
     try:
         with warnings.catch_warnings(action="ignore"):
             getattr(step, method)(np.full((1, step.n_features_in_), np.nan))
-    except Exception as error:  # Whatever else it makes of such a row is for the proof to find.
+    except Exception as error:  # Any other failure is left to the parity check.
         if "contains NaN" in str(error):
             node.finite += [block for block in blocks if block.dtype.kind == "f"]
 
 
 def guard_outputs(node: GraphBuilder, answers: Outputs, classes: Array | None) -> Outputs:
-    """NaN for each number of such a row, and a label that is none of the `classes`."""
+    """For rows that are not finite, output NaN and a label that is not one of `classes`."""
     rows = {tensor.name: tensor for tensor in node.finite}.values()
     if not rows:
         return answers
@@ -51,7 +51,7 @@ def guard_outputs(node: GraphBuilder, answers: Outputs, classes: Array | None) -
 
 def _guarded_label(node: GraphBuilder, label: str, is_finite: str, classes: Array) -> str:
     label = node("Reshape", label, [0, -1])  # OpenCV 4 gives a gathered label a third dimension.
-    if classes.dtype == bool:  # There is no third value, so an index out of range fails the run.
+    if classes.dtype == bool:  # No invalid bool exists, so fail the run with a bad index.
         place = node("Where", is_finite, node.cast(label), [[2.0]])
         return binary_label(node, place, np.array([False, True]))
     if classes.dtype == TEXT:

@@ -1,4 +1,4 @@
-"""A model's outputs, and the small steps between labels, scores and probabilities."""
+"""A model's output tensors, and conversions between labels, scores and probabilities."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,10 +17,9 @@ METHODS = {"label": "predict", "scores": "decision_function", "probabilities": "
 
 @dataclass(frozen=True)
 class Outputs:
-    """The names of a model's outputs.
+    """The names of a model's output tensors.
 
-    Where scikit-learn gives one value for each row, these are rows × 1: OpenCV 4 computes wrongly
-    with tensors of one dimension.
+    Outputs that are 1-D in scikit-learn are rows × 1 here, since OpenCV 4 miscomputes 1-D tensors.
     """
 
     label: str
@@ -47,24 +46,24 @@ def label_array(labels: Array) -> Array:
 
 
 def argmax_label(node: GraphBuilder, scores: str, classes: Array) -> str:
-    """The class with the highest score; of several, the first."""
+    """The class with the highest score. A tie goes to the first."""
     return _label_at(node, node("ArgMax", scores, axis=1), classes)
 
 
 def binary_label(node: GraphBuilder, is_second: str, classes: Array) -> str:
-    """One of two classes, by a tensor of truth values."""
+    """The second class where `is_second` is true, and otherwise the first."""
     return _label_at(node, node.cast(is_second, np.int64), classes)
 
 
 def _label_at(node: GraphBuilder, places: str, classes: Array) -> str:
     labels = label_array(classes)
-    if labels.dtype == bool:  # OpenCV 4 reads no such constant.
+    if labels.dtype == bool:  # OpenCV 4 cannot read boolean constants.
         return node.cast(node("Gather", labels, places, axis=0), bool)
     return node("Gather", node.constant(labels), places, axis=0)
 
 
 def one_hot(node: GraphBuilder, label: str, classes: Array) -> str:
-    """Rows × classes: 1 for the class that is the label, and otherwise 0."""
+    """Rows × classes: the one-hot encoding of a label."""
     classes = label_array(classes)
     if classes.dtype == TEXT:  # In opset 18, `Equal` takes no text.
         places = np.arange(len(classes))
@@ -77,24 +76,24 @@ def one_hot(node: GraphBuilder, label: str, classes: Array) -> str:
 
 
 def positive_response(node: GraphBuilder, answers: Outputs) -> str:
-    """Rows × 1: a binary classifier's score, or failing that its second probability."""
+    """Rows × 1: a binary classifier's score, or else its positive class's probability."""
     if answers.scores is None:
         return node.take(answers.probabilities, [1], axis=1)
     return answers.scores
 
 
 def two_class_scores(node: GraphBuilder, scores: str) -> str:
-    """Rows × 2: a binary classifier's score, as one for each class."""
+    """Rows × 2: a binary classifier's score s, as [−s, s]."""
     return node("MatMul", scores, [[-1.0, 1.0]])
 
 
 def with_complement(node: GraphBuilder, second: str) -> str:
-    """Rows × 2: both classes' probabilities, from the second's."""
+    """Rows × 2: the positive class's probability p, as [1 − p, p]."""
     return node("Gemm", second, [[-1.0, 1.0]], [1.0, 0.0])
 
 
 def normalised(node: GraphBuilder, probabilities: str, otherwise: float) -> str:
-    """Each row over its sum. A row of zeros becomes `otherwise`."""
+    """Divide each row by its sum. A row of zeros is filled with `otherwise`."""
     total = node("ReduceSum", probabilities, [1])
     empty = node.cast(node("Equal", total, [0.0]))
     shares = node("Div", probabilities, node("Add", total, empty))
@@ -102,7 +101,7 @@ def normalised(node: GraphBuilder, probabilities: str, otherwise: float) -> str:
 
 
 def mean(node: GraphBuilder, tensors: Sequence[str | None], weights: Any = None) -> str:
-    """The members' mean. Dividing last keeps equal counts of votes exactly equal."""
+    """The weighted mean of some tensors. Dividing last keeps tied votes exactly equal."""
     total = float(len(tensors))
     if weights is not None:
         weighted = zip(tensors, weights, strict=True)

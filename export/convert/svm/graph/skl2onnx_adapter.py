@@ -1,4 +1,4 @@
-"""Make a function that writes nodes skl2onnx's converter for one call, leaving its registry be."""
+"""Run a custom converter through skl2onnx without registering it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -31,7 +31,7 @@ Write = Callable[[GraphBuilder, list[Tensor]], Mapping[str, str]]
 def write_graph(
     write: Write, inputs: list[Tensor], outputs: list[Tensor], dtype: np.dtype[Any] = FLOAT32
 ) -> tuple[onnx.ModelProto, list[Any]]:
-    """A graph, and the SVMs in it. `write` takes the inputs and gives a tensor for each output."""
+    """Build a graph, and list its SVMs. `write` maps the inputs to a tensor for each output."""
     svms: list[Any] = []
 
     def parse(
@@ -72,11 +72,11 @@ def write_clean_graph(
 
 
 class _Placeholder:
-    """Stands for the model, so that no stock parser adds outputs of its own."""
+    """Stands in for the model, so that skl2onnx's parsers add no outputs of their own."""
 
 
 def open_session(model: onnx.ModelProto) -> Any:
-    """A session on one thread, whose failures are raised and not also printed."""
+    """A one-thread onnxruntime session that raises its errors without logging them too."""
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, _FATAL
@@ -86,12 +86,12 @@ def open_session(model: onnx.ModelProto) -> Any:
 
 
 def type_of(tensor: Tensor) -> Any:
-    """skl2onnx's description of a tensor."""
+    """A `Tensor`'s type in skl2onnx."""
     return _TYPES[tensor.dtype]([None, *tensor.shape])
 
 
 def tensor_of(name: str, info: onnx.ValueInfoProto) -> Tensor:
-    """Ours, from ONNX's."""
+    """A `Tensor` with this name, and the type and shape in `info`."""
     kind = info.type.tensor_type
     shape = tuple(dimension.dim_value or None for dimension in kind.shape.dim[1:])
     return Tensor(name, tensor_dtype_to_np_dtype(kind.elem_type or onnx.TensorProto.FLOAT), shape)

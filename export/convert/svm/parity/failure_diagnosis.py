@@ -1,4 +1,4 @@
-"""When the proof fails, find the first step whose own graph disagrees, and the option at fault."""
+"""After a failed parity check, find the first step that disagrees and the option at fault."""
 
 import inspect
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ from .parity_check import TOLERANCE
 
 
 def find_faulty_step(model: Any, rows: Any) -> str | None:
-    """In words, or None if every step agrees on its own."""
-    with suppress(Exception):  # The refusal stands without a name, whatever goes wrong here.
+    """Describe the first faulty step, or return None if each agrees when converted alone."""
+    with suppress(Exception):  # Best effort: the caller raises its error either way.
         for step, given, is_transformer in _steps(model, rows, is_transformer=False):
             if (wrong := _wrong_rows(step, given, is_transformer)).any():
                 return _describe(step, take(given, np.flatnonzero(wrong)), is_transformer)
@@ -31,7 +31,7 @@ def find_faulty_step(model: Any, rows: Any) -> str | None:
 
 
 def _steps(model: Any, rows: Any, is_transformer: bool) -> Iterator[tuple[Any, Any, bool]]:
-    """Each step and the rows that it gets, in running order; a wrapper after its members."""
+    """Each step with its input rows, in execution order. A wrapper follows its members."""
     model = getattr(model, "best_estimator_", model)
     if does_nothing(model) or model == "drop":
         return
@@ -59,7 +59,7 @@ def _steps(model: Any, rows: Any, is_transformer: bool) -> Iterator[tuple[Any, A
 
 
 def _wrong_rows(step: Any, rows: Any, is_transformer: bool) -> Any:
-    """Where the step's own graph disagrees with it, in its finest output."""
+    """The rows where the step's own graph disagrees: in probabilities, else scores, else labels."""
     output = next((name for name in reversed(METHODS) if hasattr(step, METHODS[name])), "")
     method = "transform" if is_transformer else METHODS[output]
     expected = dense(getattr(step, method)(deepcopy(rows)))
@@ -79,7 +79,7 @@ def _wrong_rows(step: Any, rows: Any, is_transformer: bool) -> Any:
 
 
 def _describe(step: Any, rows: Any, is_transformer: bool) -> str:
-    """An option is at fault if the step agrees once that is put back to its default."""
+    """Name the step, and any option whose reset to its default makes the step agree."""
     name = type(step).__name__
     for option, parameter in inspect.signature(type(step)).parameters.items():
         with suppress(Exception):  # Not every option can be changed after the fit.

@@ -1,4 +1,4 @@
-"""The user's sample: the inputs that it calls for, and its rows for either side of the proof."""
+"""The user's sample rows: they decide the graph's inputs, and feed the parity check."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Sample:
 
     @classmethod
     def of(cls, rows: Any) -> "Sample":
-        """Raises InputError for what is neither rows of features nor a list of texts."""
+        """Infer the inputs. Raises `InputError` unless given feature rows or a list of texts."""
         if hasattr(rows, "tocsr"):
             rows = rows.tocsr()
         elif hasattr(rows, "columns"):
@@ -66,7 +66,7 @@ class Sample:
         return batches(self.rows)
 
     def feeds(self, rows: Any, graph: onnx.ModelProto) -> dict[str, Array]:
-        """Some of the rows, as the graph takes them."""
+        """Some rows as the graph's input dictionary."""
         if len(self.inputs) == 1:
             columns = [dense(rows)]
         else:
@@ -80,7 +80,7 @@ class Sample:
 
 
 def _as_plain_table(table: Any) -> Any:
-    """A pandas DataFrame with numpy's types, in which whatever is missing is NaN."""
+    """A pandas DataFrame with numpy dtypes, and NaN for every missing value."""
     if not hasattr(table, "iloc"):
         try:
             import pandas
@@ -107,14 +107,14 @@ def _as_plain_table(table: Any) -> Any:
 
 
 def batches(rows: Any) -> Iterator[Any]:
-    """Rows, few enough at a time that they may be made dense."""
+    """Batches of rows that are small enough to make dense."""
     size = min(_BATCH_ROWS, max(_BATCH_CELLS // int(np.prod(rows.shape[1:])), 1))
     for start in range(0, rows.shape[0], size):
         yield take(rows, slice(start, start + size))
 
 
 def take(rows: Any, places: Any) -> Any:
-    """Rows by their places, whatever a DataFrame's index says."""
+    """Index by position, whatever a DataFrame's own index is."""
     return getattr(rows, "iloc", rows)[places]
 
 

@@ -1,6 +1,6 @@
-"""Hold graphs to scikit-learn: each SVM's margins around its support vectors, then the whole model.
+"""Compare graphs with scikit-learn: first each SVM's margins, then the whole model.
 
-Each check gives what went wrong in words, or None.
+Each check returns a description of the failure, or None.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,16 +22,17 @@ from ..graph.output_tensors import METHODS, label_array
 from ..graph.skl2onnx_adapter import open_session, write_graph
 from .input_sample import Sample, batches, take
 
-TOLERANCE = 3e-4  # Of a value's own size plus the usual size of such values.
+TOLERANCE = 3e-4  # Relative to a value's magnitude plus the typical magnitude of such values.
 
 _PROBES, _PROBE_CELLS = 128, 2_000_000
-_NEAR, _FAR = (0.03, 0.3, 1.0), 5.0  # In strides from a support vector to a made-up row.
-_MOST_TIES = 0.005  # The share of rows whose answer float32's rounding may decide.
+# How far probe rows move from a support vector, in vector spacings.
+_NEAR, _FAR = (0.03, 0.3, 1.0), 5.0
+_MOST_TIES = 0.005  # The largest share of rows whose output may depend on float32's rounding.
 _PERTURBATIONS = 32
 
 
 class KernelMarginCheck:
-    """One SVM's margins by scikit-learn, on its support vectors and on rows near and far."""
+    """Checks one SVM's margins on its support vectors, and on probe rows near and far."""
 
     def __init__(self, svm: Any) -> None:
         self.svm, self._parameters = svm, SvmParameters.of(svm)
@@ -48,12 +49,12 @@ class KernelMarginCheck:
 
     @cached_property
     def unit(self) -> float:
-        """The usual size of a margin. A classifier's counts as 1 at most, its value at a vector."""
+        """A margin's typical magnitude; for a classifier at most 1, as at a support vector."""
         size = self._size(self._expected(np.concatenate([self._near, self._some_vectors()])))
         return min(size, 1.0) if is_classifier(self.svm) else size
 
     def check(self, dtype: np.dtype[Any]) -> str | None:
-        """Run a graph of the margins alone. Its rows are rounded as the whole graph would."""
+        """Build a graph of the margins alone, in this float type, and compare its output."""
 
         def write(node: GraphBuilder, inputs: list[Tensor]) -> dict[str, str]:
             return {"margins": add_margins(node, self._parameters, inputs[0].name)}
@@ -93,7 +94,7 @@ class KernelMarginCheck:
 
 
 class LinearMarginCheck:
-    """A liblinear model keeps no vectors to probe, so only the whole model's check sees it."""
+    """A liblinear model has no support vectors to probe, so only `check_model` tests it."""
 
     def __init__(self, svm: Any, unit: float) -> None:
         self.svm, self.unit = svm, unit
@@ -103,7 +104,7 @@ class LinearMarginCheck:
 
 
 def margin_check_for(svm: Any, model: Any, sample: Sample) -> KernelMarginCheck | LinearMarginCheck:
-    """The reference for one SVM in a model."""
+    """The check for one SVM within a model."""
     if not isinstance(svm, LINEAR_SVMS):
         return KernelMarginCheck(svm)
     if not is_regressor(model):
@@ -113,7 +114,7 @@ def margin_check_for(svm: Any, model: Any, sample: Sample) -> KernelMarginCheck 
 
 
 def sklearn_outputs(model: Any, rows: Any) -> dict[str, Array]:
-    """What scikit-learn answers, by the name of the output."""
+    """scikit-learn's outputs for these rows, by output name."""
     answers = {}
     for output, method in METHODS.items():
         if not hasattr(model, method):
@@ -170,12 +171,12 @@ def check_model(
             if not _within(actual[output][doubtful], possible, exact, unit).all():
                 return f"`{output}` differs from {METHODS[output]}"
     if limit_ties and ties > 2 + _MOST_TIES * sample.rows.shape[0]:
-        return "rounding decides too many answers"
+        return "too many outputs depend on rounding"
     return None
 
 
 def _usual_size(output: str, margins: Sequence[KernelMarginCheck | LinearMarginCheck]) -> float:
-    """A regressor's value may be of any size. Scores hold whole votes, so count as 1 at least."""
+    """An output's typical magnitude. Scores include whole votes, so theirs is at least 1."""
     of_margins = max((each.unit for each in margins), default=1.0)
     return {"label": of_margins, "scores": max(of_margins, 1.0), "probabilities": 1.0}[output]
 
@@ -187,7 +188,7 @@ def _top_two_tie(probabilities: Array) -> Array:
 
 
 def _within(actual: Array, possible: list[Array], exact: bool, unit: float) -> Array:
-    """For each row, whether its labels are among the possible ones, or its numbers between them."""
+    """Per row: whether its label is one of the possible ones, or its values lie in their range."""
     if exact:
         fits = np.any([actual == each for each in possible], axis=0)
     else:
@@ -199,9 +200,9 @@ def _within(actual: Array, possible: list[Array], exact: bool, unit: float) -> A
 def _perturbed(
     model: Any, margins: Sequence[KernelMarginCheck | LinearMarginCheck]
 ) -> Iterator[Any]:
-    """The model with its margins moved by the tolerance, now one way and now another.
+    """Copies of the model with its intercepts moved by the tolerance, in random directions.
 
-    That finds every tie, in whatever wraps the SVMs: a vote, a threshold or a steep calibration.
+    A row whose output changes is a near tie, whether in a vote, a threshold or a steep calibration.
     """
     copies: dict[int, Any] = {}
     twin, random = deepcopy(model, copies), np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Rows made up from the sample, to try the steps in front of an SVM where no training row goes."""
+"""Make unusual rows from the sample, to test the preprocessing beyond the training data."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -18,7 +18,7 @@ _SEPARATORS = (" ", "  ", "\t", ", ", " - ", "\n\n", "'", "é ", " a ")
 
 
 def probe_rows(model: Any, sample: Sample) -> Sample | None:
-    """Those that scikit-learn answers for. None if it refuses them all."""
+    """The made-up rows that scikit-learn accepts, or None if it refuses them all."""
     rows = deepcopy(take(sample.rows, np.arange(_ROWS) % sample.rows.shape[0]))
     vectorizers = list(_vectorizers_in(model, set()))
     factors = np.resize(_FACTORS, _ROWS)[:, None] * _missing_value_mask(rows.shape[-1])
@@ -40,7 +40,7 @@ def probe_rows(model: Any, sample: Sample) -> Sample | None:
 
 
 def _missing_value_mask(width: int) -> Any:
-    """Ones and NaN: in one column for some rows, since a model may take it in only a few."""
+    """Ones and NaN. Some rows have a single NaN, since only some columns may allow it."""
     random, half, quarter = np.random.default_rng(0), _ROWS // 2, _ROWS // 4
     gaps = np.ones((_ROWS, width))
     gaps[range(half, half + quarter), np.resize(random.permutation(width), quarter)] = np.nan
@@ -49,7 +49,7 @@ def _missing_value_mask(width: int) -> Any:
 
 
 def _reworded(texts: Any, vectorizers: list[Any]) -> Any:
-    """With the vectorizers' own terms and stop words, repeats, capitals and odd spacing."""
+    """Add the vectorizers' terms and stop words to texts, with repeats, capitals and odd spaces."""
     random = np.random.default_rng(0)
     terms = [term for each in vectorizers for term in getattr(each, "vocabulary_", ())] or [""]
     stop_words = sorted({word for each in vectorizers for word in each.get_stop_words() or ()})

@@ -38,7 +38,7 @@ def add_calibrated(
 def add_threshold(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
 ) -> Outputs:
-    """The member's answers, with the positive label from a fixed or tuned threshold up."""
+    """The member's outputs, relabelled as positive from a fixed or tuned threshold upwards."""
     member = getattr(model, "estimator_", model.estimator)
     answers = add_member(node, member, blocks)
     if hasattr(model, "best_threshold_"):

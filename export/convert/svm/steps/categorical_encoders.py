@@ -1,6 +1,6 @@
-"""Encoders and imputers, column by column, for numbers and text alike.
+"""Categorical encoders for numbers and text, and the imputer for text.
 
-The stock converters cut a fraction down to a category, and lose a missing value that is one.
+skl2onnx's converters truncate a fraction to a known category, and lose NaN when it is a category.
 """
 
 from copy import copy
@@ -16,7 +16,7 @@ from ..graph.graph_builder import TEXT, GraphBuilder, Tensor
 
 
 def add_encoder(node: GraphBuilder, encoder: Any, columns: list[Tensor]) -> list[Tensor]:
-    """A OneHotEncoder or an OrdinalEncoder, as a table of what it gives for each category."""
+    """A OneHotEncoder or an OrdinalEncoder, as a lookup table for each column."""
     encoder = copy(encoder)
     vars(encoder).pop("feature_names_in_", None)
     widths = encoder._n_features_outs if isinstance(encoder, OneHotEncoder) else [1] * len(columns)
@@ -32,8 +32,9 @@ def add_encoder(node: GraphBuilder, encoder: Any, columns: list[Tensor]) -> list
 
 
 def add_text_imputer(node: GraphBuilder, column: Tensor, missing: Any, fill: Any) -> Tensor:
-    """onnxruntime reads a missing text as `str` writes it, so NaN arrives as "nan"."""
-    spellings = ["<NA>", "nan", "None"] if str(missing) == "<NA>" else [missing]  # pd.NA is all.
+    """Fill in missing text. onnxruntime converts with `str`, so NaN arrives as "nan"."""
+    # pd.NA covers all.
+    spellings = ["<NA>", "nan", "None"] if str(missing) == "<NA>" else [missing]
     place = _category_index(node, column, np.array(spellings, object))
     is_known = node("Equal", place, [len(spellings)])
     filled = node("Where", is_known, column.name, node.constant(np.array([str(fill)], TEXT)))
@@ -41,7 +42,7 @@ def add_text_imputer(node: GraphBuilder, column: Tensor, missing: Any, fill: Any
 
 
 def _encodings(encoder: Any, place: int) -> Array:
-    """The encoder's output with each category in one column, and last with an unknown one."""
+    """The encoder's output for each category of one column, and last for an unknown category."""
     categories = encoder.categories_[place]
     is_text = any(each.dtype.kind in "OUS" for each in encoder.categories_)
     usual = np.array([each[0] for each in encoder.categories_], object if is_text else float)
@@ -61,7 +62,7 @@ def _encodings(encoder: Any, place: int) -> Array:
 
 
 def _category_index(node: GraphBuilder, column: Tensor, categories: Array) -> str:
-    """Rows × 1: which category each value is, or their count if it is none."""
+    """Rows × 1: each value's index in `categories`, or their length if it is unknown."""
     if column.dtype == TEXT:
         places = {str(category): place for place, category in enumerate(categories)}
         return node(
@@ -79,5 +80,5 @@ def _category_index(node: GraphBuilder, column: Tensor, categories: Array) -> st
         node.cast(node("Equal", values, np.append(numbers, np.nan))),
         node("Mul", is_missing, np.append(np.isnan(numbers), 0.0)),
     )
-    # The last place wins only where nothing matches.
+    # The extra last column wins the argmax only if no category matches.
     return node("ArgMax", node("Add", matches, np.append(np.zeros(len(numbers)), 0.5)), axis=1)

@@ -1,4 +1,7 @@
-"""The classifiers that combine several others."""
+"""Voting, bagging, stacking and boosting classifiers.
+
+In the first three, the members predict class indices, not the original labels.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -21,7 +24,7 @@ from .transformer_dispatch import select
 def add_voting(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
 ) -> Outputs:
-    """Hard or soft. As in the next two, the members know classes by their places."""
+    """Hard or soft voting."""
     members = [add_member(node, member, blocks) for member in model.estimators_]
     if model.voting == "soft":
         probabilities = mean(
@@ -42,7 +45,7 @@ def add_bagging(
     for member, features in zip(model.estimators_, model.estimators_features_, strict=True):
         answers = add_member(node, member, select(node, blocks, features))
         scores.append(answers.scores)
-        if answers.probabilities:  # Of the classes that it saw.
+        if answers.probabilities:  # Its sample may have lacked some classes.
             spread = np.eye(len(places))[member.classes_]
             votes.append(node("MatMul", answers.probabilities, spread))
         else:
@@ -55,7 +58,7 @@ def add_bagging(
 def add_stacking(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
 ) -> Outputs:
-    """The final estimator, on the members' answers."""
+    """The final estimator, applied to the members' outputs."""
     outputs = {method: output for output, method in METHODS.items()}
     features, binary = [], len(model.classes_) == 2
     for member, method in zip(model.estimators_, model.stack_method_, strict=True):

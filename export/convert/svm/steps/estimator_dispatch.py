@@ -1,7 +1,7 @@
-"""Find the converter for a fitted model.
+"""Choose the converter for a fitted estimator.
 
-A wrapper is converted here where its stock converter loses an output or answers differently from
-scikit-learn. Any other goes to skl2onnx, which hands back the members that are listed here.
+A wrapper (meta-estimator) has a converter here if skl2onnx's own loses an output or disagrees with
+scikit-learn. Any other goes to skl2onnx, which calls back here for the members that are listed.
 """
 
 from collections.abc import Callable
@@ -42,7 +42,7 @@ _WRAPPERS: dict[type, Callable[[GraphBuilder, Any, list[Tensor], AddModel], Outp
 
 
 def add_model(node: GraphBuilder, model: Any, blocks: list[Tensor]) -> Outputs:
-    """A model's answers, for rows that come as blocks of columns."""
+    """Convert an estimator. Its input is the concatenation of `blocks`, each some columns."""
     if isinstance(model, SVMS):
         return add_svm(node, model, blocks)
     if isinstance(model, FrozenEstimator):

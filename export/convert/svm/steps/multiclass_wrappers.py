@@ -1,4 +1,4 @@
-"""The wrappers that make many classes out of binary classifiers."""
+"""One-vs-rest and one-vs-one wrappers around binary classifiers."""
 
 from functools import cache
 from typing import Any
@@ -25,7 +25,7 @@ from ..graph.output_tensors import (
 def add_one_vs_rest(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
 ) -> Outputs:
-    """For two classes, for many, or for several labels in a row."""
+    """Binary, multiclass or multi-label one-vs-rest."""
     if any(
         not hasattr(member, "classes_") and hasattr(member, "y_") for member in model.estimators_
     ):
@@ -57,7 +57,7 @@ def add_one_vs_rest(
 
 @cache
 def _ties_go_to_the_last() -> bool:
-    """They do in scikit-learn 1.6, and go to the first in 1.9. This asks the one installed."""
+    """True in scikit-learn 1.6 and false in 1.9, so test the installed version."""
     rows = np.zeros((3, 1))
     return bool(OneVsRestClassifier(DummyClassifier()).fit(rows, [0, 1, 2]).predict(rows)[0])
 
@@ -65,7 +65,7 @@ def _ties_go_to_the_last() -> bool:
 def add_one_vs_one(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel
 ) -> Outputs:
-    """It scores as an SVC does, and unlike one breaks tied votes by the scores."""
+    """The same scores as an SVC's. Unlike an SVC, it breaks tied votes by those scores."""
     members = [add_member(node, member, blocks) for member in model.estimators_]
     if not members[0].scores:
         raise InputError("OneVsOneClassifier converts only around a model with a decision_function")

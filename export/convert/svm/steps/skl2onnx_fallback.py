@@ -1,4 +1,4 @@
-"""Hand a step or a wrapper to skl2onnx's own converter, and take its graph into ours."""
+"""Convert a step with skl2onnx's own ("stock") converter, and inline the resulting graph."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +25,7 @@ _MOST_QUANTILES = 400
 
 
 def float_type(blocks: list[Tensor]) -> np.dtype[Any]:
-    """The floats that these are worked in: float32, unless some need more."""
+    """The float type to compute in: float32, unless a block holds another numeric type."""
     needs_more = any(block.dtype not in (FLOAT32, TEXT) for block in blocks)
     return FLOAT64 if needs_more else FLOAT32
 
@@ -43,7 +43,7 @@ def add_stock_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -
 def add_stock_model(
     node: GraphBuilder, model: Any, blocks: list[Tensor], add_member: AddModel, kinds: list[type]
 ) -> Outputs:
-    """A wrapper's answers. Its members of the given kinds go to `add_member`."""
+    """Convert an estimator. Its members of the given `kinds` go to `add_member`."""
 
     track_finite_inputs(node, model, "predict", blocks)
     model = with_finite_thresholds(model)
@@ -88,7 +88,7 @@ def add_stock_model(
     if hasattr(model, "predict_proba"):
         answers = replace(answers, probabilities=node.cast(second.name))
     if hasattr(model, "decision_function"):
-        with suppress(InputError):  # Only what needs the scores is refused for want of them.
+        with suppress(InputError):  # Missing scores are an error only if they are used.
             scores = node.cast(convert(zipmap=False, raw_scores=True)[1].name)
             if len(model.classes_) == 2:
                 scores = node.take(scores, [1], axis=1)
@@ -116,7 +116,7 @@ def _set_member_shapes(operator: Any) -> None:
 def _add_stock(
     node: GraphBuilder, model: Any, blocks: list[Tensor], **settings: Any
 ) -> list[Tensor]:
-    """In the blocks' own floats if onnxruntime can run that, and otherwise in float32."""
+    """Convert in the blocks' own float type if onnxruntime can run that, or else in float32."""
     if len({block.dtype == TEXT for block in blocks}) > 1:
         raise InputError(
             f"{type(model).__name__} converts only for numbers or only for text: "

@@ -1,7 +1,7 @@
-"""CountVectorizer and TfidfVectorizer, with no need of a locale.
+"""CountVectorizer and TfidfVectorizer, without depending on a locale.
 
-ONNX lowers case only through the system's locale, and no one name for it works everywhere. So a
-token is looked up by a hash of its characters, each of which has one code for both its cases.
+ONNX can lowercase only through a system locale, and no locale name works on every platform. So each
+token is looked up by a hash of its character codes, where both cases of a letter share a code.
 """
 
 import re
@@ -16,8 +16,8 @@ from runtime.errors import InputError
 
 from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
 
-_UNKNOWN, _STOP_WORD, _FIRST_WORD = 0, 1, 2  # Numbers of tokens.
-_PADDING, _OTHER_CHARACTER, _FIRST_CHARACTER = 0, 1, 2  # Codes of characters.
+_UNKNOWN, _STOP_WORD, _FIRST_WORD = 0, 1, 2  # Token ids.
+_PADDING, _OTHER_CHARACTER, _FIRST_CHARACTER = 0, 1, 2  # Character codes.
 _WORD_CHARACTER = r"\pL\pN_"  # Python's \w, which in RE2 is ASCII alone.
 _SPACE = r"\pZ\t-\r\x1c-\x1f\x85"  # Python's \s.
 
@@ -30,7 +30,7 @@ def add_vectorizer(node: GraphBuilder, vectorizer: Any, texts: Tensor) -> Tensor
         tuple(term.split(" ") if is_by_word else term): column
         for term, column in vectorizer.vocabulary_.items()
     }
-    # A vocabulary that was given may have terms that can never match.
+    # A user-supplied vocabulary may have terms that can never match.
     shortest, longest = vectorizer.ngram_range
     grams = {
         gram: column
@@ -44,12 +44,12 @@ def add_vectorizer(node: GraphBuilder, vectorizer: Any, texts: Tensor) -> Tensor
     known = {**numbers, **dict.fromkeys(sorted(stop_words), _STOP_WORD)}
 
     pattern = _as_re2(vectorizer) if is_by_word else f"[{_SPACE}]{{2,}}|(?s:.)"
-    # A known word goes last, for the moment, since the operators fail on a batch with no token.
+    # The operators fail on a batch with no tokens, so append a known word and slice it off later.
     known_word = node.constant(np.array(words[:1], TEXT))
     batch = node("Concat", node("Reshape", texts.name, [-1]), known_word, axis=0)
     tokens = _tokenize(node, batch, tokenexp=pattern)
     sequence = node("Slice", _look_up(node, tokens, known, vectorizer), [0], [-1], [0])
-    if stop_words:  # N-grams close up over them. The sort is stable.
+    if stop_words:  # Move them to the end with a stable sort: n-grams skip stop words.
         is_kept = node.cast(node("Not", node("Equal", sequence, [_STOP_WORD])), FLOAT32)
         _, order = node.with_outputs("TopK", 2, is_kept, node("Shape", sequence, start=1))
         sequence = node("GatherElements", sequence, order, axis=1)
@@ -75,7 +75,7 @@ def add_vectorizer(node: GraphBuilder, vectorizer: Any, texts: Tensor) -> Tensor
 
 
 def add_term_weights(node: GraphBuilder, tfidf: Any, counts: Tensor) -> Tensor:
-    """A TfidfVectorizer's or a TfidfTransformer's, before they are normalised."""
+    """TF-IDF weights, before normalisation."""
     weights = counts.name
     if tfidf.sublinear_tf:  # 1 + log(tf), and 0 for a term that is absent.
         is_present = node("Sign", weights)
@@ -92,14 +92,15 @@ def _require_convertible(vectorizer: Any) -> None:
         raise InputError(
             f"{name} converts with analyzer='word' or 'char', not {vectorizer.analyzer!r}"
         )
-    # Σ lowers by its place in a word, and İ to two characters. Whole words allow for both.
+    # Σ lowercases to σ or ς by its position, and İ to two characters. Only whole-word tokens handle
+    # that.
     letters = set("".join(vectorizer.vocabulary_))
     if vectorizer.lowercase and (
         "\u0307" in letters or (vectorizer.analyzer == "char" and letters & {"σ", "ς"})
     ):
         raise InputError(
-            f"{name} with this analyzer or token_pattern cannot lower Greek Σ or Turkish İ: "
-            "lower the texts yourself, and fit with lowercase=False"
+            f"{name} with this analyzer or token_pattern cannot lowercase Greek Σ or Turkish İ: "
+            "lowercase the texts yourself, and fit with lowercase=False"
         )
     defaults = CountVectorizer().get_params()
     for option in ("input", "preprocessor", "strip_accents", "tokenizer"):
@@ -112,13 +113,13 @@ def _shortest_whole_word(vectorizer: Any) -> int | None:
     pattern = vectorizer.token_pattern.removeprefix("(?u)")
     if runs := re.fullmatch(r"\\b((?:\\w)+)(?:\+|\{([1-9]\d*),\})\\b|\\w\+", pattern):
         return (runs[1] or "w").count("w") - 1 + int(runs[2] or 1)
-    # With no n-grams, a word that such a pattern skips is as good as one that is not known.
+    # Without n-grams, a word that such a pattern skips acts just like an unknown word.
     of_some_letters = re.fullmatch(r"\\b\[(?:\w-\w|\w)+\](?:\+|\{[\d,]+\})\\b", pattern)
     return 1 if of_some_letters and vectorizer.ngram_range[1] == 1 else None
 
 
 def _as_re2(vectorizer: Any) -> str:
-    """The token pattern. It meets the text before its case is lowered, so it ignores case."""
+    """The token pattern in RE2's syntax. It runs before lowercasing, so it ignores case."""
     pattern: str = vectorizer.token_pattern.removeprefix("(?u)")
     if (shortest := _shortest_whole_word(vectorizer)) is not None:
         if not vectorizer.lowercase:
@@ -145,19 +146,19 @@ def _tokenize(node: GraphBuilder, texts: str, **settings: Any) -> str:
 
 @cache
 def _lower_cases() -> dict[str, str]:
-    """Each character that lowering changes, and what it starts with then."""
+    """Each character that lowercasing changes, mapped to the first character of the result."""
     characters = map(chr, range(0x20000))
     return {each: each.lower()[0] for each in characters if each.lower() != each and each != "Σ"}
 
 
 def _with_sigmas(word: str) -> list[str]:
-    """The word, and those that lower to it. Σ alone lowers to one of two letters, by its place."""
+    """The word, and its spellings with Σ that lowercase to it. Σ has two lowercase forms."""
     choices = product(*((letter, "Σ") if letter in "σς" else (letter,) for letter in word))
     return [word, *(each for each in map("".join, choices) if each.lower() == word)]
 
 
 def _look_up(node: GraphBuilder, tokens: str, numbers: dict[str, int], vectorizer: Any) -> str:
-    """Each token's number, in any case if the vectorizer lowers it."""
+    """Each token's id, ignoring case if the vectorizer lowercases."""
     if vectorizer.lowercase:
         numbers = {each: number for word, number in numbers.items() for each in _with_sigmas(word)}
     letters = sorted({letter for word in numbers for letter in word})
@@ -166,7 +167,7 @@ def _look_up(node: GraphBuilder, tokens: str, numbers: dict[str, int], vectorize
         codes |= {
             capital: codes[small] for capital, small in _lower_cases().items() if small in codes
         }
-    width = max(map(len, numbers)) + 1  # One more, to tell a longer token from its start.
+    width = max(map(len, numbers)) + 1  # The extra 1 tells a longer token from its prefix.
     highest = 2**62 // width // (len(letters) + _FIRST_CHARACTER)
     weights = np.random.default_rng(0).integers(highest, size=width)
     hashes = {
@@ -193,7 +194,7 @@ def _look_up(node: GraphBuilder, tokens: str, numbers: dict[str, int], vectorize
         values_int64s=list(hashes.values()),
         default_int64=_UNKNOWN,
     )
-    if vectorizer.analyzer == "char":  # Only a run of spaces is longer than one, and counts as one.
+    if vectorizer.analyzer == "char":  # A run of whitespace counts as a single space.
         is_run = node("Greater", node.take(coded, [1], axis=1), [_PADDING])
         found = node("Where", is_run, [numbers.get(" ", _UNKNOWN)], found)
     return node("Reshape", node("Gather", found, places, axis=0), node("Shape", tokens))

@@ -1,6 +1,6 @@
-"""The steps in front of an SVM. skl2onnx converts all but the few whose stock graphs fall short.
+"""Convert preprocessing steps: here if skl2onnx's graph is wrong or not portable, else with it.
 
-Each works in the type of the floats that it is given, as scikit-learn does.
+Each step computes in its input's float type, as scikit-learn does.
 """
 
 from copy import copy
@@ -35,7 +35,7 @@ from .text_vectorizers import add_term_weights, add_vectorizer
 
 
 def add_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> list[Tensor]:
-    """What `step.transform` gives, for rows that come as blocks of columns."""
+    """Convert `step.transform`. Its input and output are lists of column blocks."""
     if does_nothing(step):
         return blocks
     if isinstance(step, FrozenEstimator):
@@ -63,7 +63,7 @@ def add_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> list
         if all(block.dtype != TEXT for block in blocks):
             return _add_imputer(node, step, node.join(blocks))
         return _impute_by_column(node, step, _columns(node, blocks, step))
-    if type(step) is Binarizer:  # The stock graph gives 1 at the threshold itself.
+    if type(step) is Binarizer:  # skl2onnx's graph gives 1 at the threshold itself.
         rows = node.join(blocks)
         return [replace(rows, name=node.cast(node("Greater", rows.name, [float(step.threshold)])))]
     if type(step) is Normalizer:
@@ -77,10 +77,11 @@ def add_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> list
         weights = add_term_weights(node, step, node.join(blocks))
         return [_add_normalizer(node, step.norm, weights) if step.norm else weights]
     rows = add_stock_transformer(node, step, blocks)
-    if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):  # The stock graph does not.
+    # skl2onnx ignores `clip` here.
+    if isinstance(step, MaxAbsScaler) and getattr(step, "clip", False):
         rows = replace(rows, name=node.with_dtype(rows.dtype)("Clip", rows.name, -1.0, 1.0))
     if isinstance(step, PowerTransformer | QuantileTransformer) or getattr(step, "clip", False):
-        # Their graphs make numbers of NaN and infinity, which the next step must still see.
+        # These graphs turn NaN and infinity into numbers. Adding x − x keeps such rows NaN.
         node = node.with_dtype(rows.dtype)
         given = node.join(blocks).name
         rows = replace(rows, name=node("Add", rows.name, node("Sub", given, given)))
@@ -88,7 +89,7 @@ def add_transformer(node: GraphBuilder, step: Any, blocks: list[Tensor]) -> list
 
 
 def does_nothing(step: Any) -> bool:
-    """At predict time. A sampler, such as imbalanced-learn's SMOTE, acts only on the fit."""
+    """Whether a step is the identity at predict time, as samplers such as SMOTE are."""
     is_identity = type(step) is FunctionTransformer and step.func is None
     return step in (None, "passthrough") or is_identity or hasattr(step, "fit_resample")
 
@@ -98,7 +99,7 @@ def _columns(node: GraphBuilder, blocks: list[Tensor], step: Any) -> list[Tensor
 
 
 def _add_normalizer(node: GraphBuilder, norm: str, rows: Tensor) -> Tensor:
-    """The stock graph gives NaN for a row of zeros, and ignores signs."""
+    """skl2onnx's graph gives NaN for a row of zeros, and takes no absolute values."""
     if norm == "l2":
         size = node("Sqrt", node("ReduceSum", node("Mul", rows.name, rows.name), [1]))
     else:
@@ -122,7 +123,7 @@ def _impute_by_column(node: GraphBuilder, imputer: Any, columns: list[Tensor]) -
 
 
 def _add_by_column(node: GraphBuilder, transformer: Any, blocks: list[Tensor]) -> list[Tensor]:
-    """The stock converter finds a named column only in an input of that name, never in `X`."""
+    """A ColumnTransformer. skl2onnx's converter needs a separate input for each named column."""
     outputs = []
     for name, step, _ in transformer.transformers_:
         columns = transformer._transformer_to_input_indices[name]
@@ -142,7 +143,7 @@ def _weighted(node: GraphBuilder, union: Any, name: str, parts: list[Tensor]) ->
 
 
 def select(node: GraphBuilder, blocks: list[Tensor], columns: Any) -> list[Tensor]:
-    """The columns at these places, counted across the blocks."""
+    """The columns at these indices, counted across all the blocks."""
     if any(block.shape == (None,) for block in blocks):
         blocks = [node.with_dtype(float_type(blocks)).join(blocks)]
     if len(blocks) == 1:
@@ -153,7 +154,7 @@ def select(node: GraphBuilder, blocks: list[Tensor], columns: Any) -> list[Tenso
 
 
 def _add_imputer(node: GraphBuilder, imputer: Any, rows: Tensor) -> list[Tensor]:
-    """The stock operator takes float32 alone, and only onnxruntime has it."""
+    """A numeric SimpleImputer. ONNX's `Imputer` takes only float32, and only onnxruntime has it."""
     if isinstance(imputer.missing_values, int | float) and not np.isnan(imputer.missing_values):
         is_known = node("Not", node("Equal", rows.name, [float(imputer.missing_values)]))
     else:

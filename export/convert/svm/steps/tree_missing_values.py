@@ -1,4 +1,4 @@
-"""What skl2onnx gets wrong in decision trees that meet missing values."""
+"""Work around skl2onnx's handling of missing values in decision trees."""
 
 from copy import deepcopy
 from typing import Any
@@ -15,7 +15,7 @@ def _trees_of(model: Any) -> list[Any]:
 
 
 def with_finite_thresholds(model: Any) -> Any:
-    """A split of the missing from the rest is at infinity, from which skl2onnx never returns."""
+    """Clip infinite thresholds, which split NaN from all numbers and make skl2onnx hang."""
     if all(np.isfinite(tree.threshold).all() for tree in _trees_of(model)):
         return model
     model = deepcopy(model)
