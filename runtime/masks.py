@@ -30,6 +30,6 @@ def is_whole(images: Array, height: int = SIDE, width: int = SIDE) -> Array:
 
 
 def are_whole_digits(images: Array) -> bool:
-    """Whether a set is of whole digits. A few of MNIST's are so broken that they pass for masks."""
+    """Whether a set is of whole digits. Even a few of MNIST's pass for masks."""
     sample = images[:: len(images) // _SAMPLE + 1]
     return bool(is_whole(sample).mean() >= _USUALLY_WHOLE)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..background import BORDER, USUALLY_LIT, background_fault
 from ..contract import PIXELS, SIDE, Array, Levels
 from ..masks import is_whole
 from ..preprocess import count_by_row
@@ -15,12 +16,10 @@ _LOUDEST_BLANK = 25  # A picture with no more contrast than this may be just noi
 _STRAY_PIXELS = 20  # No MNIST digit has this many faint pixels away from its strokes.
 _PURE_PAPER = 3  # Paper within this many levels of black or white was not scanned.
 _MOST_BORDER_INK = 0.4  # With a larger fraction inked, the border's median may not be paper.
-_MOST_LIT = PIXELS // 2
 _EDGE_ROWS = np.r_[:4, -5:-1]  # Each is paired with the next, to catch tilted lines.
 _EDGE_LINE = 22  # A run this long is a printed line: MNIST's digits span at most 20.
 _MASK_CONTRAST = 100  # Dots on noisy paper are a mask only with more contrast than this.
 _ON_GRID = 0.95  # Block means keep this fraction of an enlarged JPEG mask's variance.
-_BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_values=1))
 
 
 class Grid(NamedTuple):
@@ -65,7 +64,7 @@ def _find_ink(pictures: Sequence[Levels]) -> tuple[Levels, Levels]:
     """Each pixel's distance from the paper's colour, and that colour: the border's median."""
     levels = np.array(pictures).reshape(len(pictures), PIXELS, -1)
     levels = np.ascontiguousarray(levels.transpose(0, 2, 1))
-    paper = np.sort(levels[..., _BORDER], kind="stable")[..., len(_BORDER) // 2, np.newaxis]
+    paper = np.sort(levels[..., BORDER], kind="stable")[..., len(BORDER) // 2, np.newaxis]
     ink = np.maximum(levels, paper) - np.minimum(levels, paper)
     room = np.maximum(paper, WHITE - paper)
     if (room < WHITE).any():
@@ -87,12 +86,14 @@ def _clean(ink: Levels, paper: Levels, lossy: Array) -> tuple[Levels, Array]:
         is_mask = ~whole & (peaks[noisy] > _MASK_CONTRAST)
         are_scans[noisy] |= ~(is_mask | (is_pure & whole & ~is_faint[noisy]))
         ink[noisy] *= np.where(whole[:, np.newaxis, np.newaxis], near[noisy], strong[noisy])
-    return ink, are_scans | (_count(ink > 0) > _MOST_LIT)
+    for row in np.flatnonzero(_count(ink > 0) > USUALLY_LIT):
+        are_scans[row] |= background_fault(ink[row]) is not None
+    return ink, are_scans
 
 
 def _has_ink_along_edges(strong: Array) -> Array:
     """Whether a printed box or a tight crop puts ink on the border, which should be paper."""
-    on_border = strong.reshape(-1, PIXELS)[:, _BORDER].mean(axis=1)
+    on_border = strong.reshape(-1, PIXELS)[:, BORDER].mean(axis=1)
     views = strong, strong.swapaxes(1, 2)
     edges = np.hstack([view[:, _EDGE_ROWS] | view[:, _EDGE_ROWS + 1] for view in views])
     longest = edges.sum(axis=2, dtype=np.uint8).max(axis=1)

@@ -4,15 +4,17 @@ import torch
 from scipy import ndimage
 
 from export import train_digits
+from export.data.fonts import MATPLOTLIB_FONTS, find_fonts, print_on_grid
 from export.data.pen import draw
 from export.data.world_styles import WORLD_STYLES
-from export.models.digits import degrading, fonts, recipe
+from export.models.digits import degrading, printed, recipe
 from export.models.digits.sampling import epochs_of_examples
 from export.models.learning import trainer
 from runtime import Classifier, InputError
 from support import SOURCE, contents, whole_digits, write_kaggle
 
 DIGITS, LABELS = whole_digits()
+FONTS = find_fonts(None)
 
 
 def test_a_short_run_learns_and_resumes_to_the_same_bytes(export, monkeypatch, tmp_path):
@@ -50,6 +52,7 @@ def test_a_short_run_learns_and_resumes_to_the_same_bytes(export, monkeypatch, t
         ({"train": (DIGITS, LABELS), "epochs": 0}, "epochs must be a whole number"),
         ({"train": (DIGITS, LABELS), "seed": 0.5}, "seed must be a whole number"),
         ({"train": (DIGITS, LABELS), "out": SOURCE}, "is not a bundle"),
+        ({"train": (DIGITS, LABELS), "fonts": SOURCE}, "not a folder with TrueType"),
     ],
 )
 def test_unusable_arguments_are_refused(arguments, cause):
@@ -59,7 +62,9 @@ def test_unusable_arguments_are_refused(arguments, cause):
 
 @pytest.mark.lowest
 def test_examples_are_labelled_truly_and_what_is_no_digit_is_flat():
-    [(images, targets)] = epochs_of_examples(DIGITS[:30].reshape(-1, 784), LABELS[:30], 0, range(1))
+    [(images, targets)] = epochs_of_examples(
+        DIGITS[:30].reshape(-1, 784), LABELS[:30], FONTS, 0, range(1)
+    )
     certain, flat = targets.max(axis=1) == 1, np.isclose(targets, 0.1).all(axis=1)
     assert (certain | flat).all()
     assert 0.02 < flat.mean() < 0.08
@@ -71,17 +76,18 @@ def test_examples_are_labelled_truly_and_what_is_no_digit_is_flat():
 
 def test_every_typeface_and_most_styles_read_as_their_digit():
     judge = Classifier("ensemble", scale=255)
-    printed, labels = fonts.printed_digits()
-    assert (judge.predict(printed) == labels).reshape(-1, 30).mean(axis=1).min() > 0.5
+    glyphs, labels = printed.printed_digits(FONTS)
+    assert (judge.predict(glyphs) == labels).reshape(-1, 20).mean(axis=1).min() > 0.5
     drawn, labels = draw(WORLD_STYLES, 500, np.random.default_rng(0), variation=0)
     hits = judge.predict(drawn) == labels
     assert min(hits[labels == digit].mean() for digit in range(10) if digit != 1) > 0.4
 
 
-def test_no_symbol_is_missing_from_its_font():
-    symbols = fonts.printed_symbols()
-    signs = symbols[-len(fonts._SIGNS) :]
-    assert len(np.unique(signs, axis=0)) == len(signs)  # Missing ones would all be the same box.
+def test_missing_glyphs_and_symbol_fonts_are_left_out():
+    assert len(print_on_grid(MATPLOTLIB_FONTS / "cmr10.ttf", "1Ж2")) == 2
+    assert {"cmr10.ttf", "cmex10.ttf", "cmsy10.ttf"} & {font.name for font in FONTS} == {
+        "cmr10.ttf"
+    }
 
 
 def test_skeletons_are_one_pixel_wide_and_keep_their_strokes_joined():

@@ -1,7 +1,8 @@
-"""The default model, which sends each image to `points` or to `digits`."""
+"""The default model, which runs `points`, and passes some images on to `digits`."""
 
 import io
 import pickle
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,32 +13,42 @@ from scipy import ndimage
 
 from runtime import Classifier, ImageError, InputError
 from runtime.readers import read
-from support import masks_of, whole_digits
+from support import DATA, masks_of, whole_digits
 
 DIGITS, LABELS = whole_digits(300)
 AUTO = Classifier()
 
 
-def are_strokes(images):
-    """The rule as the manual states it."""
-    inked = images > 0.2 * images.max(axis=(1, 2), keepdims=True)
-    around = ndimage.convolve(inked.astype(int), np.ones((1, 3, 3), int), mode="constant") - inked
-    loose_ends = (inked * (2 - around).clip(min=0)).sum(axis=(1, 2))
-    count = inked.sum(axis=(1, 2))
-    bulk = (inked * (around - 5).clip(min=0)).sum(axis=(1, 2))
-    return ((count > 10) & (loose_ends * 100 < 15 * count)) | (bulk > 60)
+def moved(images):
+    shifts = np.random.default_rng(2).integers(-3, 4, (len(images), 2))
+    return np.stack([np.roll(*pair, (0, 1)) for pair in zip(images, shifts, strict=True)])
+
+
+def speckled(images, specks):
+    return images | (np.random.default_rng(1).random(images.shape) < specks / 784) * np.uint8(255)
+
+
+def thin(images):
+    """The ridge of each stroke, about one pixel wide."""
+    depth = ndimage.gaussian_filter(images.astype(float), (0, 1, 1))
+    across, down = (depth == ndimage.maximum_filter1d(depth, 3, axis) for axis in (1, 2))
+    return ((across | down) & (images > 127)) * np.uint8(255)
+
+
+def broken(images, missing):
+    return images * (np.random.default_rng(3).random(images.shape) > missing)
 
 
 @pytest.mark.parametrize("threads", [1, 2])
-def test_each_image_gets_the_answer_of_the_model_that_the_rule_names(threads):
+def test_each_image_gets_the_answer_of_one_model_whatever_its_batch(threads):
     sets = [masks_of(DIGITS[:100], pixels) for pixels in (3, 10, 11, 30, 50, 70)]
-    specks = np.random.default_rng(1).random((100, 28, 28)) < 0.03
-    sets.append(DIGITS[:100] | specks * np.uint8(255))
-    images = np.random.default_rng(0).permutation(np.concatenate([*sets, DIGITS[:100] // 3]))
-    strokes = are_strokes(images)
-    assert 0.2 < strokes.mean() < 0.5
+    sets += [speckled(DIGITS[:100], 24), DIGITS[:100] // 3, moved(DIGITS[:100])]
+    images = np.random.default_rng(0).permutation(np.concatenate(sets))
     prediction = Classifier(threads=threads).classify(images)
-    for name, rows in (("points", ~strokes), ("digits", strokes)):
+    passed_on = prediction.shares["digits"].any(axis=1)
+    assert 0.2 < passed_on.mean() < 0.6
+    assert not passed_on[np.count_nonzero(images, axis=(1, 2)) <= 10].any()
+    for name, rows in (("points", ~passed_on), ("digits", passed_on)):
         expected = Classifier(name).classify(images[rows])
         np.testing.assert_allclose(
             prediction.probabilities[rows], expected.probabilities, atol=1e-5
@@ -61,8 +72,20 @@ def test_each_image_gets_the_answer_of_the_model_that_the_rule_names(threads):
 def test_one_pixel_strokes_are_strokes(digit, path):
     canvas = Image.new("L", (28, 28))
     ImageDraw.Draw(canvas).line(path, 255)
-    prediction = AUTO.classify(np.asarray(canvas))
-    assert (prediction.digits[0], prediction.shares["points"].any()) == (digit, False)
+    assert AUTO.predict(np.asarray(canvas)) == [digit]
+
+
+def test_the_released_bundle_with_a_fixed_rule_still_runs():
+    images = np.concatenate([DIGITS[:20], masks_of(DIGITS[:20], 20)])
+    expected = [Classifier("digits").decision_function(images[:20])]
+    expected += [Classifier("points").decision_function(images[20:])]
+    released = Classifier(DATA / "format-1-auto")
+    np.testing.assert_allclose(released.decision_function(images), np.vstack(expected), atol=1e-4)
+
+
+def test_the_gate_was_fitted_to_the_shipped_models():
+    fitted_to = {choice.name: choice.fingerprint for choice in AUTO.bundle.choices}
+    assert AUTO.bundle.manifest["recipe"]["fitted_to"] == fitted_to, "run `tenpixels train-gate`"
 
 
 def test_it_is_named_for_the_models_behind_it_and_pickles_with_them():
@@ -145,10 +168,27 @@ def test_an_array_that_needs_fitting_says_how(image, cause):
     assert AUTO.predict(Image.fromarray(image)) == LABELS[:1]
 
 
-def test_on_mnist_test_it_is_near_the_better_model_at_any_count(mnist_folder):
+SPOILERS = {
+    **{f"{count} pixels": partial(masks_of, pixels=count) for count in (20, 40, 60, 90)},
+    "top half": lambda images: images * (np.arange(28) < 14)[:, None],
+    "dim": lambda images: images // 6,
+    "thin and broken": lambda images: broken(moved(thin(images)), 0.1),
+    "thin and badly broken": lambda images: broken(moved(thin(images)), 0.3),
+    "speckled": lambda images: speckled(moved(images), 10),
+}
+
+
+@pytest.mark.parametrize("kind", SPOILERS)
+def test_on_mnist_test_it_is_near_the_better_model(mnist_folder, kind):
     test = read(mnist_folder, "test")
-    points, digits = Classifier("points", threads=2), Classifier("digits", threads=2)
-    for pixels in (20, 40, 60, 90):
-        images = masks_of(test.images[:5000], pixels)
-        best = max(model.score(images, test.labels[:5000]) for model in (points, digits))
-        assert AUTO.score(images, test.labels[:5000]) >= best - 0.005
+    images, labels = SPOILERS[kind](test.images[:4000].reshape(-1, 28, 28)), test.labels[:4000]
+    scores = [
+        np.mean(Classifier(name).classify(images, strict=False).digits == labels)
+        for name in ("auto", "points", "digits")
+    ]
+    assert scores[0] >= max(scores[1:]) - (0.005 if "pixels" in kind else 0.01)
+
+
+def test_most_of_mnist_never_reaches_digits(mnist_folder):
+    shares = AUTO.explain(read(mnist_folder, "test").images)
+    assert 0.05 < shares["digits"].any(axis=1).mean() < 0.3

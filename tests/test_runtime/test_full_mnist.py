@@ -48,7 +48,7 @@ def test_the_points_model_under_each_rule(test_set, pixels, min_level, target):
 
 
 @pytest.mark.parametrize("min_level", [0, 127])
-@pytest.mark.parametrize("pixels", [2, 6, 30])
+@pytest.mark.parametrize("pixels", [1, 2, 6, 30, 100])
 def test_confidence_is_honest_at_any_count(test_set, pixels, min_level):
     grey, labels = masks_of(test_set.images[::2], pixels, 0, min_level), test_set.labels[::2]
     assert score(Classifier("ensemble", scale=255), grey, labels)[1] <= 0.07

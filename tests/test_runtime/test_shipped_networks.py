@@ -5,8 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from runtime import Classifier
-from runtime.sessions import import_onnxruntime
-from support import ROOT, contents, unit, whole_digits
+from support import ROOT, contents, whole_digits
 
 DIGITS, LABELS = whole_digits(300)
 
@@ -28,20 +27,14 @@ def test_the_whole_bundle_is_small(model):
     assert sum(map(len, contents(ROOT / "artifacts" / model).values())) <= 2_000_000
 
 
-@pytest.mark.parametrize("size", [16, 20, 26])
-def test_digits_reads_an_unseen_font(size):
+@pytest.mark.parametrize("size", [16, 20, 26, 34])
+def test_digits_reads_an_unseen_font_at_any_size(size):
     assert Classifier("digits").predict(printed("0123456789", size)).tolist() == list(range(10))
-
-
-def test_digits_reads_large_print():
-    """This font's 1 has a level flag and no foot, and at this size the model takes it for a 7."""
-    answers = Classifier("digits").predict(printed("0123456789", 34))
-    assert np.sum(answers == range(10)) >= 9
 
 
 def test_digits_is_unsure_of_what_is_no_digit():
     confidence = Classifier("digits").classify(printed("AEFHKMNRWXkmwx#%&+=@")).confidence
-    assert np.mean(confidence > 0.9) <= 0.1
+    assert confidence.max() < 0.9
     assert confidence.mean() < 0.3
 
 
@@ -49,8 +42,14 @@ def test_digits_reads_small_large_and_blocky_digits():
     small = np.pad(resized(DIGITS, 16, Image.BOX), [(0, 0), (2, 10), (9, 3)])
     large = resized(DIGITS[:, 4:25, 4:25], 28, Image.BILINEAR)
     blocky = resized(resized(DIGITS, 12, Image.BOX), 28, Image.NEAREST)
-    # The graph alone, as another engine runs it: `Classifier` refuses a mostly lit array.
-    graph = import_onnxruntime().InferenceSession(ROOT / "artifacts" / "digits" / "model.onnx")
     for images in (small, large, blocky):
-        [scores] = graph.run(["scores"], {"images": unit(images)})
-        assert np.mean(scores.argmax(axis=1) == LABELS) > 0.93
+        assert Classifier("digits").score(images, LABELS) > 0.96
+        assert Classifier().score(images, LABELS) > 0.96
+
+
+def test_a_large_digit_is_not_taken_for_a_lit_background_nor_the_reverse():
+    large = resized(DIGITS[:, 4:25, 4:25], 28, Image.BILINEAR)
+    assert np.mean(np.count_nonzero(large, axis=(1, 2)) > 392) > 0.1
+    noise = np.random.default_rng(0).normal(0, 20, large.shape)
+    for spoilt in (255 - large, np.maximum(large, 9), (large + noise).clip(0, 255)):
+        assert set(Classifier().classify(spoilt, strict=False).statuses) == {"unusable"}
