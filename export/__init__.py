@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .models.ensemble.cnn.training import train_cnn as train_cnn
     from .models.ensemble.estimator import EnsembleClassifier as EnsembleClassifier
     from .models.numbers.building import train_numbers as train_numbers
+    from .models.numbers.tuning.building import tune_numbers as tune_numbers
     from .models.pen.drawing import draw as draw
     from .models.points.building import train_points as train_points
     from .publishing.fused import fuse as fuse
@@ -30,6 +31,7 @@ _PUBLIC = {
     "train_digits": (".models.digits.building", "export"),
     "train_numbers": (".models.numbers.building", "scenes"),
     "train_points": (".models.points.building", "export"),
+    "tune_numbers": (".models.numbers.tuning.building", "scenes"),
 }
 __all__ = list(_PUBLIC)
 

@@ -3,4 +3,5 @@
 POINTS_EPOCHS = 1500
 DIGITS_EPOCHS = 36
 NUMBERS_EPOCHS = 550
+TUNING_EPOCHS = 25
 MOST_DRAWINGS = 2_000_000  # The pen holds them at once, and so many take 1.6 GB.

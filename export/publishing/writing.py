@@ -15,6 +15,7 @@ from runtime.manifest import MANIFEST
 
 Folder = str | os.PathLike[str]
 _LOCK = partial_name("lock")
+_DERIVED = "fused_from", "tuned_from"  # The keys of a bundle that was made from another.
 
 
 def check_destination(out: Folder | None, fields: Mapping[str, Any]) -> None:
@@ -63,8 +64,8 @@ def _present_files(out: Path, fields: Mapping[str, Any]) -> set[str]:
         return set()
     try:
         present = read_manifest(out, str(out))
-        fuses_an_original = "fused_from" in fields and "fused_from" not in present
-        if present.kind != fields["kind"] or fuses_an_original:
+        replaces_an_original = any(key in fields and key not in present for key in _DERIVED)
+        if present.kind != fields["kind"] or replaces_an_original:
             raise BundleError(f"{out} holds a bundle ({present.kind}) that another command made")
     except BundleError as error:
         raise InputError(f"{error}. It is left as it is: choose another folder") from error

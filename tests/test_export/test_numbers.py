@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from export.data.scenes import Dice, SceneGenerator, find_fonts
-from export.data.scenes.thinning import centre_lines
+from export.data.scenes import Rng, SceneGenerator, find_fonts
+from export.data.scenes.thinning import skeletonise
 from export.models.learning.trainer import Trainer
 from export.models.numbers.crop_graph import crop_graph
 from export.models.numbers.graphs import box_of
@@ -38,8 +38,8 @@ def new_scenes(mnist_folder):
     assert not {each.family for each in generator.typefaces} & set(SHIPPED.bundle.manifest["fonts"])
 
     def make(content, writer):
-        dice = Dice(f"{content} {writer}")
-        scenes = [generator.make(dice, content, writer) for _ in range(600)]
+        rng = Rng(f"{content} {writer}")
+        scenes = [generator.make(rng, content, writer) for _ in range(600)]
         return [each for each in scenes if each.size >= 14 or content != Content.NUMBER]
 
     return make
@@ -91,7 +91,7 @@ def test_the_shipped_bundle_is_small_and_has_todays_crop_graph():
 
 
 def test_scenes_are_seeded_and_their_boxes_lie_in_them(generator):
-    first, second = ([generator.make(dice) for _ in range(400)] for dice in (Dice(1), Dice(1)))
+    first, second = ([generator.make(rng) for _ in range(400)] for rng in (Rng(1), Rng(1)))
     assert {scene.content for scene in first} == set(Content)
     for scene, again in zip(first, second, strict=True):
         np.testing.assert_array_equal(scene.pixels, again.pixels)
@@ -107,7 +107,7 @@ def test_fonts_of_symbols_are_left_out(generator):
 
 def test_a_thick_ring_is_thinned_to_its_middle():
     radii = np.hypot(*np.mgrid[-30:31, -30:31])
-    [points] = centre_lines((np.abs(radii - 20) < 4)[None])
+    [points] = skeletonise((np.abs(radii - 20) < 4)[None])
     np.testing.assert_allclose(np.hypot(*(points - 0.5)), 0.5, atol=0.04)
     assert points.shape[1] > 100
 

@@ -1,7 +1,7 @@
-"""Generated pictures of numbers, of empty cells and of other writing, with their labels."""
+"""Synthetic pictures (scenes) of numbers, empty cells and other writing, with their labels."""
 
-from .dice import Dice
 from .fonts import find_fonts
 from .generator import Scene, SceneGenerator
+from .rng import Rng
 
-__all__ = ["Dice", "Scene", "SceneGenerator", "find_fonts"]
+__all__ = ["Rng", "Scene", "SceneGenerator", "find_fonts"]

@@ -5,8 +5,8 @@ import numpy as np
 
 from runtime.contract import Array
 
-from .dice import Dice
 from .fonts import BASELINE, GLYPH_HEIGHT, HEIGHT, Typeface, crop_sides
+from .rng import Rng
 
 # Each segment's two ends, in widths and half heights.
 _ENDS = {
@@ -18,7 +18,7 @@ _ENDS = {
     "f": ((0, 0), (0, 1)),
     "g": ((0, 1), (1, 1)),
 }
-# The segments that each character lights, in the ways that displays differ.
+# The segments that each character lights. Displays differ on some, and a repeat adds weight.
 _LIT = {
     "0": ["abcdef"],
     "1": ["bc"],
@@ -33,23 +33,23 @@ _LIT = {
     "-": ["g"],
     "=": ["gd"],
 }
-_FINE = 16  # OpenCV takes sub-pixel places as multiples of this.
+_SUBPIXELS = 16  # OpenCV's fixed-point coordinates, with a shift of 4 bits.
 
 
-def random_display(dice: Dice) -> Typeface:
+def random_display(rng: Rng) -> Typeface:
     """Bars with pointed ends. On some displays the unlit ones show faintly."""
-    thickness, spacing = dice.uniform(2.5, 9), dice.uniform(0, 2.8)
-    is_outline = dice.chance(0.12)  # As drawn with a ruler.
+    thickness, spacing = rng.uniform(2.5, 9), rng.uniform(0, 2.8)
+    is_outline = rng.chance(0.12)  # As drawn with a ruler.
     size = np.array(
-        [dice.uniform(0.3, 0.7 if is_outline else 0.58) * HEIGHT, (HEIGHT - thickness) / 2]
+        [rng.uniform(0.3, 0.7 if is_outline else 0.58) * HEIGHT, (HEIGHT - thickness) / 2]
     )
     origin = np.array([HEIGHT / 4, BASELINE - HEIGHT + thickness / 2])
-    unlit = dice.uniform(8, 45) if dice.chance(0.25) else 0
-    point = dice.choice([0.5, 0.5, 0.15])
+    unlit = rng.uniform(8, 45) if rng.chance(0.25) else 0
+    point = rng.choice([0.5, 0.5, 0.15])
 
     def draw(lit: str) -> Array:
         page = np.zeros((GLYPH_HEIGHT, 2 * HEIGHT), np.uint8)
-        # Without its middle bar, an outline is a box or a corner, so that keeps its gaps.
+        # An outline with no middle bar would look like a cell's border, so it keeps its gaps.
         width, gap = (1.2, -0.6) if is_outline and "g" in lit else (thickness, spacing)
         for segment in sorted(_ENDS, key=lit.__contains__):
             along = np.diff(_ENDS[segment], axis=0)[0]
@@ -60,12 +60,12 @@ def random_display(dice: Dice) -> Typeface:
                 [start, near + across, far + across, end, far - across, near - across]
             )
             level = 255 if segment in lit else unlit
-            cv2.fillConvexPoly(page, (corners * _FINE).astype(np.int32), level, cv2.LINE_AA, 4)
+            cv2.fillConvexPoly(page, (corners * _SUBPIXELS).astype(np.int32), level, cv2.LINE_AA, 4)
         return crop_sides(page)
 
-    glyphs = {character: draw(dice.choice(ways)) for character, ways in _LIT.items()}
+    glyphs = {character: draw(rng.choice(ways)) for character, ways in _LIT.items()}
     dot = np.zeros((GLYPH_HEIGHT, round(thickness) + 1), np.uint8)
     dot[BASELINE - dot.shape[1] : BASELINE] = 255
     glyphs["."] = dot
     glyphs[","] = dot | np.roll(dot * (np.arange(dot.shape[1]) > thickness / 2), 6, axis=0)
-    return Typeface("display", glyphs, round(glyphs["8"].shape[1] + dice.uniform(4, 14)))
+    return Typeface("display", glyphs, round(glyphs["8"].shape[1] + rng.uniform(4, 14)))

@@ -1,4 +1,4 @@
-"""Typefaces as bitmaps, and lines set in them."""
+"""Fonts as glyph bitmaps, and lines of text drawn with them."""
 
 import string
 from collections.abc import Iterator, Sequence
@@ -13,27 +13,27 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from runtime import Classifier, InputError
 from runtime.contract import DIGITS, SIDE, Array
 
-from .dice import Dice
+from .rng import Rng
 from .texts import GAP, LETTERS, SIGNS
 
-HEIGHT = 48  # Of a digit, in pixels, as all writing is first drawn.
+HEIGHT = 48  # Of a digit, in pixels, at which all writing is drawn before it is scaled.
 GLYPH_HEIGHT, BASELINE = 88, 66
 _CHARACTERS = sorted({*string.digits, *".,-=", *LETTERS, *SIGNS})
-_FEWEST_LEGIBLE = 8  # Of a font's ten digits. Fonts of symbols have other things in their place.
+_FEWEST_LEGIBLE = 8  # Of a font's ten digits. Symbol fonts have other glyphs in their place.
 
 
 class Typeface(NamedTuple):
-    """Glyphs `GLYPH_HEIGHT` high and cropped at their sides, and the pitch of its digits."""
+    """Glyphs `GLYPH_HEIGHT` high and cropped at their sides, and a digit's advance width."""
 
     family: str
     glyphs: dict[str, Array]
     pitch: int
 
-    def set(self, text: str, dice: Dice, spacing: float = 0) -> Array:
+    def write(self, text: str, rng: Rng, spacing: float = 0) -> Array:
         """A line of ink, in bytes. `spacing` is added between characters, in digit heights."""
-        is_tabular = dice.chance(0.7)
+        is_tabular = rng.chance(0.7)
         bearing = max(self.pitch - self.glyphs["0"].shape[1], 3)
-        tracking = round(HEIGHT * (spacing + dice.choice([0, 0, dice.uniform(-0.1, 0.25)])))
+        tracking = round(HEIGHT * (spacing + rng.choice([0, 0, rng.uniform(-0.1, 0.25)])))
         line = np.zeros((GLYPH_HEIGHT, (3 * HEIGHT + max(tracking, 0)) * (len(text) + 1)), np.uint8)
         left = HEIGHT // 2
         for character in text:
@@ -59,15 +59,18 @@ def find_fonts(folder: Path | None) -> list[Path]:
 
 
 def load_typefaces(files: Sequence[Path]) -> Iterator[Typeface]:
-    """Those of the fonts that open, and whose digits the `digits` model can read."""
-    judge = Classifier("digits")
+    """The fonts that open, and whose digits the `digits` model can read."""
+    classifier = Classifier("digits")
     for file in files:
         try:
             typeface = _render(file)
         except (OSError, KeyError, ZeroDivisionError):  # It is no font, or lacks a character.
             continue
         grids = [_on_grid(typeface.glyphs[digit]) for digit in string.digits]
-        if np.sum(judge.classify(grids, strict=False).digits == range(DIGITS)) >= _FEWEST_LEGIBLE:
+        if (
+            np.sum(classifier.classify(grids, strict=False).digits == range(DIGITS))
+            >= _FEWEST_LEGIBLE
+        ):
             yield typeface
 
 

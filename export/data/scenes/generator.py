@@ -1,4 +1,4 @@
-"""Put a scene together: choose what it says, write it, frame it, and photograph it."""
+"""Generate a scene: choose a text, draw it, add a background, and simulate a camera."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ from runtime.contract import SIDE, Array, Content, Digits
 
 from . import backgrounds, camera, layout
 from .backgrounds import Box
-from .canvas import draw_on_canvas
-from .dice import Dice
 from .displays import random_display
 from .fonts import HEIGHT, Typeface, load_typefaces
 from .handwriting import Handwriting
 from .layout import Page
+from .mouse_drawings import draw_on_canvas
+from .rng import Rng
 from .texts import GAP, label_of, random_number, random_text
 
 _CONTENT_WEIGHTS = {
@@ -30,18 +30,19 @@ _CONTENT_WEIGHTS = {
     Content.SEVERAL: 4.5,
     Content.DOTS: 1,
 }
-# The pen retraces real and drawn digits. "real" pastes real digits with their own ink.
+# What draws the text. "pen" redraws the skeletons of real and generated digits, "display" has
+# seven segments, and "real" pastes images of real digits as they are.
 _WRITER_WEIGHTS = {"pen": 64, "font": 21, "display": 9, "real": 6}
-_ON_A_CANVAS = {Content.NUMBER: 0.05, Content.BLANK: 0.1}
+_MOUSE_DRAWN_SHARE = {Content.NUMBER: 0.05, Content.BLANK: 0.1}
 _DISPLAYS = 600
 
 
 class Scene(NamedTuple):
-    """A grey picture in bytes, and the truth about it.
+    """A grey picture in bytes, and its ground truth.
 
     Attributes:
         boxes: One for each line. A blank scene has the box where its writing would have been.
-        text: The right reading, if the content is a number.
+        text: The label, if the content is a number.
         size: The height of its digits, in pixels.
     """
 
@@ -64,62 +65,60 @@ class SceneGenerator:
         self._font_weights = list(
             accumulate(families[each.family] ** -0.5 for each in self.typefaces)
         )
-        dice = Dice(seed)
-        self._displays = [random_display(dice) for _ in range(_DISPLAYS)]
+        rng = Rng(seed)
+        self._displays = [random_display(rng) for _ in range(_DISPLAYS)]
         self._handwriting = Handwriting(digits, labels, self.typefaces, seed)
         self._digits = digits
 
-    def make(self, dice: Dice, content: Content | None = None, writer: str | None = None) -> Scene:
+    def make(self, rng: Rng, content: Content | None = None, writer: str | None = None) -> Scene:
         """A random scene, or one of this content by this writer: pen, font, display or real."""
-        content = dice.pick(_CONTENT_WEIGHTS) if content is None else content
+        content = rng.weighted_choice(_CONTENT_WEIGHTS) if content is None else content
         if content == Content.DOTS:
-            return self._mask(dice)
-        if not writer and content <= Content.BLANK and dice.chance(_ON_A_CANVAS[content]):
-            return _on_canvas(content, dice)
-        writer = writer or dice.pick(_WRITER_WEIGHTS)
-        if content == Content.TEXT and dice.chance(0.4 if writer == "pen" else 1):
+            return self._mask(rng)
+        if not writer and content <= Content.BLANK and rng.chance(_MOUSE_DRAWN_SHARE[content]):
+            return _mouse_drawn(content, rng)
+        writer = writer or rng.weighted_choice(_WRITER_WEIGHTS)
+        if content == Content.TEXT and rng.chance(0.4 if writer == "pen" else 1):
             writer = "font"
-        typeface = self._typeface(writer, dice)
-        write = partial(typeface.set if typeface else self._handwriting.write, dice=dice)
+        typeface = self._typeface(writer, rng)
+        write = partial(typeface.write if typeface else self._handwriting.write, rng=rng)
         if content == Content.SEVERAL:
-            return _several(write, writer, dice)
+            return _several_lines(write, writer, rng)
 
-        text = (
-            random_text(dice, writer == "font") if content == Content.TEXT else random_number(dice)
-        )
-        has_comb = dice.chance(0.06)
-        ink = write(text, spacing=dice.uniform(0.35, 0.9) if has_comb else 0)
-        ink = layout.distort(ink, writer, has_comb, dice)
+        text = random_text(rng, writer == "font") if content == Content.TEXT else random_number(rng)
+        has_comb = rng.chance(0.06)
+        ink = write(text, spacing=rng.uniform(0.35, 0.9) if has_comb else 0)
+        ink = layout.distort(ink, writer, has_comb, rng)
         if not ink.any() or (typeface and not typeface.glyphs.keys() >= set(text) - {GAP}):
-            return self.make(dice, content, writer)
-        page = layout.frame(ink, len(text) == 1, dice)
+            return self.make(rng, content, writer)
+        page = layout.add_margins(ink, len(text) == 1, rng)
         boxes, lines = [page.box], np.zeros_like(page.ink)
         if content == Content.BLANK:
-            page = self._emptied(page, dice)
+            page = self._blank_page(page, rng)
         if has_comb:
-            backgrounds.add_comb(lines, page.ink, page.box, page.size, dice)
-        if dice.chance(0.45 if writer == "display" else 0.13):
-            layout.add_neighbours(page, write, dice)
-        pixels = _develop(page, lines, writer, content, dice)
+            backgrounds.add_comb(lines, page.ink, page.box, page.size, rng)
+        if rng.chance(0.45 if writer == "display" else 0.13):
+            layout.add_neighbours(page, write, rng)
+        pixels = _render(page, lines, writer, content, rng)
         return Scene(
             pixels, content, boxes, label_of(text) * (content == Content.NUMBER), page.size
         )
 
-    def _typeface(self, writer: str, dice: Dice) -> Typeface | None:
+    def _typeface(self, writer: str, rng: Rng) -> Typeface | None:
         if writer == "pen":
             return None
         if writer == "display":
-            return dice.choice(self._displays)
-        [typeface] = dice.choices(self.typefaces, cum_weights=self._font_weights)
-        return typeface if writer == "font" else self._handwriting.real_typeface(typeface, dice)
+            return rng.choice(self._displays)
+        [typeface] = rng.choices(self.typefaces, cum_weights=self._font_weights)
+        return typeface if writer == "font" else self._handwriting.real_typeface(typeface, rng)
 
-    def _emptied(self, page: Page, dice: Dice) -> Page:
-        """A lone upright stroke near the middle is a 1, so an empty cell's sides keep clear."""
+    def _blank_page(self, page: Page, rng: Rng) -> Page:
+        """Erase the writing. The box widens to keep borders from the middle, where one is a 1."""
         (left, top, right, bottom), width = page.box, page.ink.shape[1]
         ink = np.zeros_like(page.ink)
-        if dice.chance(0.06):  # People strike out an empty cell with a dash.
+        if rng.chance(0.06):  # People strike out an empty cell with a dash.
             dash = layout.resized(
-                layout.cropped(self._handwriting.write("-", dice)), page.size / HEIGHT
+                layout.cropped(self._handwriting.write("-", rng)), page.size / HEIGHT
             )
             layout.paste(ink, dash, left, (top + bottom) // 2)
         return Page(
@@ -128,81 +127,79 @@ class SceneGenerator:
             page.size,
         )
 
-    def _mask(self, dice: Dice) -> Scene:
-        """A few pixels of a digit, in a picture that has lost the grid."""
-        digit = self._digits[dice.randrange(len(self._digits))]
+    def _mask(self, rng: Rng) -> Scene:
+        """A few pixels of a digit, resized so that they no longer lie on the 28×28 grid."""
+        digit = self._digits[rng.randrange(len(self._digits))]
         bright = np.flatnonzero(digit > digit.max() // 2).tolist()
-        shown = dice.sample(bright, min(dice.randint(4, 16), len(bright) // 4 + 1))
+        shown = rng.sample(bright, min(rng.randint(4, 16), len(bright) // 4 + 1))
         mask = np.zeros_like(digit)
         mask[shown] = digit[shown]
-        size = dice.randint(40, 110), dice.randint(40, 110)
-        smoothing = dice.choice([cv2.INTER_NEAREST, cv2.INTER_LINEAR, cv2.INTER_CUBIC])
+        size = rng.randint(40, 110), rng.randint(40, 110)
+        smoothing = rng.choice([cv2.INTER_NEAREST, cv2.INTER_LINEAR, cv2.INTER_CUBIC])
         pixels = cv2.resize(mask.reshape(SIDE, SIDE), size, interpolation=smoothing)
         left, top, width, height = cv2.boundingRect(pixels)
         box = left, top, left + width, top + height
-        return Scene(255 - pixels if dice.chance(0.5) else pixels, Content.DOTS, [box], "", height)
+        return Scene(255 - pixels if rng.chance(0.5) else pixels, Content.DOTS, [box], "", height)
 
 
-def _on_canvas(content: Content, dice: Dice) -> Scene:
-    page, text = draw_on_canvas(content == Content.BLANK, dice)
-    # A fine line in a large picture is faint by the time that it is this small.
-    paper = 1 - page.ink * np.float32(dice.choice([1, dice.uniform(0.2, 1)]) / 255)
-    if text and dice.chance(0.15):
-        paper = camera.surround(paper, page.box, page.size, dice)
+def _mouse_drawn(content: Content, rng: Rng) -> Scene:
+    page, text = draw_on_canvas(content == Content.BLANK, rng)
+    # Downscaling a large drawing makes its thin lines faint.
+    paper = 1 - page.ink * np.float32(rng.choice([1, rng.uniform(0.2, 1)]) / 255)
+    if text and rng.chance(0.15):
+        paper = camera.add_surroundings(paper, page.box, page.size, rng)
     pixels = (255 * paper).clip(0, 255).astype(np.uint8)
-    return Scene(
-        255 - pixels if dice.chance(0.25) else pixels, content, [page.box], text, page.size
-    )
+    return Scene(255 - pixels if rng.chance(0.25) else pixels, content, [page.box], text, page.size)
 
 
-def _several(write: layout.Write, writer: str, dice: Dice) -> Scene:
-    arrange = layout.whole_page if dice.chance(0.4) else layout.few_lines
-    ink, parts = arrange(write, writer in ("pen", "font"), dice)
-    page = layout.frame(ink, False, dice)
+def _several_lines(write: layout.Write, writer: str, rng: Rng) -> Scene:
+    arrange = layout.whole_page if rng.chance(0.4) else layout.few_lines
+    ink, parts = arrange(write, writer in ("pen", "font"), rng)
+    page = layout.add_margins(ink, False, rng)
     corners = np.rint(np.array(parts) * page.size / HEIGHT) + page.box[:2] * 2
     boxes = list(map(tuple, corners.clip(0, page.ink.shape[::-1] * 2).astype(int).tolist()))
-    # On a whole page, the background and the blur go by more than the tiny digits.
+    # A whole page's digits are tiny, so the background and the blur are scaled to a larger size.
     large = page._replace(size=max(page.size, 8))
-    pixels = _develop(large, np.zeros_like(page.ink), writer, Content.SEVERAL, dice)
+    pixels = _render(large, np.zeros_like(page.ink), writer, Content.SEVERAL, rng)
     return Scene(pixels, Content.SEVERAL, boxes, "", page.size)
 
 
-def _develop(page: Page, lines: Array, writer: str, content: Content, dice: Dice) -> Array:
-    """Print the background on `lines`, and take the picture."""
+def _render(page: Page, lines: Array, writer: str, content: Content, rng: Rng) -> Array:
+    """Draw the background on `lines`, add the ink, and simulate a photograph or a screenshot."""
     ink, box, size = page
-    is_clean, is_display = dice.chance(0.2), writer == "display"
-    rarity = 0.4 if is_clean else 1
-    if dice.chance((0.6 if content == Content.BLANK else 0.42) * rarity):
-        backgrounds.add_cell(lines, box, size, dice)
-    if dice.chance(0.1 * rarity) and not is_display:
-        backgrounds.add_ruling(lines, size, dice)
-    if dice.chance(0.14 * rarity):
-        backgrounds.add_underline(lines, box, size, dice)
-    if dice.chance(0.17) and not is_clean and not is_display and size > 14:
-        backgrounds.add_security_pattern(lines, size, dice)
-    if dice.chance(0.14):
-        backgrounds.add_dust(lines, box, size, dice)
-    if dice.chance(0.12) and not is_clean:
-        backgrounds.add_smudge(lines, size, dice)
-    if dice.chance(0.04 if box[2] - box[0] < 2 * size else 0.004) and content != Content.BLANK:
-        backgrounds.add_ring(lines, box, size, dice)
+    is_clean, is_display = rng.chance(0.2), writer == "display"
+    clutter_rate = 0.4 if is_clean else 1
+    if rng.chance((0.6 if content == Content.BLANK else 0.42) * clutter_rate):
+        backgrounds.add_cell(lines, box, size, rng)
+    if rng.chance(0.1 * clutter_rate) and not is_display:
+        backgrounds.add_ruling(lines, size, rng)
+    if rng.chance(0.14 * clutter_rate):
+        backgrounds.add_underline(lines, box, size, rng)
+    if rng.chance(0.17) and not is_clean and not is_display and size > 14:
+        backgrounds.add_security_pattern(lines, size, rng)
+    if rng.chance(0.14):
+        backgrounds.add_dust(lines, box, size, rng)
+    if rng.chance(0.12) and not is_clean:
+        backgrounds.add_smudge(lines, size, rng)
+    if rng.chance(0.04 if box[2] - box[0] < 2 * size else 0.004) and content != Content.BLANK:
+        backgrounds.add_ring(lines, box, size, rng)
 
-    contrast = dice.uniform(0.45, 1) if dice.chance(0.66) else dice.log_uniform(0.08, 0.45)
-    if is_display and dice.chance(0.4):  # Glare, and segments that fade with the angle.
-        ink = ink * (0.75 + 0.22 * dice.clouds(ink.shape, size * 0.8)).clip(0.2, 1)
-    # Lines that cross the writing are no darker than it. Those that keep clear may be.
-    may_be_darker = not lines[box[1] : box[3], box[0] : box[2]].any() and dice.chance(0.6)
-    line_contrast = dice.uniform(contrast, min(4 * contrast, 1)) if may_be_darker else contrast
+    contrast = rng.uniform(0.45, 1) if rng.chance(0.66) else rng.log_uniform(0.08, 0.45)
+    if is_display and rng.chance(0.4):  # Glare, and segments that fade with the angle.
+        ink = ink * (0.75 + 0.22 * rng.smooth_noise(ink.shape, size * 0.8)).clip(0.2, 1)
+    # Lines that cross the writing are no darker than it. Other lines may be darker.
+    may_be_darker = not lines[box[1] : box[3], box[0] : box[2]].any() and rng.chance(0.6)
+    line_contrast = rng.uniform(contrast, min(4 * contrast, 1)) if may_be_darker else contrast
     paper = (1 - ink * np.float32(contrast / 255)) * (1 - lines * np.float32(line_contrast / 255))
-    if dice.chance(0.4 if is_display or len(ink) > 4 * size else 0.14):
-        paper = camera.surround(paper, box, size, dice)
-    if content == Content.BLANK and dice.chance(0.04):
-        paper = camera.clutter(paper.shape, dice)
+    if rng.chance(0.4 if is_display or len(ink) > 4 * size else 0.14):
+        paper = camera.add_surroundings(paper, box, size, rng)
+    if content == Content.BLANK and rng.chance(0.04):
+        paper = camera.clutter(paper.shape, rng)
 
     if is_clean:
-        pixels = camera.screenshot(paper, size, dice)
+        pixels = camera.screenshot(paper, size, rng)
     else:  # One printed digit stays legible under more blur than handwriting does.
-        most_blur = 0.15 if writer in ("font", "display") and box[2] - box[0] < size else 0.085
-        paper = camera.light(paper, size, contrast, dice)
-        pixels = camera.photograph(paper, size, contrast, most_blur, dice)
-    return np.asarray(255 - pixels) if dice.chance(0.4 if is_clean else 0.17) else pixels
+        max_blur = 0.15 if writer in ("font", "display") and box[2] - box[0] < size else 0.085
+        paper = camera.add_lighting(paper, size, contrast, rng)
+        pixels = camera.photograph(paper, size, contrast, max_blur, rng)
+    return np.asarray(255 - pixels) if rng.chance(0.4 if is_clean else 0.17) else pixels

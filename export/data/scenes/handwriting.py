@@ -1,4 +1,4 @@
-"""Handwritten lines: centre lines from real digits, styles and fonts, retraced by one pen."""
+"""Synthetic handwriting: skeletons of real digits, styles and fonts, redrawn with one pen."""
 
 import string
 from collections import defaultdict
@@ -15,154 +15,157 @@ from ..sign_styles import SIGN_STYLES
 from ..styles import STYLES, Style
 from ..world_styles import WORLD_STYLES
 from .cursive_styles import CURSIVE_STYLES
-from .dice import Dice
 from .fonts import BASELINE, GLYPH_HEIGHT, HEIGHT, Typeface, crop_sides
+from .rng import Rng
 from .texts import GAP
-from .thinning import centre_lines, to_unit_height
+from .thinning import skeletonise, to_unit_height
 
-_TRACED_SIDE = 72  # Real digits are enlarged to this before they are thinned.
-_TRACED_AT_ONCE = 200
+_THINNED_SIDE = 72  # Real digits are enlarged to this before they are thinned.
+_THINNED_AT_ONCE = 200
 _DRAWINGS_PER_STYLE = 600
 _POINTS_PER_DAB = 3
-_TRACED_TYPEFACES = 120
+_THINNED_TYPEFACES = 120
 _SMALL_LETTERS = "acemnorsuvwxz"
-_ALONG = np.linspace(0, 1, 64, dtype=np.float32)
-_BOW = 4 * _ALONG * (1 - _ALONG)
+_CURVE_STEPS = np.linspace(0, 1, 64, dtype=np.float32)
+_PARABOLA = 4 * _CURVE_STEPS * (1 - _CURVE_STEPS)
 
-Shapes = dict[str, list[Array]]  # For each character, many of 2×points: x and y, in its height.
+Shapes = dict[str, list[Array]]  # Each character's skeletons: 2×N, x and y, at a height of 1.
 
 
 class Handwriting:
-    """Writes any text, each time as another writer would."""
+    """Writes any text, each time in a new random hand."""
 
     def __init__(self, digits: Array, labels: Digits, typefaces: Sequence[Typeface], seed: int):
-        rng = np.random.default_rng([seed, 3])
+        numpy_rng = np.random.default_rng([seed, 3])
         self._real_digits = [digits[labels == digit] for digit in range(DIGITS)]
-        self._real = {str(digit): _trace(images) for digit, images in enumerate(self._real_digits)}
+        self._real = {
+            str(digit): _skeletons(images) for digit, images in enumerate(self._real_digits)
+        }
         self._drawn: Shapes = defaultdict(list)
         for style in (*STYLES, *WORLD_STYLES, *CURSIVE_STYLES):
-            self._drawn[str(style.digit)] += _drawings(style, rng) * (
+            self._drawn[str(style.digit)] += _drawings(style, numpy_rng) * (
                 3 if style.name == "bare" else 1
             )
         # The commonest 1 is an upright stroke, and it is the hardest to tell from a printed line.
-        for lean, bow in rng.normal(0, (0.03, 0.015), (14 * _DRAWINGS_PER_STYLE, 2)):
+        for lean, bow in numpy_rng.normal(0, (0.03, 0.015), (14 * _DRAWINGS_PER_STYLE, 2)):
             self._drawn["1"].append(to_unit_height(_curve((lean, 0), (0, 1), (bow, 0))))
         self._signs = [
             shape
             for style in SIGN_STYLES
             if style.name not in ("dash", "equals")
-            for shape in _drawings(style, rng)
+            for shape in _drawings(style, numpy_rng)
         ]
         self._printed: Shapes = defaultdict(list)
-        for typeface in typefaces[:: len(typefaces) // _TRACED_TYPEFACES + 1]:
+        for typeface in typefaces[:: len(typefaces) // _THINNED_TYPEFACES + 1]:
             pages = [
                 np.pad(g, ((1, 1), (1, 2 * HEIGHT + 1 - g.shape[1])))
                 for g in typeface.glyphs.values()
             ]
             for character, shape in zip(
-                typeface.glyphs, centre_lines(np.array(pages) > 60), strict=True
+                typeface.glyphs, skeletonise(np.array(pages) > 60), strict=True
             ):
                 self._printed[character].append(shape)
 
-    def write(self, text: str, dice: Dice, spacing: float = 0) -> Array:
+    def write(self, text: str, rng: Rng, spacing: float = 0) -> Array:
         """A line of ink, in bytes. `spacing` is added between characters, in digit heights."""
-        pen = dice.log_uniform(0.04, 0.17) if dice.chance(0.88) else dice.log_uniform(0.02, 0.25)
-        if len(text) == 1 and dice.chance(0.22):  # As on a canvas, with any brush.
-            pen = dice.uniform(0.15, 0.33) if dice.chance(0.6) else 0.02
-        squeeze, unevenness = dice.factor(0.22) * 0.85, dice.uniform(0.02, 0.15)
-        gap = (
-            spacing + pen + (dice.gauss(0.1, 0.12) if dice.chance(0.9) else dice.uniform(0.2, 0.8))
-        )
-        zero_size = dice.uniform(0.5, 0.9) if dice.chance(0.3) else 1
-        crowding = max(gap, 0) * dice.uniform(0.5, 1.3) if dice.chance(0.3) and not spacing else 0
-        joins = dice.uniform(0.3, 1) if dice.chance(0.2) and not spacing else 0
-        real_share, drift = dice.choice([0.1, 0.4, 0.4, 0.9]), dice.gauss(0, 0.25) / (len(text) + 2)
+        pen = rng.log_uniform(0.04, 0.17) if rng.chance(0.88) else rng.log_uniform(0.02, 0.25)
+        if len(text) == 1 and rng.chance(0.22):  # As on a canvas, with any brush.
+            pen = rng.uniform(0.15, 0.33) if rng.chance(0.6) else 0.02
+        aspect, unevenness = rng.log_normal(0.22) * 0.85, rng.uniform(0.02, 0.15)
+        gap = spacing + pen + (rng.gauss(0.1, 0.12) if rng.chance(0.9) else rng.uniform(0.2, 0.8))
+        zero_size = rng.uniform(0.5, 0.9) if rng.chance(0.3) else 1
+        crowding = max(gap, 0) * rng.uniform(0.5, 1.3) if rng.chance(0.3) and not spacing else 0
+        joins = rng.uniform(0.3, 1) if rng.chance(0.2) and not spacing else 0
+        real_share, drift = rng.choice([0.1, 0.4, 0.4, 0.9]), rng.gauss(0, 0.25) / (len(text) + 2)
         strokes: list[Array] = []
         marks: list[Array] = []
         left, previous = 0.0, ""
         for place, character in enumerate(text):
             if character == GAP:
-                left += dice.uniform(0.25, 0.6)
+                left += rng.uniform(0.25, 0.6)
             elif character in ".,-=:":
-                mark = _mark(character, pen, dice)
-                if character in ".," and dice.chance(0.4):  # Tucked in between its neighbours.
-                    start = left - max(gap, 0) * dice.uniform(0.2, 0.6) - mark[0].max() / 2
-                    left += dice.uniform(0.03, 0.2)
+                mark = _mark(character, pen, rng)
+                if character in ".," and rng.chance(0.4):  # Tucked in between its neighbours.
+                    start = left - max(gap, 0) * rng.uniform(0.2, 0.6) - mark[0].max() / 2
+                    left += rng.uniform(0.03, 0.2)
                 else:
                     start = left + (
-                        dice.uniform(-0.08, 0.15) if dice.chance(0.8) else dice.uniform(0.1, 0.6)
+                        rng.uniform(-0.08, 0.15) if rng.chance(0.8) else rng.uniform(0.1, 0.6)
                     )
-                    room = max(gap, pen) * dice.uniform(0.5, 1.3) + (
-                        dice.uniform(0, 0.6) if dice.chance(0.15) else 0
+                    room = max(gap, pen) * rng.uniform(0.5, 1.3) + (
+                        rng.uniform(0, 0.6) if rng.chance(0.15) else 0
                     )
                     left = start + float(mark[0].max()) + room
                 (strokes if character == ":" else marks).append(
                     mark + np.array([[start], [0]], np.float32)
                 )
             else:
-                size = dice.factor(unevenness) * (1 - drift * place)
+                size = rng.log_normal(unevenness) * (1 - drift * place)
                 if (character == "0" and place) or character in _SMALL_LETTERS:
                     size *= zero_size if character == "0" else 0.6
                 width = (
-                    size * squeeze * dice.factor(0.1) / (zero_size**0.4 if character == "0" else 1)
+                    size
+                    * aspect
+                    * rng.log_normal(0.1)
+                    / (zero_size**0.4 if character == "0" else 1)
                 )
-                top = (1 - size) * dice.uniform(0.3, 1) + dice.gauss(0, unevenness / 2)
-                if character in "14579" and dice.chance(0.15):
-                    size *= dice.uniform(1.1, 1.4)  # A descender.
-                shape = self._shape(character, real_share, dice) * np.array(
+                top = (1 - size) * rng.uniform(0.3, 1) + rng.gauss(0, unevenness / 2)
+                if character in "14579" and rng.chance(0.15):
+                    size *= rng.uniform(1.1, 1.4)  # A descender.
+                shape = self._shape(character, real_share, rng) * np.array(
                     [[width], [size]], np.float32
                 )
                 shape += np.array([[left], [top]], np.float32)
-                if previous.isalnum() and dice.chance(joins * (1 if previous in "05" else 0.25)):
-                    strokes.append(_ligature(strokes[-1], shape, previous in "05", dice))
+                if previous.isalnum() and rng.chance(joins * (1 if previous in "05" else 0.25)):
+                    strokes.append(_ligature(strokes[-1], shape, previous in "05", rng))
                 if previous == character == "0":
                     shape[0] -= crowding
                 strokes.append(shape)
                 right = float(shape[0].max())
                 left = max(
-                    right + gap + dice.gauss(0, 0.06),
+                    right + gap + rng.gauss(0, 0.06),
                     left + 0.7 * (right - left),
                     left + pen + 0.1 if right - left < 0.25 else 0,
                 )
             previous = character
-        return _retrace(strokes, marks, pen, dice)
+        return _draw_strokes(strokes, marks, pen, rng)
 
-    def real_typeface(self, marks: Typeface, dice: Dice) -> Typeface:
-        """Ten real digits with their own ink, and the other glyphs of `marks`."""
+    def real_typeface(self, marks: Typeface, rng: Rng) -> Typeface:
+        """Ten random images of real digits, and the other glyphs of `marks`."""
         glyphs, side = dict(marks.glyphs), HEIGHT * SIDE // 20
         for digit, images in zip(string.digits, self._real_digits, strict=True):
             page, top = np.zeros((GLYPH_HEIGHT, side), np.uint8), BASELINE - (HEIGHT + side) // 2
             page[top : top + side] = cv2.resize(
-                dice.choice(images).reshape(SIDE, SIDE), (side, side)
+                rng.choice(images).reshape(SIDE, SIDE), (side, side)
             )
             glyphs[digit] = crop_sides(page)
-        return Typeface("real", glyphs, round(HEIGHT * dice.uniform(0.9, 1.4)))
+        return Typeface("real", glyphs, round(HEIGHT * rng.uniform(0.9, 1.4)))
 
-    def _shape(self, character: str, real_share: float, dice: Dice) -> Array:
+    def _shape(self, character: str, real_share: float, rng: Rng) -> Array:
         if not character.isdigit():
-            shapes = self._printed[character] if dice.chance(0.7) else None
-            return dice.choice(shapes or self._signs)
-        if dice.chance(0.04):
-            return dice.choice(self._printed[character])
-        return dice.choice((self._real if dice.chance(real_share) else self._drawn)[character])
+            shapes = self._printed[character] if rng.chance(0.7) else None
+            return rng.choice(shapes or self._signs)
+        if rng.chance(0.04):
+            return rng.choice(self._printed[character])
+        return rng.choice((self._real if rng.chance(real_share) else self._drawn)[character])
 
 
-def _trace(digits: Array) -> list[Array]:
-    """The centre lines of rows of 784 bytes. A high threshold keeps small loops open."""
+def _skeletons(digits: Array) -> list[Array]:
+    """The skeletons of digits in rows of 784 bytes. A high threshold keeps small loops open."""
     shapes = []
-    for start in range(0, len(digits), _TRACED_AT_ONCE):
-        images = digits[start : start + _TRACED_AT_ONCE].reshape(-1, SIDE, SIDE)
-        size = _TRACED_SIDE, _TRACED_SIDE * len(images)
+    for start in range(0, len(digits), _THINNED_AT_ONCE):
+        images = digits[start : start + _THINNED_AT_ONCE].reshape(-1, SIDE, SIDE)
+        size = _THINNED_SIDE, _THINNED_SIDE * len(images)
         large = cv2.resize(images.reshape(-1, SIDE), size, interpolation=cv2.INTER_CUBIC)
-        large = cv2.GaussianBlur(large, (0, 0), 1).reshape(-1, _TRACED_SIDE, _TRACED_SIDE)
-        shapes += centre_lines(large > 0.5 * large.max(axis=(1, 2), keepdims=True))
+        large = cv2.GaussianBlur(large, (0, 0), 1).reshape(-1, _THINNED_SIDE, _THINNED_SIDE)
+        shapes += skeletonise(large > 0.5 * large.max(axis=(1, 2), keepdims=True))
     return shapes
 
 
-def _drawings(style: Style, rng: np.random.Generator) -> list[Array]:
-    """Varied drawings, nearly upright, since a line is slanted as a whole."""
+def _drawings(style: Style, numpy_rng: np.random.Generator) -> list[Array]:
+    """Random skeletons of one style, nearly upright, since the whole line is slanted later."""
     hand = Hand(style)
-    quirks = hand.quirks(_DRAWINGS_PER_STYLE, rng, variation=0.85)
+    quirks = hand.quirks(_DRAWINGS_PER_STYLE, numpy_rng, variation=0.85)
     quirks[1] = 0.55 * quirks[1] - 0.5
     dabs = hand.dabs(quirks)
     steps = np.diff(dabs, axis=1)
@@ -178,61 +181,63 @@ def _drawings(style: Style, rng: np.random.Generator) -> list[Array]:
 
 
 def _curve(start: Sequence[float], end: Sequence[float], bow: Sequence[float]) -> Array:
+    """Points on a parabola whose middle is displaced by `bow` from the straight line."""
     ends = np.array([start, end, bow], np.float32)[..., None]
-    return np.asarray(ends[0] + (ends[1] - ends[0]) * _ALONG + ends[2] * _BOW)
+    return np.asarray(ends[0] + (ends[1] - ends[0]) * _CURVE_STEPS + ends[2] * _PARABOLA)
 
 
-def _mark(character: str, pen: float, dice: Dice) -> Array:
+def _mark(character: str, pen: float, rng: Rng) -> Array:
+    """The skeleton of a punctuation mark. `pen` is the stroke's width, in digit heights."""
     if character in "-=":
         length, level = (
-            dice.log_uniform(0.15, 0.8) * dice.choice([1, 1, 1, 1.8]) + pen,
-            dice.gauss(0.55, 0.12),
+            rng.log_uniform(0.15, 0.8) * rng.choice([1, 1, 1, 1.8]) + pen,
+            rng.gauss(0.55, 0.12),
         )
-        rise = dice.gauss(-0.03, 0.05)
-        dash = _curve((0, level), (length, level + rise), (0, dice.gauss(0, 0.02)))
+        rise = rng.gauss(-0.03, 0.05)
+        dash = _curve((0, level), (length, level + rise), (0, rng.gauss(0, 0.02)))
         return dash if character == "-" else np.hstack([dash, dash - [[0], [pen + 0.16]]])
     if character == ",":
-        top, length = dice.gauss(0.82, 0.11), dice.log_uniform(0.15, 0.7) + pen / 2
-        lean = length * dice.uniform(0, 0.6)
-        return _curve((lean, top), (0, top + length), (dice.uniform(0, 0.06), 0))
+        top, length = rng.gauss(0.82, 0.11), rng.log_uniform(0.15, 0.7) + pen / 2
+        lean = length * rng.uniform(0, 0.6)
+        return _curve((lean, top), (0, top + length), (rng.uniform(0, 0.06), 0))
     level = (
-        dice.uniform(0.45, 0.8) if dice.chance(0.2) and character == "." else dice.gauss(0.92, 0.06)
+        rng.uniform(0.45, 0.8) if rng.chance(0.2) and character == "." else rng.gauss(0.92, 0.06)
     )
-    size = dice.log_uniform(0.005, 0.1)
-    dot = _curve((0, level), (size, level + dice.gauss(0, 0.03)), (0, dice.gauss(0, 0.03)))
+    size = rng.log_uniform(0.005, 0.1)
+    dot = _curve((0, level), (size, level + rng.gauss(0, 0.03)), (0, rng.gauss(0, 0.03)))
     dot = np.hstack([dot, dot + np.array([[0], [size / 2]])])
     return dot if character == "." else np.hstack([dot, dot - [[0], [0.5]]])
 
 
-def _ligature(first: Array, second: Array, from_top: bool, dice: Dice) -> Array:
-    """The pen's trail from one character to the top of the next."""
+def _ligature(first: Array, second: Array, from_top: bool, rng: Rng) -> Array:
+    """A joining stroke from one character to the top of the next."""
     start = first[
         :,
         np.argmax(
-            dice.uniform(-0.7, 0.7) * first[0] - first[1] if from_top else first[0] + first[1]
+            rng.uniform(-0.7, 0.7) * first[0] - first[1] if from_top else first[0] + first[1]
         ),
     ]
     end = second[:, np.argmin(0.3 * second[0] + second[1])]
-    return _curve(start.tolist(), end.tolist(), (0, dice.uniform(-0.04, dice.choice([0.1, 0.3]))))
+    return _curve(start.tolist(), end.tolist(), (0, rng.uniform(-0.04, rng.choice([0.1, 0.3]))))
 
 
-def _retrace(strokes: list[Array], marks: list[Array], pen: float, dice: Dice) -> Array:
-    """Ink along the points, with a tremor and an uneven pressure. Marks are often fainter."""
+def _draw_strokes(strokes: list[Array], marks: list[Array], pen: float, rng: Rng) -> Array:
+    """Draw the points with a tremor and an uneven pressure. Punctuation is often fainter."""
     points = np.concatenate([*marks, *strokes], axis=1)
     levels = np.full(points.shape[1], 255, np.uint8)
-    if marks and dice.chance(0.5):
-        levels[: sum(mark.shape[1] for mark in marks)] = dice.randint(110, 255)
-    wave = dice.uniform(2, 7) * points[::-1] + dice.uniform(0, 7)
-    points = (points + dice.uniform(0, 0.045) * np.sin(wave)) * HEIGHT
+    if marks and rng.chance(0.5):
+        levels[: sum(mark.shape[1] for mark in marks)] = rng.randint(110, 255)
+    wave = rng.uniform(2, 7) * points[::-1] + rng.uniform(0, 7)
+    points = (points + rng.uniform(0, 0.045) * np.sin(wave)) * HEIGHT
     width = max(round(pen * HEIGHT), 1)
     columns, rows = (points - points.min(axis=1, keepdims=True) + width + 2).astype(np.intp)
     line = np.zeros((rows.max() + width + 3, columns.max() + width + 3), np.uint8)
     line[rows, columns] = levels
-    nib = _nib(width, dice.choice([-50, -30, 0, 20]) if dice.chance(0.15) else None)
+    nib = _nib(width, rng.choice([-50, -30, 0, 20]) if rng.chance(0.15) else None)
     line = cv2.blur(cv2.dilate(line, nib), (3, 3) if width > 2 else (2, 2))
-    if dice.chance(0.6):
-        pressure = 0.85 + dice.uniform(0.05, 0.28) * dice.clouds(
-            line.shape, dice.log_uniform(4, 30)
+    if rng.chance(0.6):
+        pressure = 0.85 + rng.uniform(0.05, 0.28) * rng.smooth_noise(
+            line.shape, rng.log_uniform(4, 30)
         )
         line = cv2.multiply(line, pressure.clip(0.12, 1), dtype=cv2.CV_8U)
     return np.asarray(line)

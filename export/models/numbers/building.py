@@ -6,34 +6,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from runtime import CheckError, NumberReader
+from runtime import NumberReader
 from runtime.bundle import Bundle
-from runtime.contract import LINE_HEIGHT, VIEW_SIDE, Content
+from runtime.contract import Content
 from runtime.errors import log
-from runtime.geometry import Box
-from runtime.number_engine import NumberEngine
 from runtime.preprocess import to_bytes
 from runtime.readers import SourceName
 from runtime.scoring import NumberEvaluation
-from runtime.sessions import CPU, open_session
 
 from ...data.datasets import Dataset
-from ...data.scenes import Dice, Scene, SceneGenerator, find_fonts
+from ...data.scenes import Rng, SceneGenerator, find_fonts
 from ...data.whole_digits import load_whole_digits
-from ...publishing import TOLERANCE, Folder, check_destination, differences, make_bundle, publish
+from ...publishing import Folder, check_destination, make_bundle, publish
 from ..epochs import NUMBERS_EPOCHS
 from ..learning.bundling import progress_file_of
 from ..torch_threads import on_one_thread
+from .checks import FINDER, READER, VERIFIED_PICTURES, summarise, verify
 from .graphs import FinderGraph, ReaderGraph, make_graphs
-from .network import NumbersNetwork
 from .recipe import NumbersRecipe
 from .training import train_networks
 
 _LIBRARIES = ("numpy", "onnx", "onnxscript", "torch")
-_VERIFIED_SCENES, _SCORED_SCENES, _SCORED_DIGITS = 64, 2000, 2000
-_SMALLEST_SCORED = 11  # Pixels. Smaller digits are in the scenes to teach the finder.
+_SCORED_SCENES, _SCORED_DIGITS = 2000, 2000
+_SMALLEST_SCORED = 11  # Pixels. Smaller digits are only there to train the finder.
 
 
 def train_numbers(
@@ -50,7 +46,7 @@ def train_numbers(
         out: The bundle's folder. Progress is kept beside it, so the same call carries on after an
             interruption. Without it, nothing is written.
         fonts: A folder with TrueType or OpenType fonts, at any depth. Default: matplotlib's.
-        epochs: How many times it gets 6,144 fresh scenes.
+        epochs: The number of epochs, of 6,144 fresh scenes each.
         seed: The same seed gives the same weights on one machine.
         mnist: A folder with MNIST's IDX files, in place of the download.
 
@@ -83,10 +79,10 @@ def train_numbers(
         network = train_networks(recipe, generator, progress_file)
 
     bundle = make_bundle(out, make_graphs(network), _LIBRARIES, fields)
-    dice = Dice("verification")
-    bundle = bundle.with_fields(
-        verified=_verify(bundle, network, [generator.make(dice) for _ in range(_VERIFIED_SCENES)])
-    )
+    rng = Rng("verification")
+    pictures = [generator.make(rng).pixels for _ in range(VERIFIED_PICTURES)]
+    modules = {FINDER: FinderGraph(network.finder), READER: ReaderGraph(network.reader)}
+    bundle = bundle.with_fields(verified=verify(bundle, modules, pictures))
     if test:
         bundle = bundle.with_fields(measured=_score(bundle, test, font_files))
     if out is not None:
@@ -96,40 +92,12 @@ def train_numbers(
     return NumberReader(bundle)
 
 
-def _verify(bundle: Bundle, network: NumbersNetwork, scenes: list[Scene]) -> dict[str, Any]:
-    """At other sizes than the graphs were traced at, which shows that those axes are free."""
-    cropper, largest = NumberEngine(bundle, {CPU: {}}).cropper, 0.0
-    for file, module, size in [
-        ("finder.onnx", FinderGraph(network.finder), (3 * VIEW_SIDE, VIEW_SIDE)),
-        ("reader.onnx", ReaderGraph(network.reader), (LINE_HEIGHT, 3 * LINE_HEIGHT)),
-    ]:
-        crops = np.concatenate(
-            [cropper.crop(each.pixels, Box.of(each.pixels), *size) for each in scenes]
-        )
-        session = open_session(file, bundle.graphs[file], {CPU: {}})
-        actual = session.run(None, {session.get_inputs()[0].name: crops})
-        for ours, expected in zip(actual, module(torch.from_numpy(crops)), strict=True):
-            largest = max(largest, float(differences(ours, expected.numpy()).max()))
-    if largest > TOLERANCE:
-        raise CheckError(
-            f"the new bundle disagrees with torch by up to {largest:.3g}, so it was not written"
-        )
-    return {
-        "against": "torch",
-        "images": len(scenes),
-        "largest_difference": float(f"{largest:.0e}"),
-        "near_ties": 0,
-    }
-
-
 def _score(bundle: Bundle, test: Dataset, fonts: list[Path]) -> dict[str, Any]:
-    """On scenes whose real digits are new to the model. The fonts and the pen's styles are not."""
+    """Accuracy on scenes of held-out digits. The fonts and the pen's styles are not held out."""
     test = test.take(np.arange(len(test.labels)) < _SCORED_DIGITS)
-    generator, dice = (
-        SceneGenerator(to_bytes(test.images), test.labels, fonts, seed=1),
-        Dice("score"),
-    )
-    scenes = [generator.make(dice) for _ in range(_SCORED_SCENES)]
+    generator = SceneGenerator(to_bytes(test.images), test.labels, fonts, seed=1)
+    rng = Rng("score")
+    scenes = [generator.make(rng) for _ in range(_SCORED_SCENES)]
     scenes = [
         each for each in scenes if each.content <= Content.BLANK and each.size >= _SMALLEST_SCORED
     ]
@@ -138,12 +106,5 @@ def _score(bundle: Bundle, test: Dataset, fonts: list[Path]) -> dict[str, Any]:
         scenes, NumberReader(bundle).read([each.pixels for each in scenes]), strict=True
     ):
         evaluation.add(reading, scene.text)
-    scores = {
-        kind: {
-            "images": each.total,
-            "accuracy": round(each.value, 4),
-            "interval": [round(bound, 4) for bound in each.interval],
-        }
-        for kind, each in evaluation.kinds.items()
-    }
+    scores = {kind: summarise(each) for kind, each in evaluation.kinds.items()}
     return {"held_out": test.describe(), **scores}

@@ -9,7 +9,7 @@ from runtime.contract import CHARACTERS, Content
 Size = int | tuple[int, int]
 
 
-def _layer(
+def _conv_block(
     inputs: int, outputs: int, kernel: Size = 3, stride: Size = 1, pad: Size = 1
 ) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, pad, bias=False)
@@ -26,32 +26,32 @@ class _Residual(nn.Module):
         return torch.relu(features + self.norm(self.convolution(features)))
 
 
-def _peak(features: Tensor) -> Tensor:
+def _global_max(features: Tensor) -> Tensor:
     return features.amax(dim=(2, 3), keepdim=True)
 
 
 class _GlobalContext(nn.Module):
-    """Tells each place what the whole picture holds, through each channel's maximum."""
+    """Adds a global max pool of the features back to every position."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.mix = nn.Conv2d(channels, channels, 1)
 
     def forward(self, features: Tensor) -> Tensor:
-        return torch.relu(features + self.mix(_peak(features)))
+        return torch.relu(features + self.mix(_global_max(features)))
 
 
 class Finder(nn.Module):
-    """Where the writing is, and whether there is any."""
+    """The detector: a heat map of the writing, and whether there is any."""
 
-    CELL = 4  # Pixels of the view, for each of the map.
+    STRIDE = 4  # Input pixels for each cell of the heat map.
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.features = nn.Sequential(
-            _layer(1, 16, 5, stride=2, pad=2),
-            _layer(16, 32, stride=2),
-            _layer(32, channels, stride=2),
+            _conv_block(1, 16, 5, stride=2, pad=2),
+            _conv_block(16, 32, stride=2),
+            _conv_block(32, channels, stride=2),
             _Residual(channels),
             _GlobalContext(channels),
             _Residual(channels),
@@ -61,22 +61,26 @@ class Finder(nn.Module):
         self.presence = nn.Conv2d(channels, 1, 1)
 
     def forward(self, views: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits: of each cell's being in a line's box, N×H/4×W/4, and of any writing, N."""
+        """Logits: the heat map, N×H/4×W/4, and the presence of any writing, N."""
         features = self.features(views)
-        return pixel_shuffle(self.map(features), 2)[:, 0], _peak(self.presence(features)).flatten()
+        return pixel_shuffle(self.map(features), 2)[:, 0], _global_max(
+            self.presence(features)
+        ).flatten()
 
 
 class Reader(nn.Module):
-    """The characters along a line that is 32 high, and whether they make one number."""
+    """The recogniser: CTC over a line 32 pixels high, and a classifier of its `Content`."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.features = nn.Sequential(
-            _layer(1, 32, 5, stride=2, pad=2),
-            _layer(32, 64, stride=2),
+            _conv_block(1, 32, 5, stride=2, pad=2),
+            _conv_block(32, 64, stride=2),
             _Residual(64),
-            _layer(64, 96, stride=(2, 1)),
-            _layer(96, channels, (4, 1), pad=0),  # One row is left, of a step for each 4 columns.
+            _conv_block(64, 96, stride=(2, 1)),
+            _conv_block(
+                96, channels, (4, 1), pad=0
+            ),  # Leaves one row, with a CTC step for 4 columns.
             _Residual(channels, (1, 3), (0, 1)),
             _GlobalContext(channels),
             _Residual(channels, (1, 3), (0, 1)),
@@ -89,11 +93,11 @@ class Reader(nn.Module):
         """Logits: for CTC, N×steps×14, and of each kind of content, N×5."""
         features = self.features(lines)
         steps = self.characters(features)[:, :, 0].transpose(1, 2)
-        return steps, self.content(_peak(features)).flatten(1)
+        return steps, self.content(_global_max(features)).flatten(1)
 
 
 class NumbersNetwork(nn.Module):
-    """Both, so that one trainer saves and steps them."""
+    """The finder and the reader as one module, so that one trainer handles both."""
 
     def __init__(self, finder_channels: int, reader_channels: int) -> None:
         super().__init__()

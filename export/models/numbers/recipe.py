@@ -10,7 +10,7 @@ from .network import NumbersNetwork
 
 @dataclass(frozen=True)
 class NumbersRecipe(Recipe):
-    """An epoch is so many fresh scenes. Speed bounds the networks' size."""
+    """An epoch is `scenes` fresh scenes. The networks are small for the sake of speed."""
 
     kind = NUMBERS
 

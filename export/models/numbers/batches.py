@@ -11,27 +11,28 @@ from runtime.contract import CHARACTERS, LINE_HEIGHT, VIEW_SIDE, Array, Content
 from runtime.cropping import Cropper
 from runtime.geometry import Box, line_width, line_window
 
-from ...data.scenes import Dice, Scene
+from ...data.scenes import Rng, Scene
 from .network import Finder
 
-_CELLS = VIEW_SIDE // Finder.CELL
-_SMALLEST_TARGET = 1.25  # Cells. A smaller box could fall between them.
-_SMALLEST_LEGIBLE = 7.5  # Pixels.
-# Lines are stretched to the nearest of a few widths, as torch is slow to meet a new shape.
+_MAP_SIDE = VIEW_SIDE // Finder.STRIDE
+_SMALLEST_TARGET = 1.25  # Cells of the heat map. A smaller box could fall between them.
+SMALLEST_LEGIBLE = 7.5  # Pixels.
+# Lines are stretched to the nearest of a few widths, since torch is slow on each new shape.
 _LINE_WIDTHS = np.array([24, 32, 40, 48, 56, 64, 76, 88, 104, 128, 160, 200, 256, 320, 400, 512])
-_MOST_CUT, _MOST_ADDED = 0.3, (2, 0.6)  # Of a usable box, in heights: across and down.
+# How far a found box may differ from the true one, in heights. What is added: across and down.
+_MAX_CUT, _MAX_ADDED = 0.3, (2, 0.6)
 
 
-class Views(NamedTuple):
-    """What the finder is given, the map that it should make, and whether there is writing."""
+class FinderBatch(NamedTuple):
+    """The finder's inputs, and its targets: heat maps, and whether there is any writing."""
 
     views: Tensor
     maps: Tensor
     presence: Tensor
 
 
-class Lines(NamedTuple):
-    """What the reader is given, what each line holds, and its characters' codes, end to end."""
+class ReaderBatch(NamedTuple):
+    """The reader's inputs, and its targets: each line's `Content`, and CTC's codes and lengths."""
 
     lines: Tensor
     contents: Tensor
@@ -39,29 +40,29 @@ class Lines(NamedTuple):
     lengths: Tensor
 
 
-def finder_batch(scenes: Sequence[Scene], cropper: Cropper) -> Views:
+def finder_batch(scenes: Sequence[Scene], cropper: Cropper) -> FinderBatch:
     views = [
         cropper.crop(scene.pixels, Box.of(scene.pixels), VIEW_SIDE, VIEW_SIDE) for scene in scenes
     ]
     presence = [float(scene.content != Content.BLANK) for scene in scenes]
     maps = np.array([_target_map(scene) for scene in scenes], np.float32)
-    return Views(
+    return FinderBatch(
         torch.from_numpy(np.concatenate(views)), torch.from_numpy(maps), torch.tensor(presence)
     )
 
 
 def _target_map(scene: Scene) -> Array:
-    """How much of each cell is in a line's box."""
+    """The target heat map: how much of each of its cells lies in a line's box."""
     if scene.content == Content.BLANK:
-        return np.zeros((_CELLS, _CELLS))
+        return np.zeros((_MAP_SIDE, _MAP_SIDE))
     corners = np.reshape(scene.boxes, (-1, 2, 2, 1)) * [
-        [_CELLS / side] for side in scene.pixels.shape[::-1]
+        [_MAP_SIDE / side] for side in scene.pixels.shape[::-1]
     ]
     centres, sizes = (
         corners.mean(axis=1),
         np.maximum(corners[:, 1] - corners[:, 0], _SMALLEST_TARGET),
     )
-    cover = (sizes / 2 + 0.5 - np.abs(np.arange(_CELLS) + 0.5 - centres)).clip(0, 1)
+    cover = (sizes / 2 + 0.5 - np.abs(np.arange(_MAP_SIDE) + 0.5 - centres)).clip(0, 1)
     cover /= cover.max(axis=2, keepdims=True).clip(0.01)
     return np.asarray((cover[:, 1, :, None] * cover[:, 0, None, :]).max(axis=0))
 
@@ -71,14 +72,14 @@ def reader_batches(
     found: Sequence[tuple[Box, float]],
     cropper: Cropper,
     columns: int,
-    dice: Dice,
-) -> Iterator[Lines]:
-    """Batches of lines of one width, and of about so many columns in all, narrowest first."""
+    rng: Rng,
+) -> Iterator[ReaderBatch]:
+    """Lines bucketed by width, narrowest first. A batch has about `columns` columns in all."""
     windows = [
-        (line_width(window) * dice.factor(0.08), window, scene)
+        (line_width(window) * rng.log_normal(0.08), window, scene)
         for scene, (box, presence) in zip(scenes, found, strict=True)
-        if _is_for_the_reader(scene, presence, dice)
-        for window in [line_window(_box_to_read(scene, box, dice))]
+        if _reaches_the_reader(scene, presence, rng)
+        for window in [line_window(_box_to_read(scene, box, rng))]
     ]
     windows.sort(key=lambda entry: entry[0])
     while windows:
@@ -89,7 +90,7 @@ def reader_batches(
             cropper.crop(scene.pixels, window, LINE_HEIGHT, width) for _, window, scene in batch
         ]
         texts = [scene.text for *_, scene in batch]
-        yield Lines(
+        yield ReaderBatch(
             torch.from_numpy(np.concatenate(lines)),
             torch.tensor([scene.content for *_, scene in batch]),
             torch.tensor([1 + CHARACTERS.index(each) for each in "".join(texts)], dtype=torch.long),
@@ -97,25 +98,27 @@ def reader_batches(
         )
 
 
-def _is_for_the_reader(scene: Scene, presence: float, dice: Dice) -> bool:
-    """It gets only the blanks that fool the finder, as in use. Or every bare 1 would be a line."""
+def _reaches_the_reader(scene: Scene, presence: float, rng: Rng) -> bool:
+    """Of the blanks, only the finder's false positives, as in use. With all of them, the reader
+    would learn to take a plain 1 for a cell's border.
+    """
     if scene.content == Content.BLANK:
-        return dice.chance(presence)
-    return scene.size >= _SMALLEST_LEGIBLE or scene.content != Content.NUMBER
+        return rng.chance(presence)
+    return scene.size >= SMALLEST_LEGIBLE or scene.content != Content.NUMBER
 
 
-def _box_to_read(scene: Scene, found: Box, dice: Dice) -> Box:
+def _box_to_read(scene: Scene, found: Box, rng: Rng) -> Box:
     """Mostly the finder's own box, so that the reader learns to make up for its mistakes."""
     lefts, tops, rights, bottoms = zip(*scene.boxes, strict=True)
     true = Box(min(lefts), min(tops), max(rights), max(bottoms))
     size = max(true.height, 1)
-    least = true.grown(-_MOST_CUT * size, -_MOST_CUT * size / 1.5)
-    most = true.grown(_MOST_ADDED[0] * size, _MOST_ADDED[1] * size)
-    is_usable = least.within(found) == least and found.within(most) == found
-    if scene.content == Content.BLANK or (is_usable and dice.chance(0.65)):
+    smallest = true.grown(-_MAX_CUT * size, -_MAX_CUT * size / 1.5)
+    largest = true.grown(_MAX_ADDED[0] * size, _MAX_ADDED[1] * size)
+    is_usable = smallest.within(found) == smallest and found.within(largest) == found
+    if scene.content == Content.BLANK or (is_usable and rng.chance(0.65)):
         return found
-    spread = dice.choice([0.04, 0.1]) * size
-    left, top, right, bottom = (dice.gauss(0.2, 1) * spread for _ in range(4))
+    spread = rng.choice([0.04, 0.1]) * size
+    left, top, right, bottom = (rng.gauss(0.2, 1) * spread for _ in range(4))
     return Box(
         true.left - left,
         true.top - top,
