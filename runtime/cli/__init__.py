@@ -1,8 +1,8 @@
-"""The command line: each command beside its arguments, and what commands share."""
+"""The command line. `commands/` has a module for each command, and the rest is shared code."""
 
-from .console import FINDING, SUCCESS, UNUSABLE, launch, note, printable, run
-from .files import is_partial, partial_name, replacing
-from .guarding import check_outputs
+from .accuracy_text import describe_accuracy, describe_summary
+from .console import FINDING, SUCCESS, UNUSABLE, launch, note, run
+from .dispatch import COMMANDS, Parser, main, run_command
 from .options import (
     add_json_option,
     add_plot_option,
@@ -11,8 +11,6 @@ from .options import (
     add_threads_option,
     whole_number,
 )
-from .parsing import COMMANDS, Parser, main, run_command
-from .text import as_csv, as_text_cell, describe_accuracy, describe_summary, encode
 
 __all__ = [
     "COMMANDS",
@@ -25,19 +23,11 @@ __all__ = [
     "add_reading_options",
     "add_scale_option",
     "add_threads_option",
-    "as_csv",
-    "as_text_cell",
-    "check_outputs",
     "describe_accuracy",
     "describe_summary",
-    "encode",
-    "is_partial",
     "launch",
     "main",
     "note",
-    "partial_name",
-    "printable",
-    "replacing",
     "run",
     "run_command",
     "whole_number",

@@ -10,21 +10,21 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import InputError, log
-from . import contents
-from .files import File, blaming
-from .folders import list_folder
-from .limits import check_size
-from .mnist import MNIST_WORD, find_mnist
+from ..files import File, blaming
+from ..files.limits import check_size
+from . import discovery
+from .listing import list_folder
+from .mnist_download import MNIST_WORD, find_mnist
 from .parts import Contents, Part, Unread, choose_split, some_of
 
 SourceName = str | os.PathLike[str]
 STDIN = "-"
-_MOST_LINES = 8
+_MAX_WARNINGS = 8
 
 
 @dataclass(frozen=True)
 class Source:
-    """Everything in a file or a folder: the parts that hold images, and what no part reads."""
+    """An opened file or folder: the parts that hold images, and what was skipped."""
 
     name: str
     parts: Sequence[Part]
@@ -37,7 +37,7 @@ class Source:
         return list(dict.fromkeys(part.split for part in self.parts if part.split))
 
     def choose(self, split: str | None) -> list[Part]:
-        """The parts of one split. Whatever else the user may expect to be read is logged by name.
+        """The parts of one split. Logs a warning for anything that is skipped.
 
         Args:
             split: Its name. Default: the only one.
@@ -68,12 +68,12 @@ class Source:
         return chosen
 
     def log_unread(self, also: Sequence[str]) -> None:
-        """Name what no part reads, and then these."""
+        """Warn about each skipped file, and then about each line of `also`."""
         left = [*(f"{each.name} {each.cause}" for each in self.unread), *also]
-        for line in left[:_MOST_LINES]:
+        for line in left[:_MAX_WARNINGS]:
             log.warning("Not read: %s", line)
-        if len(left) > _MOST_LINES:
-            log.warning("Not read: %s more in %s", f"{len(left) - _MOST_LINES:,}", self.name)
+        if len(left) > _MAX_WARNINGS:
+            log.warning("Not read: %s more in %s", f"{len(left) - _MAX_WARNINGS:,}", self.name)
 
 
 @contextmanager
@@ -94,7 +94,11 @@ def open_source(source: SourceName) -> Iterator[Source]:
         path = str(find_mnist())
     with open_file(path) as file:
         with blaming(name):
-            found = _of_folder(path, name) if file.path and Path(path).is_dir() else _of_file(file)
+            found = (
+                _scan_folder(path, name)
+                if file.path and Path(path).is_dir()
+                else _scan_single_file(file)
+            )
             if not found.parts:
                 causes = [f"{Path(each.name).name} {each.cause}" for each in found.unread[:3]]
                 raise InputError("; ".join(["holds no pictures, and no file of images", *causes]))
@@ -106,7 +110,7 @@ def open_source(source: SourceName) -> Iterator[Source]:
 
 @contextmanager
 def open_file(source: SourceName) -> Iterator[File]:
-    """One file or `-`, which can be read again until the block ends."""
+    """A `File` for a path or `-`. A pipe is copied to a temporary file, to make it seekable."""
     path = os.fspath(source)
     name = "stdin" if path == STDIN else path
     if not _is_a_stream(path):
@@ -127,11 +131,11 @@ def list_splits(source: SourceName) -> list[str]:
 
 
 def files_behind(source: SourceName) -> list[Path]:
-    """Every file on disk that reading `source` may open, so that no output replaces one."""
+    """Every file on disk that reading `source` may open, so that no output overwrites one."""
     path = os.fspath(source)
     paths = ["/dev/stdin" if path == STDIN else path]
     if not _is_a_stream(path):
-        with suppress(InputError), open_source(source) as opened:  # Reading it will say why.
+        with suppress(InputError), open_source(source) as opened:  # The real read reports it.
             paths += [file.path for part in opened.parts for file in part.files if file.path]
             paths += opened.label_files
     return list(map(Path, paths))
@@ -142,18 +146,18 @@ def _is_a_stream(path: str) -> bool:
     return path == STDIN or (place.exists() and not place.is_file() and not place.is_dir())
 
 
-def _of_folder(path: str, name: str) -> Contents:
+def _scan_folder(path: str, name: str) -> Contents:
     files, unread = list_folder(path)
-    found = contents.of_files(name, files)
+    found = discovery.scan_files(name, files)
     return Contents(found.parts, found.unread + unread, found.label_files)
 
 
-def _of_file(file: File) -> Contents:
-    # Only an IDX file has a file of labels beside it, and a folder of pictures is slow to list.
+def _scan_single_file(file: File) -> Contents:
+    # Only IDX keeps labels in a sibling file, so skip the slow folder listing for other formats.
     may_be_idx = file.path and "images" in file.plain_name
     beside = sorted(Path(file.name).parent.iterdir()) if may_be_idx else []
     labels = [File.at(str(each), (each.name,)) for each in beside if "label" in each.name.lower()]
-    return contents.of_file(file, labels)
+    return discovery.scan_file(file, labels)
 
 
 def _copy_stream(path: str, copy: IO[bytes]) -> None:

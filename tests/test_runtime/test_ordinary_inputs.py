@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image, features
 
 from runtime import Classifier, InputError
-from runtime.readers import check_picture_size, read, read_answers
+from runtime.pictures.decoding import check_picture_size
+from runtime.readers import read
+from runtime.readers.answer_files import read_answers
 from support import encoded, masks_of, printed, python, whole_digits
 
 DIGITS, LABELS = whole_digits(40)

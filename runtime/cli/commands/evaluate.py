@@ -1,20 +1,23 @@
 """`tenpixels evaluate`."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
 from ...bundle import Bundle, load_bundle
 from ...errors import InputError
+from ...files import blaming
 from ...manifest import NUMBERS
 from ...number_reader import NumberReader
-from ...readers import blaming, read_answers, stream, stream_cells
+from ...readers import stream, stream_cells
+from ...readers.answer_files import read_answers
 from ...scoring import Evaluation, Overlap
-from ..classifying import classify_chunk
-from ..console import FINDING, SUCCESS, UNUSABLE, note, report_error
-from ..guarding import check_outputs
+from ...writing import check_outputs
+from ..chunk_classification import classify_chunk
+from ..console import FINDING, SUCCESS, UNUSABLE, note
+from ..digit_report import DigitReport
+from ..number_report import NumberReport
 from ..options import (
     FILE_HELP,
     add_json_option,
@@ -23,9 +26,8 @@ from ..options import (
     open_classifier,
 )
 from ..progress import Progress
-from ..report import Report
 
-SUMMARY = "score a model, or anyone's answers, on labelled images"
+SUMMARY = "score a model, or a file of answers, on labelled images"
 EXTRA = "cli"
 
 
@@ -35,28 +37,30 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=f"{FILE_HELP}. For numbers: subfolders named by value, or a CSV of file and value",
     )
-    parser.add_argument("--answers", metavar="F.csv", help="score these in place of a model's")
+    parser.add_argument("--answers", metavar="F.csv", help="score this file instead of a model")
     add_json_option(parser)
-    add_plot_option(parser, "the confusion matrix, reliability and the surest mistakes")
+    add_plot_option(parser, "the confusion matrix, calibration and the most confident mistakes")
     add_model_options(parser)
 
 
 def run(options: Namespace) -> int:
     bundle = None if options.answers else load_bundle(options.model)
-    if bundle and bundle.manifest.kind == NUMBERS:
-        return _run_on_numbers(bundle, options)
-    report = _score_model(bundle, options) if bundle else _score_answers(options)
+    report: DigitReport | NumberReport
+    if bundle is None:
+        report = _score_answers(options)
+    elif bundle.manifest.kind == NUMBERS:
+        report = _score_number_reader(bundle, options)
+    else:
+        report = _score_classifier(bundle, options)
+    if not report.evaluation.accuracy.total:
+        return UNUSABLE  # Every picture failed, and each error has been printed.
     print(json.dumps(report.as_json()) if options.json else report.as_text())
     if options.plot:
-        from ..plots.evaluation import plot_evaluation
-
-        plot_evaluation(options.plot, report.evaluation, report.model, report.source)
+        report.plot(options.plot)
     return FINDING if report.unusable else SUCCESS
 
 
-def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
-    from ..number_report import NumberReport
-
+def _score_number_reader(bundle: Bundle, options: Namespace) -> NumberReport:
     reader = NumberReader(bundle, threads=options.threads, providers=options.provider)
     report = NumberReport(str(bundle), options.file, keeps_thumbnails=bool(options.plot))
     with Progress() as progress:
@@ -66,21 +70,13 @@ def _run_on_numbers(bundle: Bundle, options: Namespace) -> int:
                 if reading.was_seen:
                     report.add(file, reading, value)
                 else:
-                    progress.clear()
-                    report_error(InputError(f"{file.name}: {reading.cause}"))
+                    progress.report_error(InputError(f"{file.name}: {reading.cause}"))
                     report.unusable += 1
             progress.advance(len(files))
-    if not report.evaluation.accuracy.total:
-        sys.exit(UNUSABLE)  # Each cause is reported already.
-    print(json.dumps(report.as_json()) if options.json else report.as_text())
-    if options.plot:
-        from ..plots.readings import plot_readings
-
-        plot_readings(options.plot, f"The surest mistakes of {bundle}", report.panels())
-    return FINDING if report.unusable else SUCCESS
+    return report
 
 
-def _score_model(bundle: Bundle, options: Namespace) -> Report:
+def _score_classifier(bundle: Bundle, options: Namespace) -> DigitReport:
     classifier = open_classifier(options, bundle)
     check_outputs([options.plot], [options.file, *bundle.files])
     evaluation, overlap, unusable = Evaluation(bundle), Overlap(bundle, options.scale), 0
@@ -88,8 +84,7 @@ def _score_model(bundle: Bundle, options: Namespace) -> Report:
         for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
             labels, classified = chunk.require_labels(), classify_chunk(classifier, chunk)
             for error in classified.errors:
-                progress.clear()
-                report_error(error)
+                progress.report_error(error)
             unusable += len(classified.errors) - len(classified.missed)
             evaluation.add_unanswered(labels[classified.missed])
             usable = classified.usable
@@ -101,22 +96,20 @@ def _score_model(bundle: Bundle, options: Namespace) -> Report:
                 rows=chunk.first_row + usable,
             )
             progress.advance(len(chunk))
-    if not evaluation.accuracy.total:
-        sys.exit(UNUSABLE)  # Each cause is reported already.
     if overlap.objection:
         note(f"This is no held-out score: {overlap.objection}")
     evaluation.novelty = overlap.novelty
-    return Report(evaluation, str(bundle), chunk.source, unusable)
+    return DigitReport(evaluation, str(bundle), chunk.source, unusable)
 
 
-def _score_answers(options: Namespace) -> Report:
+def _score_answers(options: Namespace) -> DigitReport:
     if options.model or options.provider:
         raise InputError("--answers are scored as they are, with no --model or --provider")
     check_outputs([options.plot], [options.file, options.answers])
     answers, evaluation, images = read_answers(options.answers), Evaluation(), 0
     truth = []
     for chunk in stream(options.file, options.split, strict=False, threads=options.threads):
-        if chunk.unread:  # What the model makes of a picture has no bearing on these answers.
+        if chunk.unread:  # Only unreadable files matter here, not the model's refusals.
             raise chunk.error_at(first := min(chunk.unread), chunk.faults[first])
         labels, rows = chunk.require_labels(), images + np.arange(len(chunk))
         images += len(chunk)
@@ -132,10 +125,10 @@ def _score_answers(options: Namespace) -> Report:
         if len(answers.digits) == images + 1 and answers.may_have_a_header:
             cause += ". Its first line may be pandas' header: write it with header=False"
         raise InputError(f"{options.answers}: {cause}")
-    if answers.is_better_with_a_header(np.concatenate(truth)):
+    if answers.scores_higher_with_a_header(np.concatenate(truth)):
         raise InputError(
             f"{options.answers}: its first line may be an answer, or pandas' header with one "
             "answer missing below it, and the two grade differently. If it is an answer, put a "
             "header such as label above it"
         )
-    return Report(evaluation, options.answers, chunk.source, unusable=0)
+    return DigitReport(evaluation, options.answers, chunk.source, unusable=0)

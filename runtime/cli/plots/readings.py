@@ -1,4 +1,4 @@
-"""Pictures with their boxes and their readings."""
+"""Plot pictures with their bounding boxes and readings."""
 
 import math
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ from matplotlib.patches import Rectangle
 
 from ...contract import OK, UNUSABLE
 from ...reading import Reading
-from ..console import printable
+from ...writing import printable
 from ..thumbnails import Thumbnail
-from .canvas import saved_figure, shorten
+from .figures import saved_figure, shorten
 
 _COLUMNS = 6
 
