@@ -1,7 +1,7 @@
 """Read pictures of numbers for `read`, and with their labels for `evaluate` and tuning."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ _BLANK_NAMES = ("blank", "empty")
 _VALUE_COLUMNS = {"value", "label", "text", "number", "truth"}
 _QUOTE_COMMAS = "Put a value with a comma in quotes"
 _LAYOUTS = "give pictures in subfolders named by their value, or a CSV of file and value"
+
+OnBadValue = Callable[[str], None]
 
 
 class Cells(NamedTuple):
@@ -36,27 +38,33 @@ def stream_pictures(source: SourceName) -> Iterator[Sequence[File]]:
         )
 
 
-def stream_cells(source: SourceName, split: str | None = None) -> Iterator[Cells]:
+def stream_cells(
+    source: SourceName, split: str | None = None, on_bad_value: OnBadValue | None = None
+) -> Iterator[Cells]:
     """Labelled pictures of numbers, in chunks.
 
     Args:
         source: A folder or a zip whose subfolders are named by value, or a table of file and value.
         split: The split to read, of a folder with several.
+        on_bad_value: If given, a picture whose value is no number is left out, and this is told
+            the place and the cause. Otherwise it is an error.
 
     Raises:
         InputError: With the file, the line and the cause.
     """
+    on_bad_value = on_bad_value or _refuse
     if not Path(source).is_dir():
         with open_file(source) as table, blaming(table.name):
-            cells = None if _is_a_zip(table) else _read_table(table)
-        if cells:
+            listed = None if _is_a_zip(table) else _read_table(table)
+        if listed:
+            cells = _with_table_values(*listed, table.name, on_bad_value)
             for start in range(0, len(cells.files), CHUNK_PICTURES):
                 rows = slice(start, start + CHUNK_PICTURES)
                 yield Cells(cells.files[rows], cells.values[rows])
             return
     with open_source(source) as opened:
         for files in _pictures_of(opened.name, opened.choose(split)):
-            yield Cells(files, [_folder_value(file) for file in files])
+            yield _with_folder_values(files, on_bad_value)
 
 
 def _pictures_of(name: str, parts: Sequence[Part]) -> Iterator[Sequence[File]]:
@@ -78,10 +86,32 @@ def _is_a_value(text: str) -> bool:
     return not text or re.fullmatch(r"[0-9.,-]*[0-9][0-9.,-]*", text) is not None
 
 
-def _folder_value(file: File) -> str:
-    if len(file.place) < 2 or not _is_a_value(value := _clean_value(file.place[-2])):
-        raise InputError(f"{file.name}: its subfolder is not named a number or blank: {_LAYOUTS}")
-    return value
+def _refuse(problem: str) -> None:
+    raise InputError(problem)
+
+
+def _with_folder_values(files: Sequence[File], on_bad_value: OnBadValue) -> Cells:
+    kept, values = [], []
+    for file in files:
+        if len(file.place) > 1 and _is_a_value(value := _clean_value(file.place[-2])):
+            kept.append(file)
+            values.append(value)
+        else:
+            on_bad_value(f"{file.name}: its subfolder is not named a number or blank: {_LAYOUTS}")
+    return Cells(kept, values)
+
+
+def _with_table_values(
+    files: Sequence[File], texts: Column, table_name: str, on_bad_value: OnBadValue
+) -> Cells:
+    kept, values = [], []
+    for file, text, line in zip(files, texts.cells, texts.lines, strict=True):
+        if _is_a_value(value := _clean_value(text)):
+            kept.append(file)
+            values.append(value)
+        else:
+            on_bad_value(f"{table_name}: line {line}: {text[:40]!r} is not a number, or blank")
+    return Cells(kept, values)
 
 
 def _is_a_zip(file: File) -> bool:
@@ -97,8 +127,8 @@ def _names_a_picture(cells: list[str]) -> bool:
     return any(map(_is_a_picture, cells))
 
 
-def _read_table(table: File) -> Cells:
-    """A table of file and value, whose data starts at the first row that names a picture."""
+def _read_table(table: File) -> tuple[list[File], Column]:
+    """A table's files and values. The data starts at the first row that names a picture."""
     lines = read_lines(table)
     delimiter = _find_delimiter(lines.values())
     rows = {number: split_cells(line, delimiter) for number, line in lines.items()}
@@ -113,13 +143,11 @@ def _read_table(table: File) -> Cells:
     names = next(column for column in columns if _is_a_picture(column.cells[0]))
     texts = _value_column([column for column in columns if column is not names])
     names.require(list(map(_is_a_picture, names.cells)), "is not the name of a picture")
-    values = list(map(_clean_value, texts.cells))
-    texts.require(list(map(_is_a_value, values)), "is not a number, or blank")
-    if not any(values) and not header:
+    if not any(map(_clean_value, texts.cells)) and not header:
         raise InputError(f"has no values: {_LAYOUTS}")
     folder = Path(table.path or "").parent
     paths = [folder / PureWindowsPath(name).as_posix() for name in names.cells]  # Either slash.
-    return Cells([File.at(str(path), (path.name,)) for path in paths], values)
+    return [File.at(str(path), (path.name,)) for path in paths], texts
 
 
 def _find_delimiter(lines: Collection[str]) -> str:

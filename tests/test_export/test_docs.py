@@ -42,6 +42,9 @@ def users_files(command, tmp_path, monkeypatch):
     Path("cells/20.48").mkdir(parents=True)
     for path in ("meter.png", "cells/20.48/a.png"):
         printed("20.48").save(path)
+    for value in range(10, 16):
+        Path(f"cells/{value}").mkdir()
+        printed(str(value)).save(f"cells/{value}/a.png")
 
 
 @each_page
@@ -49,7 +52,7 @@ def test_the_commands_run(page, users_files, tenpixels):
     for line in "".join(code_blocks(page, "sh")).splitlines():
         match shlex.split(line, comments=True):
             case ["tenpixels", *arguments] | ["python", "-m", "export" | "runtime", *arguments]:
-                if arguments[0].startswith("train"):
+                if arguments[0].startswith(("train", "tune")):
                     arguments += ["--epochs", "1"]
                 outcome = tenpixels(*(SMALLER.get(word, word) for word in arguments))
             case words:  # These install things; CI and the browser's environment run them.

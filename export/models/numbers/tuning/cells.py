@@ -10,9 +10,10 @@ import numpy as np
 from runtime.bundle import sha256
 from runtime.contract import LONGEST_NUMBER, Levels
 from runtime.errors import InputError, log
+from runtime.files import DECODING_ERRORS, cause_of
 from runtime.manifest import Origin
 from runtime.pictures import load
-from runtime.readers import DECODING_ERRORS, SourceName, cause_of, stream_cells
+from runtime.readers import SourceName, stream_cells
 
 from ....audit import audit
 
