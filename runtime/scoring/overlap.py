@@ -7,9 +7,9 @@ import numpy as np
 from ..bundle import Bundle
 from ..contract import PIXELS, Array, Levels
 from ..manifest import Origin
+from ..masks import are_whole_digits
 from ..preprocess import examine, to_bytes
 from ..readers import Examples
-from ..strokes import are_whole_digits
 from .fingerprints import Seen, fingerprint
 
 _LEVEL_TOLERANCE = 0.15  # In grey levels: just above float16's rounding error.

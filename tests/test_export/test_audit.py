@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -9,9 +8,10 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.spatial.distance import cdist
 
+from audit_support import rows_of
 from export.audit import Kind, audit
-from export.audit.neighbours import ANY_DISTANCE, NeighbourIndex
-from export.audit.tracing import SourceIndex
+from export.audit.masked.mask_index import MaskIndex
+from export.audit.pixelwise.nearest_neighbours import ANY_DISTANCE, NeighbourIndex
 from runtime.readers import read
 from support import masks_of, unit, whole_digits, write_kaggle
 
@@ -22,10 +22,6 @@ KNOWN, UNSEEN = DIGITS[:800], DIGITS[800:]
 def noisy(images, seed=0):
     noise = np.random.default_rng(seed).choice([-3, 3], images.shape)
     return (images + noise).clip(0, 255).astype(np.uint8)
-
-
-def rows_of(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
 def fits_by_brute_force(masks, wholes):
@@ -57,12 +53,12 @@ def test_neighbours_are_exact_and_ties_go_to_the_first(seed, references, form, t
 
 
 @given(seed=st.integers(0, 1000), binary=st.booleans(), batch=st.sampled_from([500, 10**6]))
-def test_tracing_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
-    monkeypatch.setattr("export.audit.tracing._PAIRS_AT_ONCE", batch)
+def test_the_mask_index_finds_every_fit_and_no_other(monkeypatch, seed, binary, batch):
+    monkeypatch.setattr("export.audit.masked.mask_index._PAIRS_AT_ONCE", batch)
     images = (DIGITS // 128 * 255 if binary else DIGITS).reshape(-1, 784)
     masks = np.concatenate([masks_of(images[790:810], pixels, seed, 0) for pixels in (1, 3, 10)])
     found = np.zeros((len(masks), 800), int)
-    for pairs in SourceIndex(images[:800]).fits(masks):
+    for pairs in MaskIndex(images[:800]).fits(masks):
         np.add.at(found, pairs, 1)
     np.testing.assert_array_equal(found, fits_by_brute_force(masks, images[:800]))
 

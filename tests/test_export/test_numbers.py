@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from export.data.scenes import Rng, SceneGenerator, find_fonts
+from export.data.fonts import find_fonts
+from export.data.scenes import Rng, SceneGenerator
 from export.data.scenes.thinning import skeletonise
 from export.models.learning.trainer import Trainer
 from export.models.numbers.crop_graph import crop_graph

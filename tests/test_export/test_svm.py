@@ -1,4 +1,4 @@
-"""`convert_svm` against scikit-learn, on rows that its proof has not seen."""
+"""`convert_svm` against scikit-learn, on rows that its parity check has not seen."""
 
 import numpy as np
 import onnx
@@ -29,7 +29,8 @@ from sklearn.preprocessing import (
 )
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-from export.convert.svm import convert_svm, machines
+from export.convert.svm import convert_svm
+from export.convert.svm.decision import svm_outputs
 from runtime.errors import CheckError, InputError
 from support import python
 from svm_support import BINARY, CLASSES, ROWS, VALUES, WORDS, check, run
@@ -243,23 +244,24 @@ def test_refusals_name_their_cause(model, sample, cause):
 
 @pytest.mark.parametrize("step", ["add_margins", "add_votes", "add_scores", "add_coupling"])
 def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
-    right = getattr(machines, step)
+    right = getattr(svm_outputs, step)
     factor = -1.0 if step == "add_votes" else 1.01
     monkeypatch.setattr(
-        machines, step, lambda node, *rest: node("Mul", right(node, *rest), [factor])
+        svm_outputs, step, lambda node, *rest: node("Mul", right(node, *rest), [factor])
     )
     with pytest.raises(CheckError, match="even in float64"):
         convert_svm(SVC(probability=True, random_state=0).fit(ROWS[:99], CLASSES[:99]), ROWS[:99])
 
 
-def test_a_step_that_errs_only_beyond_the_sample_fails_the_proof(monkeypatch):
-    monkeypatch.setattr("export.convert.svm.transformers.Normalizer", None)  # The stock one then.
+def test_a_step_that_errs_only_beyond_the_sample_fails_the_parity_check(monkeypatch):
+    # That leaves the step to skl2onnx's converter, which ignores signs.
+    monkeypatch.setattr("export.convert.svm.steps.transformer_dispatch.Normalizer", None)
     model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
     with pytest.raises(CheckError, match="rows made up"):
         convert_svm(model, abs(ROWS[:20]))
 
 
-def test_a_row_on_the_boundary_does_not_fail_the_proof():
+def test_a_row_on_the_boundary_does_not_fail_the_parity_check():
     model = SVC(kernel="linear").fit(ROWS, BINARY)
     [normal] = model.coef_
     on_boundary = ROWS - np.outer(model.decision_function(ROWS), normal) / (normal @ normal)

@@ -1,7 +1,6 @@
 """Train the numbers model, and make a verified and scored bundle of it."""
 
 import os
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,8 @@ from runtime.readers import SourceName
 from runtime.scoring import NumberEvaluation
 
 from ...data.datasets import Dataset
-from ...data.scenes import Rng, SceneGenerator, find_fonts
+from ...data.fonts import find_fonts
+from ...data.scenes import Rng, SceneGenerator
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination, make_bundle, publish
 from ..epochs import NUMBERS_EPOCHS
@@ -59,14 +59,14 @@ def train_numbers(
     """
     recipe = NumbersRecipe(epochs, seed)
     check_destination(out, {"kind": recipe.kind})
-    font_files = find_fonts(None if fonts is None else Path(fonts))
+    font_files = find_fonts(fonts)
     train, test = load_whole_digits(None, mnist, None, None)
     generator = SceneGenerator(to_bytes(train.images), train.labels, font_files, seed)
     fields = {
         "kind": recipe.kind,
         "members": [recipe.kind],
         "chunk_sizes": [1, 32, 32],
-        "recipe": asdict(recipe),
+        "recipe": recipe.describe(),
         "learned_from": {"train": train.describe()},
         "fonts": sorted({typeface.family for typeface in generator.typefaces}),
     }

@@ -15,6 +15,7 @@ from runtime.geometry import Box
 from runtime.sessions import CPU, open_session
 
 from ...data.scenes import Rng, Scene, SceneGenerator
+from ..learning.precision import mixed_precision
 from ..learning.trainer import Trainer
 from .batches import FinderBatch, ReaderBatch, finder_batch, reader_batches
 from .crop_graph import crop_graph
@@ -68,7 +69,7 @@ def train_reader(
     rng.shuffle(batches)
     losses = []
     for start in range(0, len(batches), _WIDTHS_PER_STEP):
-        with _mixed_precision():
+        with mixed_precision(True):
             parts = [
                 _reader_loss(reader, each) for each in batches[start : start + _WIDTHS_PER_STEP]
             ]
@@ -76,12 +77,6 @@ def train_reader(
             trainer.learn(loss, (start + 1) / (len(batches) + 1))
         losses.append(loss.item())
     return fmean(losses)
-
-
-def _mixed_precision() -> torch.autocast:
-    """bfloat16 if the processor supports it: 1.5 times as fast there, and far slower elsewhere."""
-    is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return torch.autocast("cpu", torch.bfloat16, enabled=is_native)
 
 
 def _train_finder(
@@ -93,7 +88,7 @@ def _train_finder(
     for start in range(0, len(scenes), size):
         batch = scenes[start : start + size]
         examples = finder_batch(batch, cropper)
-        with _mixed_precision():
+        with mixed_precision(True):
             maps, presence = (output.float() for output in network.finder(examples.views))
             trainer.learn(_finder_loss(maps, presence, examples), (start + 1) / (len(scenes) + 1))
         fractions = box_of(maps.detach()).tolist()

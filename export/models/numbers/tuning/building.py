@@ -1,7 +1,6 @@
 """Tune a numbers bundle on a user's cells, and make a verified and scored bundle of the result."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -80,8 +79,7 @@ def tune_numbers(
         return (logits.softmax(dim=-1) for logits in reader(lines))
 
     fields = _inherited_fields(start, describe_cells(training))
-    fields["tuning"] = {name: value for name, value in asdict(recipe).items() if name != "start"}
-    fields["tuning"] |= {"cells": len(training), "skipped": skipped}
+    fields["tuning"] = {**recipe.describe(), "cells": len(training), "skipped": skipped}
     graphs = {**start.graphs, READER: with_weights(recipe.start, reader)}
     bundle = make_bundle(out, graphs, _LIBRARIES, fields)
     pictures = [cell.pixels for cell in training[:VERIFIED_PICTURES]]

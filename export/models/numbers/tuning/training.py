@@ -6,7 +6,7 @@ The finder stays as it is, since cells have no boxes to learn from. It supplies 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -19,7 +19,8 @@ from runtime.number_engine import NumberEngine, Observation
 from runtime.reading import digits_of
 
 from ....data import pen
-from ....data.scenes import Rng, Scene, SceneGenerator, find_fonts
+from ....data.fonts import find_fonts
+from ....data.scenes import Rng, Scene, SceneGenerator
 from ....data.styles import STYLES
 from ...learning.recipe import Recipe
 from ...learning.trainer import Trainer
@@ -49,6 +50,9 @@ class TuningRecipe(Recipe):
 
     def network(self) -> Reader:
         return load_reader(self.start)
+
+    def describe(self) -> dict[str, Any]:
+        return {name: value for name, value in super().describe().items() if name != "start"}
 
 
 def _scene_generator(seed: int) -> SceneGenerator:
