@@ -69,7 +69,7 @@ def train_reader(
     rng.shuffle(batches)
     losses = []
     for start in range(0, len(batches), _WIDTHS_PER_STEP):
-        with mixed_precision(True):
+        with mixed_precision():
             parts = [
                 _reader_loss(reader, each) for each in batches[start : start + _WIDTHS_PER_STEP]
             ]
@@ -88,7 +88,7 @@ def _train_finder(
     for start in range(0, len(scenes), size):
         batch = scenes[start : start + size]
         examples = finder_batch(batch, cropper)
-        with mixed_precision(True):
+        with mixed_precision():
             maps, presence = (output.float() for output in network.finder(examples.views))
             trainer.learn(_finder_loss(maps, presence, examples), (start + 1) / (len(scenes) + 1))
         fractions = box_of(maps.detach()).tolist()
