@@ -1,6 +1,6 @@
-"""Generated pictures of numbers, of empty cells and of other writing, with their labels."""
+"""Synthetic pictures (scenes) of numbers, empty cells and other writing, with their labels."""
 
-from .dice import Dice
 from .generator import Scene, SceneGenerator
+from .rng import Rng
 
-__all__ = ["Dice", "Scene", "SceneGenerator"]
+__all__ = ["Rng", "Scene", "SceneGenerator"]

@@ -1,4 +1,4 @@
-"""Typefaces as bitmaps, and lines set in them."""
+"""Fonts as glyph bitmaps, and lines of text drawn with them."""
 
 import string
 from collections.abc import Iterator, Sequence
@@ -12,26 +12,26 @@ from PIL import Image, ImageDraw, ImageFont
 
 from runtime.contract import Array
 
-from .dice import Dice
+from .rng import Rng
 from .texts import GAP, LETTERS, SIGNS
 
-HEIGHT = 48  # Of a digit, in pixels, as all writing is first drawn.
+HEIGHT = 48  # Of a digit, in pixels, at which all writing is drawn before it is scaled.
 GLYPH_HEIGHT, BASELINE = 88, 66
 _CHARACTERS = sorted({*string.digits, *".,-=", *LETTERS, *SIGNS})
 
 
 class Typeface(NamedTuple):
-    """Glyphs `GLYPH_HEIGHT` high and cropped at their sides, and the pitch of its digits."""
+    """Glyphs `GLYPH_HEIGHT` high and cropped at their sides, and a digit's advance width."""
 
     family: str
     glyphs: dict[str, Array]
     pitch: int
 
-    def set(self, text: str, dice: Dice, spacing: float = 0) -> Array:
+    def write(self, text: str, rng: Rng, spacing: float = 0) -> Array:
         """A line of ink, in bytes. `spacing` is added between characters, in digit heights."""
-        is_tabular = dice.chance(0.7)
+        is_tabular = rng.chance(0.7)
         bearing = max(self.pitch - self.glyphs["0"].shape[1], 3)
-        tracking = round(HEIGHT * (spacing + dice.choice([0, 0, dice.uniform(-0.1, 0.25)])))
+        tracking = round(HEIGHT * (spacing + rng.choice([0, 0, rng.uniform(-0.1, 0.25)])))
         line = np.zeros((GLYPH_HEIGHT, (3 * HEIGHT + max(tracking, 0)) * (len(text) + 1)), np.uint8)
         left = HEIGHT // 2
         for character in text:
