@@ -190,6 +190,24 @@ def test_copies_of_a_chance_match_are_one_trial_and_do_not_hide_a_near_copy():
     assert audit(masks, [KNOWN, lucky - (lucky > 0)]).summary()["leaked"] == 1
 
 
+def test_a_few_leaked_masks_show_among_many_that_fit_by_chance():
+    saturated = masks_of(np.tile(UNSEEN, (5, 1, 1)), 3, min_level=251)
+    result = audit(np.concatenate([masks_of(KNOWN[:12]), saturated]), KNOWN, altered=False)
+    assert result.count(Kind.MASKED) > 200
+    assert result.leaked.tolist() == list(range(12))
+
+
+def test_the_text_report_gives_the_nearest_neighbours_accuracy(export):
+    np.savez("known.npz", images=KNOWN, labels=LABELS[:800])
+    np.savez("unseen.npz", images=UNSEEN[:50], labels=LABELS[800:850])
+    options = "--nearest", "--no-altered", "--plot", "p.png"
+    text = export("audit", "unseen.npz", "--against", "known.npz", *options).out
+    nearest = cdist(UNSEEN[:50].reshape(-1, 784), KNOWN.reshape(-1, 784)).argmin(axis=1)
+    assert f"label: {np.mean(LABELS[nearest] == LABELS[800:850]):.2%}" in text
+    assert "Not looked for: altered copies." in " ".join(text.split())
+    assert len(Image.open("p.png").getcolors(10**6)) > 200
+
+
 def test_an_ambiguous_mask_goes_to_the_split_that_holds_the_rest():
     twin = KNOWN[:1].copy()
     twin[0, 0, 0] = 1

@@ -193,3 +193,19 @@ def test_a_rough_mirror_image_of_another_class_is_no_copy():
     references = DIGITS[:200], ["b"] * 199 + ["d"]
     assert len(audit((mirrored, ["b"] * 5), references).leaked) == 5
     assert not len(audit((mirrored, ["d"] * 5), references).leaked)
+
+
+def test_labels_that_only_one_set_uses_do_not_excuse_a_mirror_image():
+    mirrored = np.array([as_jpeg(Image.fromarray(digit[:, ::-1])) for digit in DIGITS[:5]])
+    assert len(audit((mirrored, ["chat"] * 5), (DIGITS[:200], ["cat"] * 200)).leaked) == 5
+
+
+def test_thousands_of_ones_are_clean_against_a_few(ones):
+    assert not len(audit(ones[:3000], [ones[-12:], DIGITS[LABELS != 1][:100]]).leaked)
+
+
+def test_a_lone_binarised_one_is_not_traced_to_a_lookalike(ones):
+    references = binarised(ones[:5500])
+    queries = binarised(ones[5500:])
+    for row in audit(queries, references, altered=False).matched[:5]:
+        assert not len(audit(queries[[row]], references).leaked)

@@ -182,6 +182,25 @@ def test_the_copy_that_holds_most_is_kept_unless_the_other_is_trained_on(lesser)
     assert audit({"test": [photo], "train": [lesser(photo)]}).leaked.tolist() == [0]
 
 
+def test_copies_are_found_among_many_fillings_of_one_form():
+    forms = [form(10, 11, 12, 13, 14, number).resize((120, 160)) for number in range(24)]
+    result = audit([as_jpeg(each, 60) for each in forms[::2]], forms)
+    assert result.rows[result.leaked].tolist() == list(range(0, 24, 2))
+
+
+def test_brightening_may_clip_a_faint_detail_away():
+    photo = TEMPLE.resize((320, 214)).point(lambda level: level * 3 // 4)
+    ImageDraw.Draw(photo).rectangle((200, 20, 280, 70), (255,) * 3)
+    ImageDraw.Draw(photo).ellipse((230, 35, 245, 50), (235,) * 3)
+    brighter = photo.crop((10, 10, 310, 204)).point(lambda level: min(level + 30, 255))
+    assert audit([brighter], [photo]).leaked.tolist() == [0]
+
+
+def test_a_large_crop_is_kept_before_a_thumbnail_of_the_whole():
+    photo = TEMPLE.resize((320, 214))
+    assert audit([photo.resize((96, 64)), photo.crop((20, 20, 290, 200))]).leaked.tolist() == [0]
+
+
 def test_a_plain_background_is_no_padding():
     photo, disc = Image.new("RGB", (128, 128), "white"), Image.new("L", (84, 84))
     ImageDraw.Draw(disc).ellipse((0, 0, 83, 83), 255)
@@ -249,6 +268,15 @@ def test_a_yolo_export_is_cleaned_with_its_labels(export, yolo):
     for name in yolo:
         Path(name).unlink()
     assert export("audit", "yolo").code == 0
+
+
+def test_a_label_file_stays_while_a_kept_picture_needs_it(export):
+    for name in ("a.png", "a.bmp"):
+        save(scene(0), f"yolo/images/{name}")
+    Path("yolo/labels").mkdir()
+    Path("yolo/labels/a.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    export("audit", "yolo", "--write-clean", "drop.txt")
+    assert Path("drop.txt").read_text().splitlines() == [str(Path("yolo/images/a.png"))]
 
 
 def test_arrays_lose_the_rows_of_their_own_split_or_are_named(export):

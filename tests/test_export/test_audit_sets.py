@@ -197,6 +197,29 @@ def test_a_clean_npz_keeps_every_key(export):
     )
 
 
+def test_class_names_stay_whole_even_if_there_is_one_for_each_image(export):
+    np.savez("set.npz", images=DIGITS[[0, 1, 0]], class_names=["a", "b", "c"])
+    export("audit", "set.npz", "--write-clean", "c.npz")
+    clean = np.load("c.npz")
+    assert (len(clean["images"]), clean["class_names"].tolist()) == (2, ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("ink", [0, 255])
+def test_transparent_arrays_are_composited_so_that_their_ink_shows(ink):
+    transparent = np.stack([np.full_like(DIGITS[:3], ink), DIGITS[:3]], axis=3)
+    result = audit(transparent, DIGITS if ink else 255 - DIGITS)
+    assert (result.count(Kind.EXACT), result.rows.tolist()) == (3, [0, 1, 2])
+
+
+def test_a_thin_binary_stroke_among_whole_digits_is_not_a_mask():
+    thin = np.zeros((1, 28, 28), np.uint8)
+    thin[0, 8:20:2, 14] = thin[0, 9:20:2, 15] = 255
+    thick = np.zeros_like(thin)
+    thick[0, 4:24, 11:18] = 255
+    result = audit(np.concatenate([thin, DIGITS[:5]]), np.concatenate([thick, DIGITS[5:]]))
+    assert not len(result.matched)
+
+
 def test_a_clean_set_keeps_the_copy_that_is_trained_on(export):
     np.savez(
         "set.npz",

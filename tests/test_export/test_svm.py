@@ -14,9 +14,15 @@ from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import RFE, SelectKBest, f_regression
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, RandomizedSearchCV
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    RandomizedSearchCV,
+    TunedThresholdClassifierCV,
+)
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
@@ -132,6 +138,15 @@ CASES = {
     "several labels": (OneVsRestClassifier(SVC()), ROWS, np.c_[BINARY, CLASSES > 1]),
     "one-vs-one": (OneVsOneClassifier(SVC()), ROWS, CLASSES),
     "threshold": (FixedThresholdClassifier(SVC(), threshold=0.4, pos_label=0), ROWS, BINARY),
+    "tuned threshold": (TunedThresholdClassifierCV(SVC(), cv=2, thresholds=9), ROWS, BINARY),
+    "binary one-vs-rest": (
+        OneVsRestClassifier(SVC(probability=True, random_state=0)),
+        ROWS,
+        BINARY,
+    ),
+    "binary one-vs-one": (OneVsOneClassifier(SVC()), ROWS, BINARY),
+    "binary boosting": (ensemble.AdaBoostClassifier(SVC(C=300), n_estimators=3), ROWS, BINARY),
+    "frozen": (CalibratedClassifierCV(FrozenEstimator(SVC().fit(ROWS, BINARY))), ROWS, BINARY),
     "voting": (ensemble.VotingClassifier(MEMBERS), ROWS, WORDS),
     "stacking": (ensemble.StackingClassifier(MEMBERS, cv=2, passthrough=True), ROWS, BINARY),
     "bagging": (ensemble.BaggingClassifier(SVC(), 3, max_features=6, random_state=0), ROWS, WORDS),

@@ -15,6 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import (
     Binarizer,
+    MaxAbsScaler,
     MinMaxScaler,
     OneHotEncoder,
     PowerTransformer,
@@ -208,6 +209,11 @@ def test_a_fixed_threshold_needs_no_fit_of_its_own():
     model = FixedThresholdClassifier(SVC().fit(ROWS, BINARY), threshold=0.4)
     expected = model.estimator.decision_function(ROWS) >= 0.4
     np.testing.assert_array_equal(run(convert_svm(model, ROWS[:9]), ROWS)["label"], expected)
+
+
+def test_a_clipping_scaler_clips_rows_beyond_its_fit():
+    pytest.importorskip("sklearn", minversion="1.8")
+    check(make_pipeline(MaxAbsScaler(clip=True), SVC()), np.r_[ROWS[:300], 3 * ROWS[300:]], CLASSES)
 
 
 def test_a_sampler_does_nothing():

@@ -17,7 +17,7 @@ from .rigid.rigid_search import propose_rigid
 from .verification.full_size_check import verify_pairs
 
 _SMALLEST_SIDE = 4
-# Candidates verified per query. Every filled-in copy of one form is a candidate.
+# Candidates verified per query. There can be many: filled-in forms all look alike.
 _MOST_COMPARED = 4
 _SAME_SHIFT = 0.02  # Shifts this close count as equal. An image spans −1 to 1.
 _LOSSLESS = 3e-4  # An edge mismatch that rounding alone can give.
