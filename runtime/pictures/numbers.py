@@ -1,32 +1,32 @@
-"""Read the number in each of many pictures."""
+"""Run the `numbers` model on a list of pictures."""
 
 from collections.abc import Iterator, Sequence
 from threading import Lock
 from typing import Any
 
 from ..contract import LINE_HEIGHT, UNUSABLE, Content
+from ..files import DECODING_ERRORS, cause_of
 from ..geometry import Box
 from ..number_engine import NumberEngine, Observation
-from ..readers import DECODING_ERRORS, cause_of
 from ..reading import Reading, interpret
 from ..threads import in_runs
-from .loading import Picture, load, load_in_groups, path_of
+from .loading import Picture, load, load_in_batches, path_prefix
 
 
 def read_numbers(
     pictures: Sequence[Any], engine: NumberEngine, length: int | None, threads: int
 ) -> list[Reading]:
-    """As `NumberReader.read`, for a list."""
+    """The implementation of `NumberReader.read`."""
     readings: dict[int, Reading] = {}
     lock = Lock()
 
     def read(indices: range) -> None:
         faults: dict[int, str] = {}
-        for loaded in load_in_groups(pictures, indices, lock, faults):
+        for loaded in load_in_batches(pictures, indices, lock, faults):
             for index, picture, observation in observe(loaded, engine, faults):
                 readings[index] = interpret(_at_full_size(observation, picture), length)
         for index, cause in faults.items():
-            readings[index] = Reading("", 0.0, UNUSABLE, path_of(pictures[index]) + cause)
+            readings[index] = Reading("", 0.0, UNUSABLE, path_prefix(pictures[index]) + cause)
 
     in_runs(read, len(pictures), threads)
     return [readings[index] for index in range(len(pictures))]
@@ -35,7 +35,11 @@ def read_numbers(
 def observe(
     pictures: dict[int, Picture], engine: NumberEngine, faults: dict[int, str]
 ) -> Iterator[tuple[int, Picture, Observation]]:
-    """Run the networks. A reduced picture is decoded whole unless it shows a number well enough."""
+    """Run the networks on a batch of pictures.
+
+    If a downscaled JPEG shows no number, or too small a one, it is decoded at full size and run
+    again.
+    """
     observations = engine.observe([picture.pixels for picture in pictures.values()])
     for (index, picture), observation in zip(pictures.items(), observations, strict=True):
         box, is_number = observation.box, observation.contents[Content.NUMBER] > 0.5
