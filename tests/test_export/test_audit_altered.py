@@ -177,6 +177,10 @@ def test_binarised_photos_are_found_at_full_size():
     assert np.mean((result.rows == rows) & result.is_leak) >= 0.8
 
 
+def test_few_tiny_tiles_are_taken_for_copies():
+    assert len(audit(crops(16)).leaked) <= 14  # Of 2,028, as the manual says.
+
+
 def test_flat_colour_rows_are_read_in_either_layout():
     photos = crops(32)[::9]
     for layout in (photos, photos.transpose(0, 3, 1, 2)):
