@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .models.pen.drawing import draw as draw
     from .models.points.building import train_points as train_points
     from .publishing.fused import fuse as fuse
+    from .publishing.fused_numbers import fuse_numbers as fuse_numbers
 
 # Each public name, with its module and the extra that it needs.
 _PUBLIC = {
@@ -25,6 +26,7 @@ _PUBLIC = {
     "convert_svm": (".convert.svm", "svm"),
     "draw": (".models.pen.drawing", "cli"),
     "fuse": (".publishing.fused", "export"),
+    "fuse_numbers": (".publishing.fused_numbers", "export"),
     "mask": (".data.masks", "cli"),
     "train_cnn": (".models.ensemble.cnn.training", "export"),
     "train_digits": (".models.digits.building", "export"),

@@ -8,22 +8,22 @@ import numpy as np
 from .contract import Array, Floats
 from .geometry import Box
 
-_SMALL_PICTURE = 128 * 128  # Pixels. Cutting a smaller one down costs more than it saves.
-# Averaging leaves the graph at least this many for each that it gives. numpy is quick to average
-# rows and slow to average columns, so those are averaged only to bound the filter's size.
-_ROWS_PER_ROW, _COLUMNS_PER_COLUMN = 2, 64
+SMALL_PICTURE = 128 * 128  # Pixels. Shrinking a smaller one first costs more than it saves.
+# Average pooling leaves at least this many input rows and columns for each one of the crop. numpy
+# pools rows quickly and columns slowly, so columns are pooled only to limit the filter's size.
+ROWS_PER_ROW, COLUMNS_PER_COLUMN = 2, 64
 
 
 class Cropper:
-    """Hands the graph no more of a picture than it needs."""
+    """Runs the crop graph, on only the part of a large picture that it needs."""
 
     def __init__(self, session: Any) -> None:
         self._session = session
 
     def crop(self, pixels: Array, window: Box, rows: int, columns: int) -> Floats:
         """1×1×rows×columns, grey and standardised, from H×W or H×W×3 levels of 0 to 255."""
-        if pixels.shape[0] * pixels.shape[1] > _SMALL_PICTURE:
-            pixels, window = _cut_down(pixels, window, rows, columns)
+        if pixels.shape[0] * pixels.shape[1] > SMALL_PICTURE:
+            pixels, window = _shrink(pixels, window, rows, columns)
         planes = pixels.transpose(2, 0, 1)[None] if pixels.ndim == 3 else pixels[None, None]
         feeds = {
             "pixels": planes.astype(np.float32, order="C"),
@@ -34,20 +34,20 @@ class Cropper:
         return crop
 
 
-def _cut_down(pixels: Array, window: Box, rows: int, columns: int) -> tuple[Array, Box]:
-    """The part that the filter reaches, averaged down if it is very large, and the window in it."""
+def _shrink(pixels: Array, window: Box, rows: int, columns: int) -> tuple[Array, Box]:
+    """The pixels under the resampling filter, pooled if they are many, and the window in them."""
     reached = window.grown(window.width / columns + 1, window.height / rows + 1)
     left, top = max(int(reached.left), 0), max(int(reached.top), 0)
     pixels = pixels[top : math.ceil(reached.bottom), left : math.ceil(reached.right)]
-    down = max(len(pixels) // (rows * _ROWS_PER_ROW), 1)
-    across = max(pixels.shape[1] // (columns * _COLUMNS_PER_COLUMN), 1)
-    pixels = _averaged(_averaged(pixels, down).swapaxes(0, 1), across).swapaxes(0, 1)
+    down = max(len(pixels) // (rows * ROWS_PER_ROW), 1)
+    across = max(pixels.shape[1] // (columns * COLUMNS_PER_COLUMN), 1)
+    pixels = _pool_rows(_pool_rows(pixels, down).swapaxes(0, 1), across).swapaxes(0, 1)
     x, y = (window.left - left) / across, (window.top - top) / down
     return pixels, Box(x, y, x + window.width / across, y + window.height / down)
 
 
-def _averaged(pixels: Array, group: int) -> Array:
-    """The mean of each group of so many rows."""
+def _pool_rows(pixels: Array, group: int) -> Array:
+    """The mean of each `group` consecutive rows."""
     if group == 1:
         return pixels
     groups = pixels[: len(pixels) // group * group].reshape(-1, group, *pixels.shape[1:])

@@ -16,7 +16,7 @@ def likely_texts(steps: Floats) -> dict[str, float]:
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         choices[row].append((CHARACTERS[column], steps.item(row, column + 1)))
 
-    # The chance of each text so far, by whether its path ends in a blank or in its last character.
+    # Each prefix's probability over the paths that end in a blank (closed) or a character (open).
     closed: dict[str, float] = {"": 1.0}
     open_: dict[str, float] = {}
     for blank, characters in zip(steps[:, 0].tolist(), choices, strict=True):

@@ -1,13 +1,14 @@
-"""Boxes in a picture, and the windows round them that the networks are shown."""
+"""Boxes in a picture, and the windows around them that are cropped for the networks."""
 
 from typing import NamedTuple
 
 from .contract import LINE_HEIGHT, VIEW_SIDE, Array
 
-_LINE_MARGINS = 0.36, 0.14  # Beside and above the writing, in its height.
-_NARROWEST_LINE, _WIDEST_LINE, _COLUMNS_PER_STEP = 24, 640, 4
-_WIDEST_VIEW = 4  # In squares.
-_ASPECT_PER_SQUARE = 4  # A picture this much wider than high is still squashed into one.
+LINE_MARGINS = 0.36, 0.14  # Horizontal and vertical, as fractions of the writing's height.
+NARROWEST_LINE, WIDEST_LINE = 24, 640  # The reader's input, in pixels.
+COLUMNS_PER_STEP = 4  # The reader's horizontal stride.
+# The finder's input is a square, and gains another each time the aspect ratio grows by this much.
+ASPECT_PER_SQUARE, MOST_SQUARES = 4, 4
 
 
 class Box(NamedTuple):
@@ -40,23 +41,23 @@ class Box(NamedTuple):
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def part(self, left: float, top: float, right: float, bottom: float) -> "Box":
-        """The box whose edges lie at these shares of this one's width and height."""
+        """The box whose edges lie at these fractions of this one's width and height."""
         x, y, width, height = self.left, self.top, self.width, self.height
         return Box(x + left * width, y + top * height, x + right * width, y + bottom * height)
 
 
 def line_window(writing: Box) -> Box:
-    """What the reader is shown: enough round the writing to tell a 1 from a cell's edge."""
-    return writing.grown(_LINE_MARGINS[0] * writing.height, _LINE_MARGINS[1] * writing.height)
+    """The reader's crop. Its margins give enough context to tell a 1 from a cell's border."""
+    return writing.grown(LINE_MARGINS[0] * writing.height, LINE_MARGINS[1] * writing.height)
 
 
 def line_width(window: Box) -> int:
-    """The window's width at the reader's height."""
-    steps = round(LINE_HEIGHT * window.width / window.height / _COLUMNS_PER_STEP)
-    return min(max(steps * _COLUMNS_PER_STEP, _NARROWEST_LINE), _WIDEST_LINE)
+    """The width of the reader's input, which keeps the window's aspect ratio."""
+    steps = round(LINE_HEIGHT * window.width / window.height / COLUMNS_PER_STEP)
+    return min(max(steps * COLUMNS_PER_STEP, NARROWEST_LINE), WIDEST_LINE)
 
 
 def view_width(window: Box) -> int:
-    """The finder sees a square, or a wider view of a long strip."""
-    squares = 1 + int(window.width / window.height / _ASPECT_PER_SQUARE)
-    return VIEW_SIDE * min(squares, _WIDEST_VIEW)
+    """The width of the finder's input: a square, or several for a long strip."""
+    squares = 1 + int(window.width / window.height / ASPECT_PER_SQUARE)
+    return VIEW_SIDE * min(squares, MOST_SQUARES)

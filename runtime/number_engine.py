@@ -1,4 +1,7 @@
-"""Run a `numbers` bundle on pictures: find the writing, look closer if need be, and read it."""
+"""Run a `numbers` bundle on pictures: find the writing, zoom in if it is small, and read it.
+
+`export.convert.numbers` has the same steps as an ONNX graph, for other engines. Change both.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,18 +19,22 @@ from .geometry import Box, line_width, line_window, view_width
 from .manifest import NUMBERS
 from .sessions import CPU, Providers, open_session
 
-_ENOUGH_DETAIL = 9  # Pixels of the view, for the writing's height. With fewer, it looks closer.
-_MOST_CLOSER_LOOKS = 3
-_FINER_VIEWS = (3, 9)  # Times the usual side, for writing that is too small to show in that.
+# The view is the finder's input. It zooms in on writing that is fewer pixels high than this there.
+ZOOM_BELOW_HEIGHT = 9
+MOST_ZOOMS = 3
+ZOOM_MARGINS = 1.5, 4  # Horizontal: so many of the writing's heights, plus so many view pixels.
+TOLERATED_SQUEEZE = 1.5  # A view may have this much less resolution across than down.
+# A picture that seems blank is searched again at these multiples of the view's resolution.
+FINER_VIEWS = (3, 9)
 
 
 class Observation(NamedTuple):
-    """What the networks make of a picture.
+    """The networks' outputs for one picture.
 
     Attributes:
         contents: The probability of each `Content`.
         texts: The likeliest texts, and the probability of each if the content is a number.
-        box: Round the writing, if the finder saw any.
+        box: Around the writing, if the finder saw any.
     """
 
     contents: Sequence[float]
@@ -48,6 +55,10 @@ class NumberEngine:
                 f"{bundle.name} names one digit, and cannot read numbers: "
                 f"use the model {NUMBERS}, or give this one to Classifier or predict"
             )
+        if "fused_from" in bundle.manifest:
+            raise BundleError(
+                f"{bundle.name} is fused for other engines: use the bundle that it was made from"
+            )
         sessions = [
             open_session(f"{bundle.name}: the graph {file}", graph, providers)
             for file, graph in bundle.graphs.items()
@@ -61,45 +72,45 @@ class NumberEngine:
         self.providers: list[str] = self._reader.get_providers()
 
     def observe(self, pictures: Sequence[Levels]) -> list[Observation]:
-        """For a few pictures, of H×W or H×W×3 levels. Each is judged alone.
+        """For a few pictures, of H×W or H×W×3 levels. No result depends on the others.
 
         They go through each stage together, which keeps that stage in the processor's cache.
         """
         observations = self._search(pictures, 1)
         for index, pixels in enumerate(pictures):
-            for fineness in _FINER_VIEWS:
-                if observations[index].is_blank and min(pixels.shape[:2]) >= fineness * VIEW_SIDE:
-                    [finer] = self._search([pixels], fineness)
+            for resolution in FINER_VIEWS:
+                if observations[index].is_blank and min(pixels.shape[:2]) >= resolution * VIEW_SIDE:
+                    [finer] = self._search([pixels], resolution)
                     observations[index] = observations[index] if finer.is_blank else finer
         return observations
 
-    def _search(self, pictures: Sequence[Levels], fineness: int) -> list[Observation]:
-        firsts = self._find([(pixels, Box.of(pixels)) for pixels in pictures], fineness)
+    def _search(self, pictures: Sequence[Levels], resolution: int) -> list[Observation]:
+        firsts = self._find([(pixels, Box.of(pixels)) for pixels in pictures], resolution)
         found = [
-            (pixels, *self._look_closer(pixels, *first, is_coarse=fineness > 1))
+            (pixels, *self._zoom_in(pixels, *first, is_coarse=resolution > 1))
             for pixels, first in zip(pictures, firsts, strict=True)
         ]
-        # Under a half, blank is the likeliest, whatever the reader would say.
+        # With a presence under 0.5, blank wins whatever the reader says, so skip the reader.
         written = iter(self._read([each for each in found if each[2] >= 0.5]))
         return [next(written) if presence >= 0.5 else _blank(presence) for *_, presence in found]
 
-    def _look_closer(
+    def _zoom_in(
         self, pixels: Levels, box: Box, presence: float, is_coarse: bool
     ) -> tuple[Box, float]:
-        """Zoom in on writing that is too small in the view for its box to be exact."""
+        """Run the finder again around writing that was too small in the view for an exact box."""
         window = frame = Box.of(pixels)
-        for _ in range(_MOST_CLOSER_LOOKS):
-            view_pixel = max(window.height / VIEW_SIDE, window.width / view_width(window) / 1.5)
+        for _ in range(MOST_ZOOMS):
+            view_pixel = max(
+                window.height / VIEW_SIDE, window.width / view_width(window) / TOLERATED_SQUEEZE
+            )
             if (
                 presence < 0.5
                 or view_pixel <= 1
-                or not (is_coarse or box.height < _ENOUGH_DETAIL * view_pixel)
+                or not (is_coarse or box.height < ZOOM_BELOW_HEIGHT * view_pixel)
             ):
                 break
-            window, is_coarse = (
-                box.grown(1.5 * box.height + 4 * view_pixel, box.height).within(frame),
-                False,
-            )
+            margin = ZOOM_MARGINS[0] * box.height + ZOOM_MARGINS[1] * view_pixel
+            window, is_coarse = box.grown(margin, box.height).within(frame), False
             [(closer, chance)] = self._find([(pixels, window)])
             if chance < 0.5:  # It may be too small for this view too. The reader can tell.
                 break
@@ -107,17 +118,19 @@ class NumberEngine:
         return box, presence
 
     def _find(
-        self, windows: Sequence[tuple[Levels, Box]], fineness: int = 1
+        self, windows: Sequence[tuple[Levels, Box]], resolution: int = 1
     ) -> list[tuple[Box, float]]:
         """The writing's box in each window of a picture, and the probability that there is any."""
         views = [
-            self.cropper.crop(pixels, window, fineness * VIEW_SIDE, fineness * view_width(window))
+            self.cropper.crop(
+                pixels, window, resolution * VIEW_SIDE, resolution * view_width(window)
+            )
             for pixels, window in windows
         ]
-        outputs = _run_alike(self._finder, "view", views, ["box", "presence"])
+        outputs = _run_batched(self._finder, "view", views, ["box", "presence"])
         return [
-            (window.part(*shares.tolist()), float(presence))
-            for (_, window), (shares, presence) in zip(windows, outputs, strict=True)
+            (window.part(*fractions.tolist()), float(presence))
+            for (_, window), (fractions, presence) in zip(windows, outputs, strict=True)
         ]
 
     def _read(self, found: Sequence[tuple[Levels, Box, float]]) -> list[Observation]:
@@ -125,10 +138,8 @@ class NumberEngine:
             self.cropper.crop(pixels, window := line_window(box), LINE_HEIGHT, line_width(window))
             for pixels, box, _ in found
         ]
-        outputs, observations = (
-            _run_alike(self._reader, "line", lines, ["characters", "content"]),
-            [],
-        )
+        outputs = _run_batched(self._reader, "line", lines, ["characters", "content"])
+        observations = []
         for (pixels, box, presence), (steps, content) in zip(found, outputs, strict=True):
             contents = [presence * chance for chance in content.tolist()]
             contents[Content.BLANK] += 1 - presence
@@ -142,7 +153,7 @@ def _blank(presence: float) -> Observation:
     return Observation([(1 - presence) * (each == Content.BLANK) for each in Content], {}, None)
 
 
-def _run_alike(
+def _run_batched(
     session: Any, name: str, crops: list[Floats], outputs: list[str]
 ) -> list[tuple[Any, ...]]:
     """Each crop's outputs. Crops of one shape run as a batch."""
@@ -160,6 +171,6 @@ def _run_alike(
 
 @cache
 def shipped_engine() -> NumberEngine:
-    """The one that finds digits in pictures for every other model. It loads on first use."""
+    """The shipped model's engine, which `Classifier` also uses on pictures. Loaded on first use."""
     with no_fork:
         return NumberEngine(load_shipped(NUMBERS), {CPU: {}})

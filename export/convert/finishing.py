@@ -8,7 +8,7 @@ OPSET = 18
 IR_VERSION = 8  # The one that came with opset 18, so the oldest engines that know it can read it.
 
 
-def finish(model: onnx.ModelProto, name: str) -> bytes:
+def finish(model: onnx.ModelProto, name: str, is_batched: bool = True) -> bytes:
     """Check a model and serialise it, with nothing that depends on where it was made."""
     graph = model.graph
     graph.name = name
@@ -23,7 +23,8 @@ def finish(model: onnx.ModelProto, name: str) -> bytes:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     for tensor in (*graph.input, *graph.output):
-        if not (first_axis := tensor.type.tensor_type.shape.dim[0]).HasField("dim_value"):
+        first_axis = tensor.type.tensor_type.shape.dim[0]
+        if is_batched and not first_axis.HasField("dim_value"):
             first_axis.dim_param = "batch"
     model.ir_version = IR_VERSION
     del model.opset_import[:]

@@ -15,11 +15,18 @@ from .bundling import SINGLE_GRAPH, make_bundle
 from .writing import Folder, check_destination, publish
 
 
+def require_folder_name(out: Folder | None) -> None:
+    """Refuse a destination that was meant as the graph's own name."""
+    if out is not None and Path(out).suffix.lower() == ".onnx":
+        raise InputError(f"--out names a folder, in which the graph will be {SINGLE_GRAPH}")
+
+
 def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Classifier:
     """Wire a bundle's graphs into one, `model.onnx`, for any ONNX engine.
 
     Args:
-        model: A shipped model's name, a bundle's folder or a `Classifier`.
+        model: A shipped model's name, a bundle's folder or a `Classifier`. For `numbers`, use
+            `fuse_numbers`.
         out: The new bundle's folder. Without one, nothing is written.
 
     Returns:
@@ -30,12 +37,11 @@ def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Cl
         CheckError: The one graph disagrees with the original. Nothing is written.
         InputError: `out` holds something else.
     """
-    if out is not None and Path(out).suffix.lower() == ".onnx":
-        raise InputError(f"--out names a folder, in which the graph will be {SINGLE_GRAPH}")
+    require_folder_name(out)
     original = Classifier(model.bundle if isinstance(model, Classifier) else model, scale=1)
     source = original.bundle
     sizes = [size for each in (source, *source.choices) for size in each.manifest.chunk_sizes]
-    # The one graph now holds parts that want few images at once, and parts that want many.
+    # A compromise: some of the graphs run fastest on small batches, and others on large ones.
     fields = {
         **source.manifest,
         "chunk_sizes": [min(2 * min(sizes), max(sizes))],

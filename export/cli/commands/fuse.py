@@ -4,7 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import export
+from runtime.bundle import load_bundle
 from runtime.cli import SUCCESS, printable
+from runtime.manifest import NUMBERS
 
 from ..bundle_reports import describe_verification, loading_advice
 
@@ -19,9 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    bundle = export.fuse(options.bundle, out=options.out).bundle
+    reads_numbers = load_bundle(options.bundle).manifest.kind == NUMBERS
+    if reads_numbers:
+        bundle = export.fuse_numbers(options.bundle, out=options.out)
+    else:
+        bundle = export.fuse(options.bundle, out=options.out).bundle
     [graph] = bundle.graphs
     print(describe_verification(bundle))
     print(f"Other engines need only {printable(str(options.out / graph))}.")
-    print(loading_advice(options.out))
+    if not reads_numbers:
+        print(loading_advice(options.out))
     return SUCCESS

@@ -8,7 +8,7 @@ import onnx.parser
 
 from ...convert.finishing import IR_VERSION, OPSET, finish
 
-# One axis's triangle filter, as wide as a pixel of the picture or of the crop, whichever is more.
+# The bilinear resampling matrix of one axis. Its triangle widens when shrinking, to antialias.
 _FILTER = """
     {a}_places = Range(half, {a}_count, one)
     {a}_laid = Reshape({a}_places, {crop_shape})
@@ -64,7 +64,8 @@ crop (float[batch, channels, height, width] pixels, float[batch, 4] window, floa
     {_ROWS}
     {_COLUMNS}
 
-    # Grey is the mix of channels that changes most at edges. Brightness would lose red on green.
+    # Grey is the mix of channels with the most contrast at edges: roughly the first principal
+    # component of the horizontal gradients. Luminance would lose red on green.
     colours = Reshape(pixels, planes)
     before = Slice(colours, start, second_last, last)
     after = Slice(colours, two, end, last)
@@ -83,7 +84,7 @@ crop (float[batch, channels, height, width] pixels, float[batch, 4] window, floa
     fewer_rows = MatMul(y_filter, grey)
     resampled = MatMul(fewer_rows, x_filter)
 
-    # Epsilon keeps the noise of empty paper small. What is outside the picture is zero.
+    # A large epsilon avoids amplifying the noise of empty paper. Outside the picture is zero.
     standard = InstanceNormalization<epsilon = 2.0>(resampled, ones, zeros)
     limited = Clip(standard, lowest, highest)
     inside = MatMul(y_inside, x_inside)

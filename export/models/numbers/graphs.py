@@ -10,13 +10,13 @@ from ...convert.tracing import trace
 from .crop_graph import crop_graph
 from .network import Finder, NumbersNetwork, Reader
 
-_OUTSIDE, _INSIDE = 0.2, 0.8  # Of the map's peak. A cell between the two is partly in the box.
-# Scenes are harder than real pictures, so the reader learns more doubt than those deserve.
+_OUTSIDE, _INSIDE = 0.2, 0.8  # Fractions of the heat map's peak. Between them, a soft edge.
+# Scenes are harder than real pictures, so the reader is underconfident on those until sharpened.
 _TEMPERATURE = 0.7
 
 
 def box_of(map_logits: Tensor) -> Tensor:
-    """Round all that the map marks: N×4, as shares of the view's sides."""
+    """The bounding box of the finder's heat map: N×4, as fractions of the view's sides."""
     chances = map_logits.sigmoid()
     relative = chances / chances.amax(dim=(1, 2), keepdim=True)
     cover = ((relative - _OUTSIDE) / (_INSIDE - _OUTSIDE)).clamp(0, 1)
@@ -26,12 +26,11 @@ def box_of(map_logits: Tensor) -> Tensor:
 
 
 def _extent(cover: Tensor) -> tuple[Tensor, Tensor]:
-    """Each edge lies where the first cell's worth of cover starts, as seen from its side."""
+    """The start and end of a soft 1-D mask, to a fraction of a cell, from its cumulative sums."""
     so_far = cover.cumsum(dim=1)
     to_come = cover.sum(dim=1, keepdim=True) - so_far + cover
-    return 1 - so_far.clamp(max=1).mean(dim=1, keepdim=True), to_come.clamp(max=1).mean(
-        dim=1, keepdim=True
-    )
+    start = 1 - so_far.clamp(max=1).mean(dim=1, keepdim=True)
+    return start, to_come.clamp(max=1).mean(dim=1, keepdim=True)
 
 
 class FinderGraph(nn.Module):
@@ -59,7 +58,7 @@ class ReaderGraph(nn.Module):
 
 
 def make_graphs(network: NumbersNetwork) -> dict[str, bytes]:
-    """Their bytes by file name, in running order."""
+    """The graphs' bytes by file name, in running order."""
     finder, reader = FinderGraph(network.finder).eval(), ReaderGraph(network.reader).eval()
     view, line = (1, VIEW_SIDE, 2 * VIEW_SIDE), (1, LINE_HEIGHT, 2 * LINE_HEIGHT)
     return {
