@@ -1,9 +1,11 @@
 // Copy the page, onnxruntime-web and the models into a folder that any static host can serve.
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { link } from "./link.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const manifestOf = (name) => JSON.parse(readFileSync(here(`../../artifacts/${name}/manifest.json`)));
 const ENGINE = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"];
 const MODELS = ["auto", "ensemble"];
 
@@ -16,12 +18,16 @@ export function assemble(site) {
     cpSync(here(`node_modules/onnxruntime-web/dist/${file}`), join(site, "engine", file));
   }
   for (const name of MODELS) copyModel(site, name);
+
+  const graphs = manifestOf("numbers").graphs.map((graph) => here(`../../artifacts/numbers/${graph.file}`));
+  mkdirSync(join(site, "models", "numbers"));
+  writeFileSync(join(site, "models", "numbers", "model.onnx"), link(graphs));
 }
 
 /** Copy what it takes to run a shipped model: its manifest, its graphs, and any that it switches between. */
 function copyModel(site, name) {
   const bundle = here(`../../artifacts/${name}`);
-  const manifest = JSON.parse(readFileSync(join(bundle, "manifest.json")));
+  const manifest = manifestOf(name);
   for (const file of ["manifest.json", ...manifest.graphs.map((graph) => graph.file)]) {
     cpSync(join(bundle, file), join(site, "models", name, file));
   }

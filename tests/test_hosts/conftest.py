@@ -9,12 +9,20 @@ from support import ROOT, golden, python
 sys.modules["openvino_telemetry"] = None  # OpenVINO reports usage through it, and works without.
 
 
+def fuse(model, out):
+    done = python("-m", "export", "fuse", model, "--out", out, cwd=out.parent)
+    assert done.returncode == 0, done.stderr
+    return out
+
+
 @pytest.fixture(scope="session")
 def fused(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("engines")
-    done = python("-m", "export", "fuse", "ensemble", "--out", "fused", cwd=folder)
-    assert done.returncode == 0, done.stderr
-    return folder / "fused"
+    return fuse("ensemble", tmp_path_factory.mktemp("engines") / "fused")
+
+
+@pytest.fixture(scope="session")
+def fused_numbers(tmp_path_factory):
+    return fuse("numbers", tmp_path_factory.mktemp("engines") / "reader")
 
 
 # `auto` has no one graph until it is fused.

@@ -1,6 +1,5 @@
 // Choose a pixel of a picture: by pointing, or with the arrow keys and Enter or Space.
 import { SIDE } from "./mask.js";
-import { pointOf } from "./views.js";
 
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CHOOSING_KEYS = ["Enter", " "];
@@ -18,7 +17,8 @@ export function addCursor(canvas, marker, onChoose) {
   }
 
   canvas.onclick = (event) => {
-    moveTo(...pointOf(event));
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    moveTo((SIDE * (event.clientX - left)) / width, (SIDE * (event.clientY - top)) / height);
     onChoose(row * SIDE + column);
   };
   canvas.onkeydown = (event) => {

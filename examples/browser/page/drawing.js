@@ -1,20 +1,16 @@
 // Turn pen strokes into a digit placed as MNIST's are.
 import { SIDE } from "./mask.js";
+import { paintStrokes } from "./pad.js";
 
 const BOX = 20; // MNIST fits a digit into this square, then centres its mass.
-const PEN = 2.4;
+export const PEN = 2.4;
 
-/** Strokes are lists of [x, y], from 0 to 28. The pen keeps its width at any `scale`. */
-export function paintStrokes(canvas, strokes, scale = 1, [left, top] = [0, 0]) {
-  const pen = canvas.getContext("2d");
-  pen.reset();
-  pen.scale(canvas.width / SIDE, canvas.height / SIDE);
-  Object.assign(pen, { strokeStyle: "white", lineWidth: PEN, lineCap: "round", lineJoin: "round" });
-  for (const stroke of strokes) {
-    pen.beginPath();
-    for (const [x, y] of stroke) pen.lineTo(x * scale + left, y * scale + top);
-    pen.stroke();
-  }
+/** Strokes are lists of [x, y], from 0 to 28. */
+export function showStrokes(canvas, strokes) {
+  const context = canvas.getContext("2d");
+  context.reset();
+  context.scale(canvas.width / SIDE, canvas.height / SIDE);
+  paintStrokes(context, strokes, PEN);
 }
 
 /** The 784 grey levels of the fitted, centred drawing. */
@@ -25,7 +21,8 @@ export function toDigit(strokes) {
   const bounds = axes.map((values) => [Math.min(...values), Math.max(...values)]);
   const scale = (BOX - PEN) / Math.max(...bounds.map(([low, high]) => high - low), PEN);
   const render = (offset) => {
-    paintStrokes(canvas, strokes, scale, offset);
+    const place = (point) => point.map((value, axis) => scale * value + offset[axis]);
+    showStrokes(canvas, strokes.map((stroke) => stroke.map(place)));
     const { data } = context.getImageData(0, 0, SIDE, SIDE);
     return Uint8Array.from({ length: SIDE * SIDE }, (_, pixel) => data[4 * pixel + 3]);
   };

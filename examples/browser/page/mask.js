@@ -9,11 +9,11 @@ export const cellOf = (pixel) => [pixel % SIDE, Math.floor(pixel / SIDE)];
 export class Mask {
   /**
    * Show `wanted` of the digit's inked pixels; Infinity shows any digit whole.
-   * With the same `luck`, a digit that is still being drawn keeps most of its mask.
+   * Pixels appear in the order of their random `ranks`. Reusing those keeps the mask steady while one draws.
    */
-  constructor(digit, wanted, luck = Array.from(digit, Math.random)) {
-    Object.assign(this, { digit, wanted, luck });
-    const inked = [...digit.keys()].filter((pixel) => digit[pixel] > 0).sort((a, b) => luck[a] - luck[b]);
+  constructor(digit, wanted, ranks = Array.from(digit, Math.random)) {
+    Object.assign(this, { digit, wanted, ranks });
+    const inked = [...digit.keys()].filter((pixel) => digit[pixel] > 0).sort((a, b) => ranks[a] - ranks[b]);
     this.order = [
       ...inked.filter((pixel) => digit[pixel] >= BRIGHT),
       ...inked.filter((pixel) => digit[pixel] < BRIGHT),
@@ -24,25 +24,20 @@ export class Mask {
     return Math.min(this.wanted, this.order.length);
   }
 
-  /** Whoever asks for all of this digit will want all of the next, however large. */
-  set count(count) {
-    this.wanted = count < this.order.length ? count : Infinity;
-  }
-
   /** The image that the models get. */
   get levels() {
     const visible = new Set(this.order.slice(0, this.count));
     return this.digit.map((level, pixel) => (visible.has(pixel) ? level : 0));
   }
 
-  /** Reveal `target` if it is hidden ink. A finger often misses, so else reveal the nearest, bright before faint. */
+  /** Reveal `target` if it is hidden ink. Otherwise, as a finger often misses, the nearest: bright before faint. */
   reveal(target) {
     const hidden = this.order.slice(this.count);
     if (!hidden.length) return;
     const bright = hidden.filter((pixel) => this.digit[pixel] >= BRIGHT);
     const pixel = hidden.includes(target) ? target : nearest(bright.length ? bright : hidden, target);
     this.order = [...this.order.slice(0, this.count), pixel, ...hidden.filter((other) => other !== pixel)];
-    this.count += 1;
+    this.wanted = hidden.length > 1 ? this.count + 1 : Infinity;
   }
 }
 

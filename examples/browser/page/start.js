@@ -1,5 +1,5 @@
-// Not a module, so that it still runs, and can say so, where modules do not load.
-import("./app.js").catch((error) => {
+// Load a view's script. This is not a module, so that it can still report modules that do not load.
+import(`./${document.currentScript.dataset.view}`).catch((error) => {
   console.error(error);
   document.getElementById("status").textContent =
     location.protocol === "file:"

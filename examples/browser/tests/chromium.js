@@ -28,14 +28,14 @@ function seedRandom() {
 }
 
 /** Run `use` on the loaded page, and check that it raises nothing, and sends nothing once loaded. */
-export async function onPage(use, device = {}) {
+export async function onPage(use, device = {}, view = "") {
   const page = await browser.newPage(device);
   const [requests, errors] = [[], []];
   page.on("request", (request) => requests.push(request.url()));
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   await page.addInitScript(seedRandom);
-  await page.goto(site.origin);
+  await page.goto(site.origin + view);
   await page.locator("#status").waitFor({ state: "hidden" });
   const whileLoading = requests.splice(0);
   assert.deepEqual(whileLoading.filter((url) => !url.startsWith(site.origin)), []);

@@ -1,8 +1,9 @@
 // The page's controls in Chromium, by mouse, keyboard and touch.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { onPage } from "./chromium.js";
-import { clickInView, drawWithMouse, inkOnPad, litPixels, pixelsOver, placeOn, textOf } from "./reading.js";
+import { answered, barsOf, clickInView, drawWithMouse, inkOnPad, litPixels, pixelsOver, placeOn, textOf } from "./reading.js";
 import { samples } from "./site.js";
 
 const PHONE = { viewport: { width: 340, height: 667 }, hasTouch: true, isMobile: true };
@@ -87,6 +88,7 @@ test("a drawing is fitted and centred, and each step can be undone", () =>
     await drawWithMouse(page, DOWNSTROKE);
     const both = await inkOnPad(page);
     await page.locator("#clear").click();
+    await answered(page);
     assert.deepEqual(await page.locator(".verdict").allTextContents(), ["", ""]);
     for (const earlier of [both, seven]) {
       await page.locator("#undo").click();
@@ -96,6 +98,85 @@ test("a drawing is fitted and centred, and each step can be undone", () =>
     await page.keyboard.press("Control+z");
     assert.deepEqual(await inkOnPad(page), sample);
     assert.ok(await page.locator("#undo").isDisabled());
+  }));
+
+test("Undo brings back the same pixels and answers", () =>
+  onPage(async (page) => {
+    const shown = async () => [await litPixels(page), await barsOf(page, "auto"), await barsOf(page, "ensemble")];
+    for (let click = 0; click < 5; click++) await clickInView(page, [10, 8 + 3 * click]);
+    const before = await shown();
+    assert.equal(before[0].length, 15);
+    const steps = [() => page.click("#clear"), () => page.getByLabel("Sample 2").click(), () => drawWithMouse(page, DOWNSTROKE)];
+    for (const step of steps) {
+      await step();
+      assert.notDeepEqual(await shown(), before);
+      await page.click("#undo");
+      assert.deepEqual(await shown(), before);
+    }
+  }));
+
+test("End asks for whole digits, even where a small digit has put the slider at its end", () =>
+  onPage(async (page) => {
+    await page.getByLabel("Sample 0").click();
+    await page.locator("#count").fill("100");
+    await page.getByLabel("Sample 1").click();
+    await page.locator("#count").press("End");
+    await page.getByLabel("Sample 3").click();
+    assert.deepEqual(await litPixels(page), pixelsOver(0, samples[3]));
+  }));
+
+test("a stroke that leaves the pad stays in sight, so the models get only what is shown", () =>
+  onPage(async (page) => {
+    await page.locator("#count").press("End");
+    await drawWithMouse(page, [[14, 2], [14, 14], [60, 14], [60, 26]]);
+    assert.ok((await inkOnPad(page)).includes(28 * 22 + 27));
+    const columns = (await litPixels(page)).map(columnOf);
+    assert.ok(Math.max(...columns) - Math.min(...columns) < 14, "it is half as wide as high");
+  }));
+
+test("a quick 8 on a slow processor keeps its curves, and the models run at most once a frame", () =>
+  onPage(async (page) => {
+    const eight = Array.from({ length: 76 }, (_, step) => (2 * Math.PI * step) / 75).map((angle) => [
+      14 - 6 * Math.sin(2 * angle),
+      14 - 10 * Math.cos(angle),
+    ]);
+    await drawWithMouse(page, eight);
+    const slowlyDrawn = await inkOnPad(page);
+    await page.click("#clear");
+    await answered(page);
+
+    await page.evaluate(() => {
+      let frame = 0;
+      const count = () => requestAnimationFrame(() => count(frame++));
+      count();
+      globalThis.framesOfAnswers = [];
+      const verdict = document.querySelector("#auto .verdict");
+      Object.defineProperty(verdict, "value", { set: () => framesOfAnswers.push(frame) });
+    });
+    const browser = await page.context().newCDPSession(page);
+    const places = await Promise.all(eight.map((point) => placeOn(page, "#pad", point)));
+    await browser.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+    const mouse = (type, place) => browser.send("Input.dispatchMouseEvent", { type, button: "left", buttons: 1, ...place });
+    const sent = [mouse("mousePressed", places[0])];
+    for (const place of places.slice(1)) {
+      sent.push(mouse("mouseMoved", place)); // A real mouse does not wait for the page.
+      await sleep(8);
+    }
+    await Promise.all([...sent, mouse("mouseReleased", places.at(-1))]);
+    await browser.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+
+    assert.deepEqual(await inkOnPad(page), slowlyDrawn);
+    await answered(page);
+    const frames = await page.evaluate(() => framesOfAnswers);
+    assert.ok(frames.length > 0 && new Set(frames).size === frames.length, `answered in the frames ${frames}`);
+  }));
+
+test("a focused sample does not look selected", () =>
+  onPage(async (page) => {
+    await page.getByLabel("Sample 5").focus();
+    await page.keyboard.press("Tab");
+    const focus = await page.$eval(":focus-visible", (button) => getComputedStyle(button).outlineColor);
+    assert.notEqual(focus, await page.$eval("[aria-pressed=true]", (button) => getComputedStyle(button).borderColor));
   }));
 
 /** Draw with one finger, while the `resting` ones stay down. Its own clock keeps it quick on a busy machine. */
@@ -132,7 +213,7 @@ test("a phone shows it all on one screen, and draws past a resting finger", () =
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
     const lowest = await page.locator("#ensemble").boundingBox();
     assert.ok(lowest.y + lowest.height <= PHONE.viewport.height);
-    assert.match(await textOf(page, "body"), /Can you name a digit.*Tap to reveal/s);
+    assert.match(await textOf(page, "body"), /Can you name a digit.*Expect misses.*Tap to reveal/s);
     assert.doesNotMatch(await textOf(page, "body"), /click/i);
     const sizes = await page.$$eval("button", (all) => all.flatMap((one) => [one.offsetWidth, one.offsetHeight]));
     assert.ok(Math.min(...sizes) >= 44);
@@ -145,6 +226,34 @@ test("a phone shows it all on one screen, and draws past a resting finger", () =
       await page.getByText(/^0 pixels/).waitFor();
       await flick(page, DOWNSTROKE, [await placeOn(page, restingOn, [25, 14])]);
       assert.deepEqual(await inkOnPad(page), stroke);
+    }
+  }, PHONE));
+
+test("a scroll that starts on the slider keeps the count, and a drag along it does not", () =>
+  onPage(async (page) => {
+    const screen = await page.context().newCDPSession(page);
+    async function swipe(right, down) {
+      const { x, y, width, height } = await page.locator("#count").boundingBox();
+      for (let step = 0; step <= 8; step++) {
+        const touchPoints = [{ x: x + 0.7 * width + (step * right) / 8, y: y + height / 2 + (step * down) / 8 }];
+        await screen.send("Input.dispatchTouchEvent", { type: step ? "touchMove" : "touchStart", touchPoints });
+      }
+      await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    }
+    const before = await litPixels(page);
+    await swipe(4, -100);
+    await page.waitForFunction(() => scrollY > 0);
+    assert.deepEqual([await litPixels(page), await page.inputValue("#count")], [before, "10"]);
+    await swipe(-20, 0);
+    assert.ok((await litPixels(page)).length > 20);
+  }, { ...PHONE, viewport: { width: 320, height: 568 } }));
+
+test("a phone in landscape shows the controls and the answers on one screen", () =>
+  onPage(async (page) => {
+    for (const [width, height] of [[568, 320], [667, 375], [844, 340]]) {
+      await page.setViewportSize({ width, height });
+      const { right, bottom } = await page.$eval("main", (main) => main.getBoundingClientRect().toJSON());
+      assert.ok(right <= width && bottom <= height, `it ends at ${right}, ${bottom}`);
     }
   }, PHONE));
 

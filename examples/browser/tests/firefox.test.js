@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import puppeteer from "puppeteer-core";
 import which from "which";
-import { clickInView, drawWithMouse, inkOnPad, litPixels, textOf } from "./reading.js";
-import { assertGolden, golden, serveSite } from "./site.js";
+import { serveSite } from "./site.js";
+import { visit } from "./smoke.js";
 
 // Puppeteer makes a fresh profile. With these it looks up no name, and so reaches only the test's server.
 const OFFLINE = {
@@ -25,7 +25,7 @@ function findFirefox() {
   return which.sync("firefox-esr", { nothrow: true }) ?? which.sync("firefox");
 }
 
-test("the page draws, reveals and answers in Firefox", async (context) => {
+test("both views work in Firefox", async (context) => {
   const site = await serveSite();
   context.after(site.close);
   const browser = await puppeteer.launch({
@@ -39,20 +39,6 @@ test("the page draws, reveals and answers in Firefox", async (context) => {
   const [page] = await browser.pages();
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(site.origin);
-  await page.waitForSelector("#status", { hidden: true });
-
-  await drawWithMouse(page, [[6, 6], [22, 6], [12, 24]]);
-  await clickInView(page, [2, 14]);
-  assert.equal((await litPixels(page)).length, 11);
-  assert.match(await textOf(page, "#auto"), /Answered by points/);
-  await page.focus("#count");
-  await page.keyboard.press("End");
-  assert.match(await textOf(page, "#auto"), /Answered by digits/);
-  assert.match(await textOf(page, "#ensemble .verdict"), /^\d$/);
-  await page.click("#clear");
-  assert.deepEqual(await inkOnPad(page), []);
-
-  for (const name of golden.models) await assertGolden(page, name);
+  await visit(page, site.origin);
   assert.deepEqual(errors, []);
 });

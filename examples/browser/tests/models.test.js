@@ -1,12 +1,13 @@
 // The models in Chromium: their answers, the manual's lines, and what a failed load says.
-// FUSED_BUNDLE names a fused ensemble, for the manual's lines to run as well as the models of one graph.
+// FUSED_BUNDLE and FUSED_NUMBERS name the bundles that `tenpixels fuse` makes, for the manual's lines.
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { test } from "node:test";
 import { browser, onPage, site } from "./chromium.js";
-import { barsOf, litPixels, textOf } from "./reading.js";
-import { assertClose, assertGolden, golden, goldenImages, inRepository, readJson, runModel, samples } from "./site.js";
+import { barsOf, litPixels, loaded, textOf } from "./reading.js";
+import { assertClose, assertGolden, assertGoldenNumbers, golden, goldenImages, goldenNumbers } from "./site.js";
+import { inRepository, readJson, runModel, samples } from "./site.js";
 
 /** A page of the site's origin that holds only `html`. */
 async function barePage(html = "") {
@@ -27,6 +28,7 @@ test("the site holds each graph once, and no fingerprints", () => {
 test("every model matches the golden file", async (context) => {
   const page = await barePage();
   for (const name of golden.models) await context.test(name, () => assertGolden(page, name));
+  await context.test("numbers", { skip: !goldenNumbers.length }, () => assertGoldenNumbers(page));
   await page.close();
 });
 
@@ -50,15 +52,39 @@ test("the cards show the answers to the pixels on show, and whose they are", asy
   await page.close();
 });
 
-test("the manual's lines run as they stand", async (context) => {
-  const [, lines] = readFileSync(inRepository("docs/engines.md"), "utf8").match(/^```js\r?\n(.*?)^```/ms);
-  writeFileSync(join(site.folder, "manual.js"), `${lines}\nexport { probabilities };`);
+/** A page on which `./manual.js` holds the manual's lines that declare `name`, and exports that. */
+async function manualPage(name) {
+  const blocks = readFileSync(inRepository("docs/engines.md"), "utf8").matchAll(/^```js\r?\n(.*?)^```/gms);
+  const [, lines] = [...blocks].find(([block]) => block.includes(name));
+  writeFileSync(join(site.folder, "manual.js"), `${lines}\nexport { ${name} };`);
   // The import map leads where a bundler would: to the package's default for a browser.
   const engine = inRepository("examples/browser/node_modules/onnxruntime-web");
   const entry = readJson(join(engine, "package.json")).exports["."].import.default;
   const page = await barePage(`<script type="importmap">{"imports": {"onnxruntime-web": "${entry}"}}</script>`);
   await page.route("**/dist/*", (route) => route.fulfill({ path: join(engine, new URL(route.request().url()).pathname) }));
+  return page;
+}
 
+test("the manual's lines read a number", { skip: !process.env.FUSED_NUMBERS }, async () => {
+  const page = await manualPage("text");
+  cpSync(join(process.env.FUSED_NUMBERS, "model.onnx"), join(site.folder, "reader", "model.onnx"));
+  for (const [row, expected] of goldenNumbers.entries()) {
+    const text = await page.evaluate(
+      async ([png, module]) => {
+        const bitmap = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
+        globalThis.canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+        canvas.getContext("2d").drawImage(bitmap, 0, 0);
+        return (await import(module)).text;
+      },
+      [expected.png, `./manual.js?${row}`],
+    );
+    assert.equal(text, expected.text);
+  }
+  await page.close();
+});
+
+test("the manual's lines name a digit", async (context) => {
+  const page = await manualPage("probabilities");
   const bundles = {
     ensemble: process.env.FUSED_BUNDLE,
     points: inRepository("artifacts/points"),
@@ -91,7 +117,7 @@ const FAILURES = [
   [{ "pad.js": missing }, /^The page's scripts did not load/, 0],
   [{ "engine/*.mjs": garbled }, /^engine\/\S+\.mjs did not load[^\n]+$/, 0],
   [{ "engine/*.wasm": garbled }, /^engine\/\S+\.wasm did not start[^\n]+$/, 0],
-  [{ "samples.json": garbled, "engine/*.wasm": cutOff }, /^samples\.json is damaged.*\n\S+\.wasm did not arrive/, 0],
+  [{ "samples.json": garbled, "engine/*.wasm": cutOff }, /^(?=.*samples\.json is damaged)(?=.*\.wasm did not arrive)/s, 0],
   [{ "models/digits/*.onnx": garbled }, /^models\/digits\/model\.onnx is damaged[^\n]+$/, 1],
   [{ "models/ensemble/head.onnx": missing }, /^models\/ensemble\/head\.onnx did not load.* 404\.$/, 1],
 ];
@@ -101,9 +127,27 @@ for (const [faults, message, answers] of FAILURES) {
     const page = await browser.newPage();
     for (const [path, fault] of Object.entries(faults)) await page.route(site.origin + path, fault);
     await page.goto(site.origin);
-    await page.getByText("Loading the models").waitFor({ state: "hidden" });
+    await loaded(page);
     assert.match(await textOf(page, "#status"), message);
     assert.equal((await page.locator(".verdict").allTextContents()).filter(Boolean).length, answers);
     await page.close();
   });
 }
+
+test("a stalled download is named, shows how far the rest are, and blocks no other model", async () => {
+  const page = await browser.newPage();
+  await page.clock.install();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/models/points/*.onnx", (route) => released.then(() => route.continue()));
+  await page.goto(site.origin);
+  await page.locator("#ensemble .verdict", { hasText: /\d/ }).waitFor({ state: "attached" });
+  await page.clock.fastForward(10_000);
+  const progress = /^Loading the models… (\S+) of \1 MB\nmodels\/points\/model\.onnx has stalled/;
+  const [, megabytes] = (await textOf(page, "#status")).match(progress);
+  assert.ok(megabytes > statSync(join(site.folder, "engine", "ort-wasm-simd-threaded.wasm")).size / 1e6);
+  release();
+  await page.locator("#status").waitFor({ state: "hidden" });
+  assert.match(await textOf(page, "#auto .verdict"), /\d/);
+  await page.close();
+});

@@ -1,5 +1,6 @@
-// Read the page as a visitor sees it. These work in both browsers.
+// Read the page as a visitor sees it. These work in every browser.
 const PLAIN_TO_SEE = 120; // The least opacity of a lit pixel, of 255. The outline stays under half of it.
+export const SEVENTEEN = [[[10, 7], [10, 21]], [[13, 7], [17, 7], [14.5, 21]]]; // Strokes for the wide pad.
 
 /** A canvas's opacity at the middle of each of its 784 cells. */
 const opacities = (page, selector) =>
@@ -15,10 +16,29 @@ export const pixelsOver = (level, values) => [...values.keys()].filter((pixel) =
 
 export const litPixels = async (page) => pixelsOver(PLAIN_TO_SEE, await opacities(page, "#view"));
 export const inkOnPad = async (page) => pixelsOver(0, await opacities(page, "#pad"));
-export const textOf = (page, selector) => page.$eval(selector, (element) => element.innerText);
 
-export const barsOf = (page, name) =>
-  page.$$eval(`#${name} li`, (bars) => bars.map((bar) => Number(bar.style.getPropertyValue("--probability"))));
+/** Wait until the models have answered what is on show. */
+export const answered = (page) =>
+  page.evaluate(async () => {
+    while (document.querySelector("section[aria-busy=true]")) await new Promise(requestAnimationFrame);
+  });
+
+/** Wait until everything has loaded or failed. */
+export const loaded = (page) =>
+  page.evaluate(async () => {
+    const status = document.getElementById("status");
+    while (status.textContent.startsWith("Loading")) await new Promise((resolve) => setTimeout(resolve, 20));
+  });
+
+export async function textOf(page, selector) {
+  await answered(page);
+  return page.$eval(selector, (element) => element.innerText);
+}
+
+export async function barsOf(page, name) {
+  await answered(page);
+  return page.$$eval(`#${name} li`, (bars) => bars.map((bar) => Number(bar.style.getPropertyValue("--probability"))));
+}
 
 /** The place in the window of a point on a picture, which is given from 0 to 28. */
 export async function placeOn(page, selector, [x, y]) {

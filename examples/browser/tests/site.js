@@ -22,6 +22,9 @@ export const goldenImages = golden.cases.map(({ pixels, levels }) =>
   Array.from({ length: 784 }, (_, pixel) => levels[pixels.indexOf(pixel)] ?? 0),
 );
 
+// GOLDEN_NUMBERS names a JSON file of PNG pictures and NumberReader's readings, which the Python tests write.
+export const goldenNumbers = process.env.GOLDEN_NUMBERS ? readJson(process.env.GOLDEN_NUMBERS) : [];
+
 /** Assemble the site in a new folder, and serve whatever that holds until `close`. */
 export async function serveSite() {
   const folder = mkdtempSync(join(tmpdir(), "tenpixels-"));
@@ -47,9 +50,9 @@ export const runModel = (page, name, images) =>
     [name, images],
   );
 
-export function assertClose(actual, expected) {
+export function assertClose(actual, expected, tolerance = TOLERANCE) {
   assert.equal(actual.length, expected.length);
-  const isClose = (value, index) => Math.abs(value - expected[index]) < TOLERANCE;
+  const isClose = (value, index) => Math.abs(value - expected[index]) < tolerance;
   assert.ok(actual.every(isClose), `${actual} is not ${expected}`);
 }
 
@@ -58,5 +61,28 @@ export async function assertGolden(page, name) {
   golden.cases.forEach((expected, row) => {
     assertClose(results[row].scores, expected[name].scores);
     assertClose(results[row].probabilities, expected[name].probabilities);
+  });
+}
+
+/** The page's own code must read each golden picture as NumberReader does. */
+export async function assertGoldenNumbers(page) {
+  const readings = await page.evaluate(
+    async (files) => {
+      const read = await (await import(`${location.origin}/models.js`)).loadNumberReader();
+      const { decodePicture, pixelsOf } = await import(`${location.origin}/pictures.js`);
+      const readings = [];
+      for (const file of files) {
+        const bytes = Uint8Array.from(atob(file), (character) => character.charCodeAt(0));
+        readings.push(await read(pixelsOf(await decodePicture(new Blob([bytes])))));
+      }
+      return readings;
+    },
+    goldenNumbers.map(({ png }) => png),
+  );
+  goldenNumbers.forEach((expected, row) => {
+    const { text, status, confidence, box } = readings[row];
+    assert.deepEqual([text, status], [expected.text, expected.status]);
+    assertClose([confidence], [expected.confidence], 0.02);
+    assertClose(box ?? [0, 0, 0, 0], expected.box, 0.6);
   });
 }

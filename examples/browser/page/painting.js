@@ -1,15 +1,9 @@
-// Draw images and answers.
+// Paint the ten-pixel view's images and answers.
 import { cellOf, SIDE } from "./mask.js";
 
 const OUTLINE_OPACITY = 0.2;
 const LEAST_LIT_OPACITY = 0.5; // At its own level, a stroke's fringe would look as if it were hidden.
 const MADE_FOR = { points: "masks", digits: "whole digits" };
-
-/** Where a pointer is on the canvas that heard it, as [x, y] from 0 to 28. */
-export function pointOf({ clientX, clientY, currentTarget }) {
-  const { left, top, width } = currentTarget.getBoundingClientRect();
-  return [clientX - left, clientY - top].map((offset) => (offset * SIDE) / width);
-}
 
 /** Paint each inked pixel, with an opacity from `least` to `most` by its level. */
 function paintPixels(canvas, levels, { colour = "white", least = 0, most = 1, gap = 0 } = {}) {
