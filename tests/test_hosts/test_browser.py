@@ -15,6 +15,7 @@ from support import ROOT, encoded
 PAGE = ROOT / "examples" / "browser"
 FIREFOX_TEST = PAGE / "tests" / "firefox.test.js"
 WEBKIT_TEST = PAGE / "tests" / "webkit.test.js"
+CHROMIUM_TESTS = sorted(set(PAGE.glob("tests/*.test.js")) - {FIREFOX_TEST, WEBKIT_TEST})
 
 
 @pytest.fixture(autouse=True)
@@ -33,23 +34,23 @@ def need_browser(variable, *usual_names):
         pytest.skip(f"needs npm, and {usual_names[0]} on PATH or named by {variable}")
 
 
-def npm_test(files, **variables):
-    command = [shutil.which("npm"), "test", "--", *files]
+def npm_test(file, **variables):
+    command = [shutil.which("npm"), "test", "--", file]
     return subprocess.run(command, cwd=PAGE, env={**os.environ, **variables}).returncode
 
 
-def test_the_page_and_the_manuals_lines_in_chromium(fused, fused_numbers):
+@pytest.mark.parametrize("file", CHROMIUM_TESTS, ids=lambda file: file.name)
+def test_the_page_and_the_manuals_lines_in_chromium(file, fused, fused_numbers):
     need_browser("CHROMIUM", "chromium")
-    files = set(PAGE.glob("tests/*.test.js")) - {FIREFOX_TEST, WEBKIT_TEST}
-    assert npm_test(sorted(files), FUSED_BUNDLE=str(fused), FUSED_NUMBERS=str(fused_numbers)) == 0
+    assert npm_test(file, FUSED_BUNDLE=str(fused), FUSED_NUMBERS=str(fused_numbers)) == 0
 
 
 def test_the_page_in_firefox():
     need_browser("FIREFOX", "firefox", "firefox-esr")
-    assert npm_test([FIREFOX_TEST]) == 0
+    assert npm_test(FIREFOX_TEST) == 0
 
 
 def test_the_page_in_webkit():
     if not all(map(shutil.which, ["npm", "WebKitWebDriver", "xvfb-run"])):
         pytest.skip("needs npm, WebKitWebDriver and xvfb-run on PATH")
-    assert npm_test([WEBKIT_TEST]) == 0
+    assert npm_test(WEBKIT_TEST) == 0

@@ -4,7 +4,7 @@ const STALLED_MILLISECONDS = 10_000;
 const line = document.getElementById("status");
 const downloads = new Map(); // By path.
 const problems = new Set(); // A set, since every model reports the same one if the engine fails.
-let isLoading = false;
+let isLoading = true;
 
 const megabytes = (sizes) => (sizes.reduce((sum, size) => sum + size, 0) / 1e6).toFixed(1);
 
@@ -21,7 +21,7 @@ function describeLoading() {
 }
 
 function show() {
-  if (!line) return;
+  if (!line) return; // The models can also be imported into another page.
   const text = [...(isLoading ? describeLoading() : []), ...problems].join("\n");
   if (text !== line.textContent) line.textContent = text;
   line.classList.toggle("failed", problems.size > 0);
@@ -50,7 +50,6 @@ export function reportProblem(error) {
 
 /** Show the progress of these promises. One that fails or stalls holds up no other. */
 export async function reportLoading(tasks) {
-  isLoading = true;
   await Promise.all(tasks.map((task) => task.catch(reportProblem)));
   isLoading = false;
   show();

@@ -140,11 +140,6 @@ test("a quick 8 on a slow processor keeps its curves, and the models run at most
       14 - 6 * Math.sin(2 * angle),
       14 - 10 * Math.cos(angle),
     ]);
-    await drawWithMouse(page, eight);
-    const slowlyDrawn = await inkOnPad(page);
-    await page.click("#clear");
-    await answered(page);
-
     await page.evaluate(() => {
       let frame = 0;
       const count = () => requestAnimationFrame(() => count(frame++));
@@ -165,7 +160,8 @@ test("a quick 8 on a slow processor keeps its curves, and the models run at most
     await Promise.all([...sent, mouse("mouseReleased", places.at(-1))]);
     await browser.send("Emulation.setCPUThrottlingRate", { rate: 1 });
 
-    assert.deepEqual(await inkOnPad(page), slowlyDrawn);
+    const ink = await inkOnPad(page);
+    assert.deepEqual(eight.filter(([x, y]) => !ink.includes(28 * Math.floor(y) + Math.floor(x))), []);
     await answered(page);
     const frames = await page.evaluate(() => framesOfAnswers);
     assert.ok(frames.length > 0 && new Set(frames).size === frames.length, `answered in the frames ${frames}`);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { onPage } from "./chromium.js";
-import { answered, drawWithMouse, placeOn, SEVENTEEN, textOf } from "./reading.js";
+import { answered, drawWithMouse, placeOn, FORTY_SEVEN, textOf } from "./reading.js";
 
 const onNumberView = (use, device) => onPage(use, device, "number.html");
 
@@ -52,15 +52,15 @@ async function assertBoxed(page, topLeft, bottomRight) {
 
 test("writing is read and boxed, and can be undone", () =>
   onNumberView(async (page) => {
-    for (const stroke of SEVENTEEN) await drawWithMouse(page, stroke);
-    assert.equal(await textOf(page, "#text"), "17");
+    for (const stroke of FORTY_SEVEN) await drawWithMouse(page, stroke);
+    assert.equal(await textOf(page, "#text"), "47");
     assert.match(await textOf(page, "#note"), /^\d\d% sure/);
-    await assertBoxed(page, [10, 7], [17, 21]);
+    await assertBoxed(page, [8, 7], [18, 21]);
     await page.locator("#clear").click();
     assert.equal(await textOf(page, "#text"), "");
     assert.ok(await page.locator("#box").isHidden());
     await page.locator("#undo").click();
-    assert.equal(await textOf(page, "#text"), "17");
+    assert.equal(await textOf(page, "#text"), "47");
   }));
 
 test("a picture can be chosen, dropped or pasted, on paper or transparent", () =>

@@ -1,6 +1,7 @@
 // Read the page as a visitor sees it. These work in every browser.
 const PLAIN_TO_SEE = 120; // The least opacity of a lit pixel, of 255. The outline stays under half of it.
-export const SEVENTEEN = [[[10, 7], [10, 21]], [[13, 7], [17, 7], [14.5, 21]]]; // Strokes for the wide pad.
+// Strokes for the wide pad.
+export const FORTY_SEVEN = [[[11, 7], [8, 16], [13, 16]], [[12, 10], [12, 21]], [[14, 7], [18, 7], [15.5, 21]]];
 
 /** A canvas's opacity at the middle of each of its 784 cells. */
 const opacities = (page, selector) =>

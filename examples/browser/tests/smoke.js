@@ -1,6 +1,6 @@
 // A short visit to both views, for the browsers other than Chromium.
 import assert from "node:assert/strict";
-import { answered, clickInView, drawWithMouse, inkOnPad, litPixels, loaded, SEVENTEEN, textOf } from "./reading.js";
+import { answered, clickInView, drawWithMouse, inkOnPad, litPixels, loaded, FORTY_SEVEN, textOf } from "./reading.js";
 import { assertGolden, assertGoldenNumbers, golden } from "./site.js";
 
 export async function visit(page, origin) {
@@ -21,7 +21,7 @@ export async function visit(page, origin) {
 
   await page.goto(`${origin}number.html`);
   await loaded(page);
-  for (const stroke of SEVENTEEN) await drawWithMouse(page, stroke);
-  assert.equal(await textOf(page, "#text"), "17");
+  for (const stroke of FORTY_SEVEN) await drawWithMouse(page, stroke);
+  assert.equal(await textOf(page, "#text"), "47");
   await assertGoldenNumbers(page);
 }
