@@ -35,7 +35,7 @@ class Cell(NamedTuple):
 
 
 def run(options: Namespace) -> int:
-    groups = _load(options.folder, options.part)
+    groups = load_groups(options.folder, options.part)
     reader, classifier, peer = NumberReader(options.model), Classifier(), find_recogniser()
     digits = {source: cells for (source, kind), cells in groups.items() if kind == _ONE_DIGIT}
     others = {
@@ -83,7 +83,7 @@ def run(options: Namespace) -> int:
     return cli.SUCCESS
 
 
-def _load(folder: Path, part: str) -> dict[tuple[str, str], list[Cell]]:
+def load_groups(folder: Path, part: str) -> dict[tuple[str, str], list[Cell]]:
     """By source and kind. A third is held out, by a checksum of each picture's place."""
     groups = defaultdict(list)
     for path in sorted(folder.glob("*/*/*")):
