@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from export.data.masking import RULES
+from export.data.mask_sampling import RULES
 from runtime import Classifier, cli
 from runtime.cli.plots import saved_figure
 from runtime.contract import PIXELS, SIDE, Array, Digits

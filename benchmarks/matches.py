@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.special import softmax
 
-from export.data import defaults
+from export.data import default_files
 from export.data.datasets import Dataset
 from export.data.pen import grey_levels
 from export.models.pen.likelihood import EDGE, STEPS_PER_PIXEL
@@ -40,7 +40,7 @@ def show_match(axes: Axes, drawing: Array, digit: int, mask: Array) -> None:
 
 
 def run(options: Namespace) -> int:
-    train = Dataset.read(defaults.default_folder() / defaults.TRAIN)
+    train = Dataset.read(default_files.default_folder() / default_files.TRAIN)
     solver = PenSolver(train.images, train.labels)
     images, labels = masks("train", _MASKS, seed=108)
     with saved_figure(options.plot, "The drawings that fit a mask best", 8, 7.2) as figure:

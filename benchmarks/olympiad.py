@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from export.data import defaults
+from export.data import default_files
 
 from .measuring import Cost, heading, row, run_python
 from .workload import masks
@@ -25,7 +25,7 @@ print(fitted - start, time.perf_counter() - fitted)
 """
 _DRAWING = """
 import time
-from export.models.pen.drawing import draw
+from export.models.pen.draw_dataset import draw
 start = time.perf_counter()
 draw(100_000)
 print(time.perf_counter() - start)
@@ -36,7 +36,7 @@ _OLYMPIAD_SECONDS = 180
 
 def run(scratch: Path) -> None:
     heading("The pen")
-    train = defaults.default_folder() / defaults.TRAIN
+    train = default_files.default_folder() / default_files.TRAIN
     code, images = scratch / "solution.py", scratch / "masks.npy"
     run_python("-m", "export", "solution", "--out", code)
     np.save(images, masks("train", 2000, seed=107)[0].astype(np.float16))

@@ -9,7 +9,7 @@ from skl2onnx import to_onnx
 from sklearn.svm import SVC
 
 from export.convert.tracing import trace
-from export.data import defaults
+from export.data import default_files
 from export.data.datasets import Dataset
 from runtime.sessions import import_onnxruntime
 
@@ -19,9 +19,9 @@ from .plain import Array, PlainEnsemble
 @cache
 def default_plain() -> PlainEnsemble:
     """Fitted on the default inputs, as the shipped ensemble is."""
-    folder = defaults.default_folder()
-    train = Dataset.read(folder / defaults.TRAIN)
-    return PlainEnsemble(folder / defaults.CHECKPOINT, train.images, train.labels)
+    folder = default_files.default_folder()
+    train = Dataset.read(folder / default_files.TRAIN)
+    return PlainEnsemble(folder / default_files.CHECKPOINT, train.images, train.labels)
 
 
 def open_session(model: ModelProto) -> Any:

@@ -12,14 +12,14 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 from tqdm import tqdm
 
-from export.data import defaults
+from export.data import default_files
 from export.data.datasets import Dataset
 from export.models.ensemble.cnn.checkpoint import Checkpoint
 from export.models.ensemble.cnn.network import Cnn
 from export.models.ensemble.model import Ensemble, extract_features
 from export.models.ensemble.networks import Trunk
 from export.models.ensemble.recipe import MEMBERS, Recipe
-from export.models.pen.assembling import assemble_solution
+from export.models.pen.solution_file import assemble_solution
 from runtime import Classifier, cli
 from runtime.contract import PIXELS, Digits
 from runtime.manifest import Origin
@@ -94,11 +94,13 @@ def draws(count: int) -> Iterator[tuple[Dataset, Dataset]]:
 
 
 def run(options: Namespace) -> int:
-    folder = options.data or defaults.default_folder()
-    cnn = Checkpoint.of(folder / defaults.CHECKPOINT).cnn
+    folder = options.data or default_files.default_folder()
+    cnn = Checkpoint.of(folder / default_files.CHECKPOINT).cnn
     model = Classifier(options.model) if options.model else None
     if options.data:
-        files = (Dataset.read(folder / name) for name in (defaults.TRAIN, defaults.VALIDATION))
+        files = (
+            Dataset.read(folder / name) for name in (default_files.TRAIN, default_files.VALIDATION)
+        )
         title, results = str(folder), [score_methods(cnn, model, *files)]
     else:
         title = f"Our CNN and masks, {options.draws} draws"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from export.data.datasets import Dataset
-from export.data.masking import Masker
+from export.data.mask_sampling import Masker
 from runtime.bundle import SHIPPED
 from runtime.contract import Digits, Floats
 from runtime.manifest import NUMBERS

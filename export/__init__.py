@@ -8,34 +8,34 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .convert.svm import convert_svm as convert_svm
-    from .data.masks import mask as mask
-    from .models.auto.building import train_gate as train_gate
-    from .models.digits.building import train_digits as train_digits
-    from .models.ensemble.building import build as build
-    from .models.ensemble.cnn.training import train_cnn as train_cnn
+    from .data.mask_dataset import mask as mask
+    from .models.auto.train_gate import train_gate as train_gate
+    from .models.digits.train_digits import train_digits as train_digits
+    from .models.ensemble.build_ensemble import build as build
+    from .models.ensemble.cnn.train_cnn import train_cnn as train_cnn
     from .models.ensemble.estimator import EnsembleClassifier as EnsembleClassifier
-    from .models.numbers.building import train_numbers as train_numbers
-    from .models.numbers.tuning.building import tune_numbers as tune_numbers
-    from .models.pen.drawing import draw as draw
-    from .models.points.building import train_points as train_points
+    from .models.numbers.train_numbers import train_numbers as train_numbers
+    from .models.numbers.tuning.tune_numbers import tune_numbers as tune_numbers
+    from .models.pen.draw_dataset import draw as draw
+    from .models.points.train_points import train_points as train_points
     from .publishing.fused import fuse as fuse
     from .publishing.fused_numbers import fuse_numbers as fuse_numbers
 
 # Each public name, with its module and the extra that it needs.
 _PUBLIC = {
     "EnsembleClassifier": (".models.ensemble.estimator", "export"),
-    "build": (".models.ensemble.building", "export"),
+    "build": (".models.ensemble.build_ensemble", "export"),
     "convert_svm": (".convert.svm", "svm"),
-    "draw": (".models.pen.drawing", "cli"),
+    "draw": (".models.pen.draw_dataset", "cli"),
     "fuse": (".publishing.fused", "export"),
     "fuse_numbers": (".publishing.fused_numbers", "export"),
-    "mask": (".data.masks", "cli"),
-    "train_cnn": (".models.ensemble.cnn.training", "export"),
-    "train_digits": (".models.digits.building", "export"),
-    "train_gate": (".models.auto.building", "export"),
-    "train_numbers": (".models.numbers.building", "scenes"),
-    "train_points": (".models.points.building", "export"),
-    "tune_numbers": (".models.numbers.tuning.building", "scenes"),
+    "mask": (".data.mask_dataset", "cli"),
+    "train_cnn": (".models.ensemble.cnn.train_cnn", "export"),
+    "train_digits": (".models.digits.train_digits", "export"),
+    "train_gate": (".models.auto.train_gate", "export"),
+    "train_numbers": (".models.numbers.train_numbers", "scenes"),
+    "train_points": (".models.points.train_points", "export"),
+    "tune_numbers": (".models.numbers.tuning.tune_numbers", "scenes"),
 }
 __all__ = list(_PUBLIC)
 

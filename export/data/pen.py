@@ -6,7 +6,7 @@ import numpy as np
 
 from runtime.contract import PIXELS, SIDE, Array, Digits, Levels
 
-from .hand import DRAWN_AT_ONCE, PEN_WIDTH, Hand
+from .stroke_variation import DRAWN_AT_ONCE, PEN_WIDTH, Hand
 from .styles import Style
 
 # How far a stroke's edge wanders, in pixels. A network must not expect clean ones.

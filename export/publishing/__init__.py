@@ -1,8 +1,8 @@
 """Verify a bundle, and write it whole."""
 
-from .agreement import TOLERANCE, Outputs, differences, require_agreement, with_strokes
-from .bundling import SINGLE_GRAPH, make_bundle
-from .writing import Folder, check_destination, publish
+from .atomic_publish import Folder, check_destination, publish
+from .bundle_assembly import SINGLE_GRAPH, make_bundle
+from .parity_check import TOLERANCE, Outputs, differences, require_agreement, with_strokes
 
 __all__ = [
     "SINGLE_GRAPH",

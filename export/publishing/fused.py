@@ -8,11 +8,11 @@ from runtime.scoring import Seen
 
 from ..convert.finishing import finish
 from ..convert.fusing import join_graphs
-from ..data import defaults
+from ..data import default_files
 from ..data.datasets import Dataset
-from .agreement import Outputs, require_agreement, with_strokes
-from .bundling import SINGLE_GRAPH, make_bundle
-from .writing import Folder, check_destination, publish
+from .atomic_publish import Folder, check_destination, publish
+from .bundle_assembly import SINGLE_GRAPH, make_bundle
+from .parity_check import Outputs, require_agreement, with_strokes
 
 
 def require_folder_name(out: Folder | None) -> None:
@@ -52,7 +52,9 @@ def fuse(model: NameOrPath | Classifier = None, out: Folder | None = None) -> Cl
     graph = finish(join_graphs(source), "fused")
     bundle = make_bundle(out, {SINGLE_GRAPH: graph}, (), fields, Seen.of(source))
 
-    probes = with_strokes(Dataset.read(defaults.default_folder() / defaults.VALIDATION).images)
+    probes = with_strokes(
+        Dataset.read(default_files.default_folder() / default_files.VALIDATION).images
+    )
     actual = Outputs.of(Classifier(bundle, scale=1).classify(probes))
     expected = Outputs.of(original.classify(probes))
     reference = f"{source.manifest.kind} ({source.fingerprint})"

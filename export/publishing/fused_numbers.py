@@ -14,9 +14,9 @@ from ..convert.finishing import finish
 from ..convert.numbers import link, pipeline_model
 from ..data import pen
 from ..data.styles import STYLES
-from .bundling import SINGLE_GRAPH, make_bundle
+from .atomic_publish import Folder, check_destination, publish
+from .bundle_assembly import SINGLE_GRAPH, make_bundle
 from .fused import require_folder_name
-from .writing import Folder, check_destination, publish
 
 _STATUSES = {Content.NUMBER: OK, Content.BLANK: BLANK}
 _PROBES = 60

@@ -10,7 +10,7 @@ import torch
 from scipy.special import softmax
 
 from benchmarks.plain import PlainCnn, PlainEnsemble
-from export.models.ensemble import building as build
+from export.models.ensemble import build_ensemble as build
 from export.models.ensemble.cnn.network import Cnn
 from runtime import Classifier
 from support import ENSEMBLE, ROOT, SOURCE, contents, masks_of, unit, whole_digits

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from export.models.pen import fitting
-from export.models.pen.drawing import draw
+from export.models.pen import em_fitting
+from export.models.pen.draw_dataset import draw
 from runtime import InputError
 from runtime.manifest import Origin
 from runtime.readers import read
@@ -16,7 +16,7 @@ from support import SOURCE, masks_of, whole_digits
 
 @pytest.fixture(autouse=True)
 def quick_fitting(monkeypatch):
-    monkeypatch.setattr(fitting, "DRAWINGS_PER_ROUND", 300)
+    monkeypatch.setattr(em_fitting, "DRAWINGS_PER_ROUND", 300)
 
 
 def test_the_file_holds_what_the_function_gives(tenpixels):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from export.data.masking import Masker
+from export.data.mask_sampling import Masker
 from support import DATA, SOURCE, python, whole_digits
 
 DIGITS, LABELS = whole_digits()

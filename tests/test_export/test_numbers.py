@@ -10,11 +10,11 @@ import torch
 from export.data.fonts import find_fonts
 from export.data.scenes import Rng, SceneGenerator
 from export.data.scenes.thinning import skeletonise
-from export.models.learning.trainer import Trainer
 from export.models.numbers.crop_graph import crop_graph
 from export.models.numbers.graphs import box_of
 from export.models.numbers.recipe import NumbersRecipe
-from export.models.numbers.training import train_networks
+from export.models.numbers.training_loop import train_networks
+from export.models.training.trainer import Trainer
 from runtime import NumberReader
 from runtime.contract import Content
 from runtime.readers import read
@@ -137,7 +137,7 @@ def test_a_stopped_run_carries_on_to_the_same_weights(generator, tmp_path, monke
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("export.models.learning.trainer._SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr("export.models.training.trainer._SECONDS_BETWEEN_SAVES", 0)
         patch.setattr(Trainer, "save", save_and_stop)
         with pytest.raises(KeyboardInterrupt):
             train_networks(recipe, generator, progress)

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, stats
 
-from export.data.hand import Hand, distances_to
 from export.data.pen import draw, draw_by_hand
+from export.data.stroke_variation import Hand, distances_to
 from export.data.styles import STYLES, Style
-from export.models.pen import fitting, likelihood
+from export.models.pen import em_fitting, likelihood
 from export.models.pen.likelihood import Gallery, sample_quirks
 from export.models.pen.solver import as_masks
 from runtime import Classifier
@@ -103,11 +103,11 @@ def test_the_evidence_is_the_mean_likelihood_over_all_drawings(pixels, monkeypat
 
 
 def test_fitting_finds_a_writers_slant_and_style(monkeypatch):
-    monkeypatch.setattr(fitting, "DRAWINGS_PER_ROUND", 1000)
+    monkeypatch.setattr(em_fitting, "DRAWINGS_PER_ROUND", 1000)
     [crossed] = [Hand(style) for style in STYLES if style.name == "crossed"]
     crossed.mean[1] = -1.5  # Leans backward.
     images, labels = draw_by_hand([crossed], 300, rng(), variation=0.6)
-    fitted = fitting.fit_hands(masks_of(images).reshape(-1, 784), labels, rng())
+    fitted = em_fitting.fit_hands(masks_of(images).reshape(-1, 784), labels, rng())
 
     commonest = max(fitted[7], key=lambda hand: hand.share)
     assert commonest.style.name == "crossed"

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from export.models.pen.assembling import assemble_solution
+from export.models.pen.solution_file import assemble_solution
 from support import masks_of, python, unit, whole_digits
 
 ALLOWED = {"sklearn", "numpy", "pandas", "torch", "cv2", "scipy"}

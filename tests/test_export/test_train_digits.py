@@ -9,7 +9,7 @@ from export.data.pen import draw
 from export.data.world_styles import WORLD_STYLES
 from export.models.digits import degrading, printed, recipe
 from export.models.digits.sampling import epochs_of_examples
-from export.models.learning import trainer
+from export.models.training import trainer
 from runtime import Classifier, InputError
 from support import SOURCE, contents, whole_digits, write_kaggle
 

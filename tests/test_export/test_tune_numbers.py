@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 
 import export
 from export.data.scenes import Rng
-from export.models.numbers.tuning import training
+from export.models.numbers.tuning import training_loop
 from export.models.numbers.tuning.cells import load_cells, split_cells
 from export.models.numbers.tuning.scoring import find_threshold
 from export.models.numbers.tuning.weights import load_reader, with_weights
@@ -35,7 +35,7 @@ SHIPPED = NumberReader()
 def one_scene_generator():
     """Making it takes longer than these short runs do."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(training, "_scene_generator", cache(training._scene_generator))
+        patch.setattr(training_loop, "_scene_generator", cache(training_loop._scene_generator))
         yield
 
 
@@ -198,7 +198,7 @@ def test_what_each_cell_teaches(command, caplog):
         picture.save(f"cells/{value}/a.png")
     scenes = {
         each.text: each
-        for each in training.as_scenes(load_cells("cells", None)[0], shipped_engine())
+        for each in training_loop.as_scenes(load_cells("cells", None)[0], shipped_engine())
     }
     assert scenes.keys() == {"7", "8.0", "", "123"}
     assert scenes[""].content == Content.BLANK
@@ -209,7 +209,7 @@ def test_what_each_cell_teaches(command, caplog):
     rows, columns = np.nonzero(large.pixels < 128)
     ink = columns.min(), rows.min(), columns.max(), rows.max()
     assert (left, top, right, bottom) == pytest.approx(ink, abs=10)
-    warped = [training.augment(large, rng).pixels for _ in range(30)]
+    warped = [training_loop.augment(large, rng).pixels for _ in range(30)]
     assert len({each.tobytes() for each in warped}) == 30
     window = [round(edge) for edge in line_window(Box(*large.boxes[0]))]
     for pixels in warped:  # The ink stays where the reader looks.

@@ -8,7 +8,7 @@ from runtime.cli import SUCCESS, add_reading_options, whole_number
 from runtime.contract import OLYMPIAD_PIXELS, PIXELS
 from runtime.writing import printable
 
-from ...data.masking import OLYMPIAD_INK
+from ...data.mask_sampling import OLYMPIAD_INK
 from ..options import add_seed_option
 
 SUMMARY = "hide all but a few pixels of each image"

@@ -22,7 +22,7 @@ def python_path(text: str) -> Path:
 
 
 def run(options: Namespace) -> int:
-    from ...models.pen.assembling import assemble_solution
+    from ...models.pen.solution_file import assemble_solution
 
     text = assemble_solution()
     # The file is there to be edited, and its name is a likely one for a student's own work.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import export
 
-from ...models.epochs import DIGITS_EPOCHS
-from ..training import add_network_options, train_and_report
+from ...models.default_sizes import DIGITS_EPOCHS
+from ..training_command import add_network_options, train_and_report
 
 SUMMARY = "train the digits model, for whole digits by anyone"
 EXTRA = "export"

@@ -6,10 +6,10 @@ from pathlib import Path
 import export
 from runtime.cli import SUCCESS
 
-from ...models.epochs import NUMBERS_EPOCHS
+from ...models.default_sizes import NUMBERS_EPOCHS
 from ..bundle_reports import describe_held_out, describe_verification, loading_advice
 from ..options import MNIST_HELP, add_seed_option
-from ..training import add_run_options
+from ..training_command import add_run_options
 
 SUMMARY = "train the numbers model, for any picture of a number"
 EXTRA = "scenes"

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 import export
 
-from ...models.epochs import POINTS_EPOCHS
-from ..training import add_network_options, train_and_report
+from ...models.default_sizes import POINTS_EPOCHS
+from ..training_command import add_network_options, train_and_report
 
 SUMMARY = "train the points model, for any number of pixels"
 EXTRA = "export"

@@ -7,10 +7,10 @@ from typing import Any
 import export
 from runtime.cli import FINDING, SUCCESS, describe_summary
 
-from ...models.epochs import TUNING_EPOCHS
+from ...models.default_sizes import TUNING_EPOCHS
 from ..bundle_reports import describe_verification, loading_advice
 from ..options import add_seed_option
-from ..training import add_run_options
+from ..training_command import add_run_options
 
 SUMMARY = "tune the numbers model on labelled cells of your own forms"
 EXTRA = "scenes"

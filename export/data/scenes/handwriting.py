@@ -11,8 +11,8 @@ import numpy as np
 from runtime.contract import DIGITS, SIDE, Array, Digits
 
 from ..cursive_styles import CURSIVE_STYLES
-from ..hand import DAB_SPACING, Hand
 from ..sign_styles import SIGN_STYLES
+from ..stroke_variation import DAB_SPACING, Hand
 from ..styles import STYLES, Style
 from ..world_styles import WORLD_STYLES
 from .fonts import BASELINE, GLYPH_HEIGHT, HEIGHT, Typeface, crop_sides

@@ -10,13 +10,13 @@ from torch import Tensor
 from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
 
 from ...data.fonts import find_fonts
-from ...data.masking import Masker
+from ...data.mask_sampling import Masker
 from ..digits import degrading
 from ..digits.sampling import epochs_of_examples
 from ..digits.warping import warp
-from ..learning.patches import hide_patches
-from ..learning.recipe import Epoch
 from ..points import sampling as points_sampling
+from ..training.occlusion import hide_patches
+from ..training.recipe import Epoch
 
 _PIXEL_COUNTS = 11, 150  # With fewer, the gate is not asked.
 _CHUNK = 1024

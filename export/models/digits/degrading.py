@@ -12,7 +12,7 @@ from torch.nn.functional import pad
 
 from runtime.contract import SIDE
 
-from ..learning.patches import hide_patches
+from ..training.occlusion import hide_patches
 from .network import brighten
 from .warping import smooth_noise
 

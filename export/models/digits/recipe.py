@@ -8,7 +8,7 @@ from typing import Any
 from runtime.contract import Array, Digits
 
 from ...data.fonts import family_of
-from ..learning.recipe import Epoch, GridRecipe
+from ..training.recipe import Epoch, GridRecipe
 from .network import DigitsNetwork
 from .sampling import epochs_of_examples
 

@@ -15,7 +15,7 @@ from ...data.cursive_styles import CURSIVE_STYLES
 from ...data.pen import draw
 from ...data.styles import STYLES
 from ...data.world_styles import WORLD_STYLES
-from ..learning.recipe import Epoch
+from ..training.recipe import Epoch
 from . import degrading, non_digits
 from .network import brighten
 from .printed import printed_digits, printed_symbols

@@ -15,9 +15,9 @@ from runtime.preprocess import as_batch, prepare
 from ...data.datasets import Dataset
 from ...publishing import Folder, Outputs, check_destination, publish
 from ..torch_threads import on_one_thread
-from .building import KIND, bundle_ensemble
+from .build_ensemble import KIND, bundle_ensemble
 from .cnn.checkpoint import Checkpoint, CheckpointSource
-from .fitting import check_examples, fit_ensemble
+from .fit_ensemble import check_examples, fit_ensemble
 from .model import Ensemble, extract_features
 from .networks import Trunk
 from .recipe import Recipe

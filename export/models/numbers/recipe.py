@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from runtime.manifest import NUMBERS
 
-from ..learning.recipe import Recipe
+from ..training.recipe import Recipe
 from .network import NumbersNetwork
 
 

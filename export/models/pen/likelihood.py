@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from ...data.hand import DRAWN_AT_ONCE, Hand
+from ...data.stroke_variation import DRAWN_AT_ONCE, Hand
 
 # A depth is kept in a byte, from 4 pixels outside the stroke (0) by way of its edge to 4 inside.
 STEPS_PER_PIXEL, EDGE = 16, 64

@@ -4,7 +4,7 @@ import numpy as np
 
 from runtime.contract import PIXELS
 
-from .fitting import fit_hands
+from .em_fitting import fit_hands
 from .likelihood import Gallery, sample_quirks
 
 DRAWINGS_PER_DIGIT = 60_000  # More are a little more accurate. Each takes 784 bytes.

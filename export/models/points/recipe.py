@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from runtime.contract import Array, Digits
 
-from ...data.masking import RULES
-from ..learning.recipe import Epoch, GridRecipe
+from ...data.mask_sampling import RULES
+from ..training.recipe import Epoch, GridRecipe
 from .network import PointsNetwork
 from .sampling import epochs_of_masks
 

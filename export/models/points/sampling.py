@@ -8,8 +8,8 @@ from torch.nn.functional import affine_grid, grid_sample
 
 from runtime.contract import PIXELS, SIDE, Array
 
-from ...data.masking import Masker
-from ..learning.patches import hide_patches
+from ...data.mask_sampling import Masker
+from ..training.occlusion import hide_patches
 
 _EPOCHS_PER_WARP = 8
 _WARPS_PER_PLAIN = 4

@@ -18,7 +18,7 @@ from runtime.manifest import Origin
 from runtime.scoring import Seen
 from runtime.writing import replacing
 
-from ....data import defaults
+from ....data import default_files
 from ....data.inputs import is_path
 from .network import Cnn
 
@@ -39,7 +39,7 @@ class Checkpoint:
         if isinstance(source, Checkpoint):
             return source
         if source is None:
-            source = defaults.default_folder() / defaults.CHECKPOINT
+            source = default_files.default_folder() / default_files.CHECKPOINT
         with blaming(os.fspath(source) if is_path(source) else "checkpoint"):
             state = _read_state(Path(source)) if is_path(source) else source
             with torch.device("meta"):  # So that it draws none of the caller's random numbers.

@@ -9,7 +9,7 @@ from runtime import NumberReader
 from runtime.contract import Array
 from runtime.scoring import Accuracy, NumberEvaluation
 
-from ..checks import summarise
+from ..verification import summarise
 from .cells import Cell
 
 _CELLS_PER_MISTAKE = 100  # A precision of 99%.

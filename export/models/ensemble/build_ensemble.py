@@ -16,13 +16,13 @@ from runtime.scoring import Evaluation, Overlap
 
 from ...audit import audit
 from ...audit.results import name_rows
-from ...data import defaults
+from ...data import default_files
 from ...data.datasets import Dataset
 from ...data.inputs import Data, is_path
 from ...publishing import Folder, check_destination, make_bundle, publish, with_strokes
 from ..torch_threads import on_one_thread
 from .cnn.checkpoint import Checkpoint, CheckpointSource
-from .fitting import fit_ensemble
+from .fit_ensemble import fit_ensemble
 from .graphs import CHUNK_SIZES, convert_ensemble
 from .model import Ensemble
 from .recipe import MEMBERS, Recipe
@@ -69,7 +69,7 @@ def build(
     check_destination(out, KIND)
     if not (data is None or is_path(data)):
         raise InputError("data is a folder; pass arrays as train=(images, labels)")
-    folder = defaults.default_folder() if data is None else Path(data)
+    folder = default_files.default_folder() if data is None else Path(data)
 
     def read(given: Data, file: str, split: str | None) -> Dataset:
         is_default = given is None and data is None
@@ -77,9 +77,9 @@ def build(
         return Dataset.read(source, split, None if is_default else scale, Path(file).stem)
 
     settings = Recipe.of(recipe)
-    cnn = Checkpoint.of(folder / defaults.CHECKPOINT if checkpoint is None else checkpoint)
-    examples = read(train, defaults.TRAIN, train_split)
-    validation = read(val, defaults.VALIDATION, val_split)
+    cnn = Checkpoint.of(folder / default_files.CHECKPOINT if checkpoint is None else checkpoint)
+    examples = read(train, default_files.TRAIN, train_split)
+    validation = read(val, default_files.VALIDATION, val_split)
     _refuse_leak(validation, examples)
 
     with on_one_thread():

@@ -1,40 +1,40 @@
-"""Train the digits model, and make a verified and scored bundle of it."""
+"""Train the points model, and make a verified and scored bundle of it."""
 
-import os
+import numpy as np
 
-from runtime import Classifier
+from runtime import Classifier, InputError
+from runtime.contract import OLYMPIAD_PIXELS
 from runtime.readers import SourceName
 
-from ...data.fonts import find_fonts
 from ...data.inputs import Data
+from ...data.mask_sampling import Masker
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination
-from ..epochs import DIGITS_EPOCHS
-from ..learning.bundling import train_bundle
-from .recipe import DigitsRecipe
+from ..default_sizes import POINTS_EPOCHS
+from ..training.train_bundle import train_bundle
+from .recipe import PointsRecipe
+
+_SAMPLE = 500
 
 
-def train_digits(
+def train_points(
     train: Data = None,
     *,
     out: Folder | None = None,
-    fonts: str | os.PathLike[str] | None = None,
-    epochs: int = DIGITS_EPOCHS,
+    epochs: int = POINTS_EPOCHS,
     seed: int = 0,
     hold_out: int | None = None,
     mnist: SourceName | None = None,
     split: str | None = None,
     scale: int | None = None,
 ) -> Classifier:
-    """Train the digits model on whole digits, with the pen's, printed ones and degradations.
+    """Train the points model on fresh masks of whole digits.
 
     Args:
-        train: A path, or `(images, labels)`. It learns from no other real digit.
-            Default: MNIST train.
+        train: A path, or `(images, labels)`. Default: MNIST train.
         out: The bundle's folder. Progress is kept beside it, so the same call carries on after an
             interruption. Without it, nothing is written.
-        fonts: A folder with TrueType or OpenType fonts, to learn from besides matplotlib's.
-        epochs: How many times it sees each digit, warped and degraded afresh.
+        epochs: How many masks of each digit it sees.
         seed: The same seed gives the same weights on one machine.
         hold_out: How many digits to keep back and score on. Default: a test split, if there is one.
         mnist: A folder with MNIST's IDX files, in place of the download.
@@ -48,8 +48,9 @@ def train_digits(
         InputError: An argument or an image cannot be used, or `out` holds something else.
         CheckError: The graph disagrees with torch. Nothing is written.
     """
-    font_files = find_fonts(None) + ([] if fonts is None else find_fonts(fonts))
-    recipe = DigitsRecipe(epochs, seed, fonts=tuple(font_files))
+    recipe = PointsRecipe(epochs, seed)
     check_destination(out, {"kind": recipe.kind})
     digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
+    if np.median(Masker(digits.images[:_SAMPLE], 0.5).ink_counts) < OLYMPIAD_PIXELS:
+        raise InputError(f"{digits.source}: is too dim: most digits lack ten pixels above 0.5")
     return Classifier(train_bundle(recipe, digits, test, out), scale=scale)

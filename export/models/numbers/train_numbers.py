@@ -19,13 +19,13 @@ from ...data.fonts import find_fonts
 from ...data.scenes import Rng, SceneGenerator
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination, make_bundle, publish
-from ..epochs import NUMBERS_EPOCHS
-from ..learning.bundling import progress_file_of
+from ..default_sizes import NUMBERS_EPOCHS
 from ..torch_threads import on_one_thread
-from .checks import FINDER, READER, VERIFIED_PICTURES, summarise, verify
+from ..training.train_bundle import progress_file_of
 from .graphs import FinderGraph, ReaderGraph, make_graphs
 from .recipe import NumbersRecipe
-from .training import train_networks
+from .training_loop import train_networks
+from .verification import FINDER, READER, VERIFIED_PICTURES, summarise, verify
 
 _LIBRARIES = ("numpy", "onnx", "onnxscript", "torch")
 _SCORED_SCENES, _SCORED_DIGITS = 2000, 2000

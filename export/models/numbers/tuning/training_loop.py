@@ -22,11 +22,11 @@ from ....data import pen
 from ....data.fonts import find_fonts
 from ....data.scenes import Rng, Scene, SceneGenerator
 from ....data.styles import STYLES
-from ...learning.recipe import Recipe
-from ...learning.trainer import Trainer
+from ...training.recipe import Recipe
+from ...training.trainer import Trainer
 from ..batches import SMALLEST_LEGIBLE
 from ..network import Reader
-from ..training import train_reader
+from ..training_loop import train_reader
 from .augmentation import augment
 from .cells import Cell
 from .weights import load_reader

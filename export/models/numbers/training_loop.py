@@ -15,8 +15,8 @@ from runtime.geometry import Box
 from runtime.sessions import CPU, open_session
 
 from ...data.scenes import Rng, Scene, SceneGenerator
-from ..learning.precision import mixed_precision
-from ..learning.trainer import Trainer
+from ..training.precision import mixed_precision
+from ..training.trainer import Trainer
 from .batches import FinderBatch, ReaderBatch, finder_batch, reader_batches
 from .crop_graph import crop_graph
 from .graphs import box_of

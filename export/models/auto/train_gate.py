@@ -19,8 +19,8 @@ from ...convert.tracing import trace
 from ...data.inputs import check_whole_number
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination, make_bundle, publish
-from ..learning.recipe import Epoch
 from ..torch_threads import on_one_thread
+from ..training.recipe import Epoch
 from .gate import Gate, GateGraph, gate_inputs
 from .sampling import gate_examples
 

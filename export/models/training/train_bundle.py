@@ -20,7 +20,7 @@ from runtime.scoring import Evaluation
 from ...convert.finishing import finish
 from ...convert.tracing import trace
 from ...data.datasets import Dataset
-from ...data.masking import RULES, Masker
+from ...data.mask_sampling import RULES, Masker
 from ...publishing import SINGLE_GRAPH, Folder, Outputs, make_bundle, publish, require_agreement
 from .recipe import GridRecipe
 from .trainer import train_network

@@ -1,40 +1,40 @@
-"""Train the points model, and make a verified and scored bundle of it."""
+"""Train the digits model, and make a verified and scored bundle of it."""
 
-import numpy as np
+import os
 
-from runtime import Classifier, InputError
-from runtime.contract import OLYMPIAD_PIXELS
+from runtime import Classifier
 from runtime.readers import SourceName
 
+from ...data.fonts import find_fonts
 from ...data.inputs import Data
-from ...data.masking import Masker
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination
-from ..epochs import POINTS_EPOCHS
-from ..learning.bundling import train_bundle
-from .recipe import PointsRecipe
-
-_SAMPLE = 500
+from ..default_sizes import DIGITS_EPOCHS
+from ..training.train_bundle import train_bundle
+from .recipe import DigitsRecipe
 
 
-def train_points(
+def train_digits(
     train: Data = None,
     *,
     out: Folder | None = None,
-    epochs: int = POINTS_EPOCHS,
+    fonts: str | os.PathLike[str] | None = None,
+    epochs: int = DIGITS_EPOCHS,
     seed: int = 0,
     hold_out: int | None = None,
     mnist: SourceName | None = None,
     split: str | None = None,
     scale: int | None = None,
 ) -> Classifier:
-    """Train the points model on fresh masks of whole digits.
+    """Train the digits model on whole digits, with the pen's, printed ones and degradations.
 
     Args:
-        train: A path, or `(images, labels)`. Default: MNIST train.
+        train: A path, or `(images, labels)`. It learns from no other real digit.
+            Default: MNIST train.
         out: The bundle's folder. Progress is kept beside it, so the same call carries on after an
             interruption. Without it, nothing is written.
-        epochs: How many masks of each digit it sees.
+        fonts: A folder with TrueType or OpenType fonts, to learn from besides matplotlib's.
+        epochs: How many times it sees each digit, warped and degraded afresh.
         seed: The same seed gives the same weights on one machine.
         hold_out: How many digits to keep back and score on. Default: a test split, if there is one.
         mnist: A folder with MNIST's IDX files, in place of the download.
@@ -48,9 +48,8 @@ def train_points(
         InputError: An argument or an image cannot be used, or `out` holds something else.
         CheckError: The graph disagrees with torch. Nothing is written.
     """
-    recipe = PointsRecipe(epochs, seed)
+    font_files = find_fonts(None) + ([] if fonts is None else find_fonts(fonts))
+    recipe = DigitsRecipe(epochs, seed, fonts=tuple(font_files))
     check_destination(out, {"kind": recipe.kind})
     digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
-    if np.median(Masker(digits.images[:_SAMPLE], 0.5).ink_counts) < OLYMPIAD_PIXELS:
-        raise InputError(f"{digits.source}: is too dim: most digits lack ten pixels above 0.5")
     return Classifier(train_bundle(recipe, digits, test, out), scale=scale)

@@ -15,12 +15,12 @@ from runtime.sessions import CPU
 
 from ....data.inputs import is_path
 from ....publishing import Folder, check_destination, make_bundle, publish
-from ...epochs import TUNING_EPOCHS
+from ...default_sizes import TUNING_EPOCHS
 from ...torch_threads import on_one_thread
-from ..checks import READER, VERIFIED_PICTURES, verify
+from ..verification import READER, VERIFIED_PICTURES, verify
 from .cells import describe_cells, load_cells, split_cells
 from .scoring import score
-from .training import TuningRecipe, as_scenes, tune_reader
+from .training_loop import TuningRecipe, as_scenes, tune_reader
 from .weights import can_load_reader, with_weights
 
 _LIBRARIES = ("numpy", "onnx", "torch")

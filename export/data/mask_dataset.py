@@ -19,9 +19,9 @@ from runtime.scoring import fingerprint
 from runtime.writing import check_outputs
 
 from .inputs import Data, check_whole_number, is_path, open_chunks
-from .masking import OLYMPIAD_INK, Masker, draw_picks
+from .mask_sampling import OLYMPIAD_INK, Masker, draw_picks
+from .npz_writer import save_npz
 from .origins import recognise, signature_of
-from .saving import save_npz
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from runtime.writing import check_outputs
 from ...data import pen
 from ...data.datasets import Dataset
 from ...data.inputs import Data, check_whole_number, is_path
-from ...data.saving import save_npz
+from ...data.npz_writer import save_npz
 from ...data.styles import STYLES
-from ..epochs import MOST_DRAWINGS
-from .fitting import fit_hands
+from ..default_sizes import MOST_DRAWINGS
+from .em_fitting import fit_hands
 
 _FRACTIONS = (np.arange(256) / 255).astype(np.float16)
 

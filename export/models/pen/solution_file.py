@@ -8,10 +8,16 @@ from types import ModuleType
 
 from runtime import contract
 
-from ...data import hand, styles
-from . import fitting, likelihood, solver
+from ...data import stroke_variation, styles
+from . import em_fitting, likelihood, solver
 
-_MODULES = (styles, hand, likelihood, fitting, solver)  # Each needs only those before it.
+_MODULES = (
+    styles,
+    stroke_variation,
+    likelihood,
+    em_fitting,
+    solver,
+)  # Each needs only those before it.
 
 _OPENING = '''\
 """A solution to "Pixels": name an MNIST digit from ten of its pixels. Made by `tenpixels solution`.

@@ -5,7 +5,7 @@ from scipy import special
 
 from runtime.contract import DIGITS
 
-from ...data.hand import SHARED, Hand
+from ...data.stroke_variation import SHARED, Hand
 from ...data.styles import STYLES
 from .likelihood import Gallery, sample_quirks
 
