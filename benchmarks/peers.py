@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
+from sklearn.datasets import load_digits
 from threadpoolctl import threadpool_limits
 
 from export.convert.tracing import trace
 from runtime import Classifier
 from runtime.contract import Array
+from runtime.pictures import read_digits
 
 from .measuring import Cost, heading, race, row
 from .stock import StockEnsemble, default_plain, open_session
@@ -35,6 +38,7 @@ def run(scratch: Path) -> None:
     sets = [
         ("mask", on_masks, masks("test", _IMAGES, seed=101)[0]),
         ("whole digit", on_digits, mnist("test").images[:_IMAGES]),
+        ("digit from outside MNIST", on_digits, _other_digits()),
     ]
     with threadpool_limits(1):
         for noun, entrants, images in sets:
@@ -45,6 +49,13 @@ def run(scratch: Path) -> None:
         heading("The processor's limit")
         _dense_floor()
     _two_threads()
+
+
+def _other_digits() -> Array:
+    """scikit-learn's 8×8 digits on MNIST's grid. The gate passes most of these on to `digits`."""
+    levels = np.rint(load_digits().images * 255 / 16).astype(np.uint8)
+    grids, _ = read_digits([*map(Image.fromarray, levels)])
+    return np.float32(grids[grids.any(axis=(1, 2))][:_IMAGES, None] / 255)
 
 
 def _two_threads() -> None:

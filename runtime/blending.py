@@ -1,4 +1,4 @@
-"""The default's answer for a drawing: its own opinion of the grid, joined with the line reader's.
+"""The default model's answer for a drawing: the 28×28 models' probabilities and the reader's.
 
 The line reader sees the picture itself, and is the better on displays and among clutter. `digits`
 is the better on clean, bold digits. Their weighted geometric mean is as good as either.
@@ -12,12 +12,12 @@ from .manifest import NUMBERS
 from .prediction import Prediction
 
 _GRID_WEIGHT = 0.4
-_GRID_FLOOR = 0.01  # The grid may be badly cut, so its model can never rule a digit out.
+_GRID_FLOOR = 0.01  # The crop may be bad, so the grid's model must not veto a digit.
 NEEDS_NO_GRID = 0.99  # A reader this sure could not be outvoted, so it answers alone.
 
 
 def blends(bundle: Bundle) -> bool:
-    """Whether a model takes the line reader's opinion. Only `auto` does."""
+    """Whether a model is blended with the line reader. Only `auto` does."""
     return bundle.manifest.kind == DEFAULT_MODEL
 
 

@@ -14,7 +14,7 @@ from .sessions import Providers, open_session
 
 
 class Cascade:
-    """Stands in for an `Engine`. A model's share is its scores where it answers, or else zeros."""
+    """Used like an `Engine`. A model's share is its scores where it answers, or else zeros."""
 
     def __init__(self, bundle: Bundle, providers: Providers) -> None:
         first, self._second_bundle = bundle.choices

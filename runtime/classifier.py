@@ -1,4 +1,4 @@
-"""The public face of a bundle."""
+"""`Classifier`: name one digit in each image, with any digit model."""
 
 import math
 from collections.abc import Sequence
@@ -108,7 +108,7 @@ class Classifier:
         return self.classify(images).shares
 
     def classify(self, images: Any, *, strict: bool = True) -> Prediction:
-        """Digits, probabilities, scores and shares, for the price of one.
+        """Digits, probabilities, scores and shares, from one pass.
 
         Args:
             images: One image or a batch.
@@ -174,7 +174,7 @@ class Classifier:
     def _classify_items(self, items: list[Any], strict: bool = True) -> Prediction:
         """Pictures, and any arrays among them, each judged as it would be alone."""
         with no_fork:
-            from .pictures import find_digits  # A door from the core to a lower layer.
+            from .pictures import find_digits  # Lazy, so that arrays never load it.
 
         is_blended = blends(self.bundle)
         rows = [row for row, item in enumerate(items) if is_picture(item)]

@@ -29,20 +29,22 @@ class Engine:
         self._passed_on = {name for each in self._steps for name in each.inputs}
         self._check_outputs(bundle)
         self.providers: list[str] = step.session.get_providers()
-        self._idle_lanes: list[_Lane] = []
+        self._idle_buffers: list[_BoundBuffers] = []
 
     def run(self, images: Floats, outputs: Sequence[str]) -> list[Floats]:
         """The named outputs, for at least one prepared image."""
-        # Another device would copy a lane's image once, when it is bound, and never see the next.
+        # Another device would copy a bound image once, when it is bound, and never see the next.
         if len(images) > 1 or self.providers != [CPU]:
             tensors = self._run_steps(images, outputs)
             return [tensors[name] for name in outputs]
         try:
-            lane = self._idle_lanes.pop()  # Atomic, so no lock is needed, or inherited by a fork.
+            buffers = (
+                self._idle_buffers.pop()
+            )  # Atomic, so no lock is needed, or inherited by a fork.
         except IndexError:
-            lane = _Lane(self._steps, self._run_steps(images, self._all_outputs))
-        results = lane.run(images, outputs)
-        self._idle_lanes.append(lane)
+            buffers = _BoundBuffers(self._steps, self._run_steps(images, self._all_outputs))
+        results = buffers.run(images, outputs)
+        self._idle_buffers.append(buffers)
         return results
 
     def _run_steps(self, images: Floats, outputs: Collection[str]) -> dict[str, Floats]:
@@ -90,8 +92,8 @@ class _Step:
         }
 
 
-class _Lane:
-    """Buffers for one image, bound to the graphs once: handing them over is a tenth of its time."""
+class _BoundBuffers:
+    """One image's buffers, bound to the graphs once (IO binding), which saves a tenth."""
 
     def __init__(self, steps: Sequence[_Step], examples: Mapping[str, Floats]) -> None:
         self._buffers = {name: tensor.copy() for name, tensor in examples.items()}

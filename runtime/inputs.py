@@ -16,14 +16,14 @@ _TALLEST_CHECKED = 2000  # Rows.
 
 
 def as_items(images: Any, strict: bool = True) -> list[Any] | None:
-    """A list of items to judge one by one. None for one array, or for what makes one.
+    """The input as a list of items to handle separately, or None if it is one batch array.
 
-    That is a picture or a list with any. Unless `strict`, it is also a list of unlike arrays.
+    A picture, or a list with a picture in it, gives items. Unless `strict`, so does a ragged list.
     """
     if type(images) is np.ndarray and images.ndim > 1 and images.shape[-1] not in _COLOUR_CHANNELS:
         if images.ndim == 2 and len(images) > SIDE and images.shape[1] == PIXELS:
             _refuse_a_drawing(images)
-        return None  # The usual case, where a lone mask would feel each further check.
+        return None  # The usual case. Further checks would slow a lone mask noticeably.
     if is_picture(images):
         return [images]
     if isinstance(images, Mapping):
@@ -57,7 +57,7 @@ def _make_one_array(items: list[Any]) -> bool:
 
 
 def _refuse_a_drawing(rows: Array) -> None:
-    """A grey picture 784 wide has a batch's shape, but margins of paper, and rows that run on."""
+    """A grey picture 784 wide has a batch's shape. Its strokes continue from row to row."""
     if rows.dtype.kind not in "buif" or 0 < np.count_nonzero(rows[0]) < PIXELS:
         return
     ink = np.abs(rows[:_TALLEST_CHECKED] - np.float32(np.sort(rows[0])[PIXELS // 2]))

@@ -1,4 +1,4 @@
-"""The public face of a `numbers` bundle."""
+"""`NumberReader`: read a whole number in each picture."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -65,7 +65,7 @@ class NumberReader:
             MissingExtraError: A picture is encoded, and Pillow is not installed.
         """
         with no_fork:
-            from .pictures import read_numbers  # A door from the core to a lower layer.
+            from .pictures import read_numbers  # Lazy, so that arrays never load it.
 
         if length is not None and not (
             isinstance(length, Integral) and length is not True and 0 < length <= LONGEST_NUMBER

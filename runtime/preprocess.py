@@ -25,7 +25,7 @@ _TOP_BYTE = np.float32(255)
 _AS_A_PICTURE = (
     "To have it fitted as a picture, pass it as H×W×3, or pass PIL.Image.fromarray of its bytes"
 )
-# For each range, the bits of the dimmest and the brightest peak that need no closer look.
+# For each range, the float32 bit patterns of the lowest and highest clearly valid maximum.
 _SOUND_PEAKS = {
     top: np.array([top * LOWEST_BYTE_PEAK / 255, top], np.float32).view(np.uint32).tolist()
     for top in (1, 255)
@@ -106,7 +106,7 @@ def examine(
 
 
 def _common_range(pixels: Floats, scale: int | None) -> int | None:
-    """The range of a batch that is plainly sound. A lone image pays for each numpy call here."""
+    """The fast path: the range of a clearly valid batch, in as few numpy calls as possible."""
     # Read as integers, floats keep their order, but negative ones and NaN come above all others.
     bits = pixels.view(np.uint32)
     peaks = np.maximum.reduce(bits, axis=1).tolist()

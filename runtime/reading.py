@@ -1,4 +1,4 @@
-"""What a picture says: the verdict on the networks' probabilities."""
+"""Turn the networks' probabilities into a `Reading`: a text, a blank or a refusal."""
 
 from dataclasses import dataclass
 
@@ -70,7 +70,7 @@ def interpret(observation: Observation, length: int | None = None) -> Reading:
     return Reading(text, min(chance / _evidence(wrong_lengths), 1.0), OK, None, box)
 
 
-def digit_chances(observation: Observation) -> list[float]:
+def digit_probabilities(observation: Observation) -> list[float]:
     """Each digit's probability, if one is expected. What doubt is left is spread evenly."""
     texts, wrong_lengths, _ = _weigh(observation, length=1)
     chances, evidence = [0.0] * DIGITS, _evidence(wrong_lengths)
@@ -96,12 +96,12 @@ def _weigh(
 
 
 def _evidence(wrong_lengths: dict[int, float]) -> float:
-    """What is left of the whole probability once the expected length has counted, as in Bayes."""
+    """The normalising constant of Bayes' rule, once the prior on the length is applied."""
     return 1 - (1 - _ODDS_OF_A_SURPRISE) * sum(wrong_lengths.values())
 
 
 def _likeliest(texts: dict[str, float]) -> tuple[str, float]:
-    """A handwritten point is often no different from a comma, so such texts pool their chances."""
+    """A handwritten point is often no different from a comma, so their probabilities are summed."""
     pools: dict[str, list[str]] = {}
     for text in texts:
         pools.setdefault(text.replace(",", "."), []).append(text)

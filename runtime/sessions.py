@@ -41,7 +41,7 @@ def choose_providers(wanted: Sequence[Provider] | None) -> Providers:
 
 
 def _float32_options(name: str, options: Mapping[str, Any]) -> dict[str, str]:
-    """Left to themselves these compute in fewer bits, which moves probabilities by tenths."""
+    """By default these compute in lower precision, which moves probabilities by tenths."""
     if name == "CUDAExecutionProvider":
         return {"use_tf32": "0"}
     if name == "CoreMLExecutionProvider":

@@ -8,7 +8,7 @@ from .errors import InputError
 from .forking import no_fork
 
 _IN_FLIGHT = 64  # For each thread: enough to keep it busy, few enough for flat memory.
-_LONGEST_RUN = 32
+_LARGEST_CHUNK = 32
 
 
 def check_threads(threads: int) -> None:
@@ -34,9 +34,9 @@ def for_each(work: Callable[[int], None], numbers: range, threads: int) -> None:
         work(number)
 
 
-def in_runs(work: Callable[[range], None], count: int, threads: int) -> None:
-    """Call `work` with short runs of the numbers below `count`, which the threads share."""
-    size = _LONGEST_RUN if threads == 1 else min(count // (4 * threads) + 1, _LONGEST_RUN)
+def for_each_chunk(work: Callable[[range], None], count: int, threads: int) -> None:
+    """Split `range(count)` into short chunks, and call `work` on each, across the threads."""
+    size = _LARGEST_CHUNK if threads == 1 else min(count // (4 * threads) + 1, _LARGEST_CHUNK)
     for_each(
         lambda start: work(range(start, min(start + size, count))), range(0, count, size), threads
     )

@@ -1,4 +1,4 @@
-"""The shell that the commands which train a network share."""
+"""The options and the report that the training commands share."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What every graph gets before it is written."""
+"""The last step for every graph: strip its metadata, check it and serialise it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Wire a bundle's graphs, which pass tensors by name, into one."""
+"""Merge a bundle's graphs, which pass tensors by name, into one."""
 
 from pathlib import Path
 

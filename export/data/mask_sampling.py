@@ -49,7 +49,7 @@ class Masker:
 
 
 def draw_picks(ink_counts: Array, pixels: int, rng: np.random.Generator) -> Array:
-    """All the chance in `Masker.draw`, a row for each image, for masks made a chunk at a time."""
+    """The random choices of `Masker.draw`, a row an image, so that masks can be made in chunks."""
     picks = np.full((len(ink_counts), min(pixels, ink_counts.max())), -1, np.int16)
     for drawn, (rows, places) in enumerate(_rounds(ink_counts, pixels, rng)):
         picks[rows, drawn] = places

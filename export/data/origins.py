@@ -1,4 +1,4 @@
-"""Name the data set behind whole digits, so that a bundle can say what it learned from."""
+"""Recognise MNIST's splits by content, so that a bundle can say what it learned from."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The pen: labelled whole digits, drawn from styles."""
+"""The pen, a generator of handwriting: labelled whole digits, drawn from stroke templates."""
 
 from collections.abc import Sequence
 
@@ -50,7 +50,7 @@ def draw_by_hand(
         rows = np.flatnonzero(chosen == index)
         for start in range(0, len(rows), DRAWN_AT_ONCE):
             batch = rows[start : start + DRAWN_AT_ONCE]
-            depths = hand.depths(hand.quirks(len(batch), rng, variation), width)
+            depths = hand.depths(hand.latents(len(batch), rng, variation), width)
             images[batch] = grey_levels(depths + variation * _bumps(len(batch), rng)).T
     return images.reshape(-1, SIDE, SIDE), digits[chosen]
 

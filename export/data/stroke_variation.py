@@ -1,4 +1,4 @@
-"""A hand: the strokes of one style, varied at random, and sized and centred as MNIST's were."""
+"""A `Hand` draws one style's strokes with random variation, sized and centred as in MNIST."""
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -15,22 +15,22 @@ DRAWN_AT_ONCE = 256  # So many stay in the processor's cache.
 
 # How a drawing strays from its style. The first four vary as a whole: ([mean,] deviation).
 STRETCH, SLANT, TILT, BOLDNESS = (0.1, 0.18), (0.19, 0.27), (-0.03, 0.1), 0.27
-MANNERS = 4
+GLOBAL_LATENTS = 4
 BEND, BEND_REACH = 0.68, 4.0  # A smooth warp: each knot of a grid pushes the points near it.
 KNOTS = np.mgrid[-1:9:4j, -1:11:5j].reshape(2, -1).T
 FULL_LENGTH = 20  # A shorter path than this, such as a 1's, bends less.
 JITTER = 0.22  # Of each point.
 OVERSHOOT = 1.3  # Of each loose end, along its stroke.
 SLOPPINESS = 0.3  # Of the logarithm of a factor on the bend, the jitter and the overshoot.
-SHARED = MANNERS + 2 * len(KNOTS)  # The first quirks mean the same in every style.
+SHARED = GLOBAL_LATENTS + 2 * len(KNOTS)  # The first latents mean the same in every style.
 
 
 class Hand:
     """A style, and how its drawings vary.
 
-    A drawing is set by a column of *quirks*: the four manners, the knots' pushes, the points'
-    jitter and the ends' overshoot. They start as standard normal numbers. Fitting changes their
-    `mean` and their `spread` (a root of the covariance), and the style's `share`.
+    A drawing is set by a column of latent variables: four for the whole digit, then the knots'
+    pushes, the points' jitter and the ends' overshoot. They start as standard normal. Fitting
+    changes their `mean` and `spread` (a root of the covariance), and the style's `share`.
     """
 
     def __init__(self, style: Style) -> None:
@@ -47,27 +47,29 @@ class Hand:
         self.style, self.share = style, style.share
         self.points = np.concatenate(strokes).T[:, :, None]  # 2 × points × 1.
         self.moves = point_moves(strokes) * min(1, len(self.curve) * DAB_SPACING / FULL_LENGTH)
-        self.mean = np.zeros(MANNERS + self.moves.shape[1])
+        self.mean = np.zeros(GLOBAL_LATENTS + self.moves.shape[1])
         self.spread = np.eye(len(self.mean))
 
-    def quirks(self, count: int, rng: np.random.Generator, variation: float = 1.0) -> np.ndarray:
-        """Random quirks: a column for each of `count` drawings."""
+    def latents(self, count: int, rng: np.random.Generator, variation: float = 1.0) -> np.ndarray:
+        """Random latents: a column for each of `count` drawings."""
         noise = variation * rng.standard_normal((len(self.mean), count))
-        noise[MANNERS:] *= rng.lognormal(0, SLOPPINESS, count)
+        noise[GLOBAL_LATENTS:] *= rng.lognormal(0, SLOPPINESS, count)
         return np.asarray(self.mean[:, None] + self.spread @ noise)
 
-    def dabs(self, quirks: np.ndarray) -> np.ndarray:
+    def dabs(self, latents: np.ndarray) -> np.ndarray:
         """Where the pen goes, in the style's units: x and y, each dabs×drawings."""
         means, deviations = np.transpose([STRETCH, SLANT, TILT])[:, :, None]
-        stretch, slant, tilt = means + deviations * quirks[:3]
-        shifts = np.stack(np.split(self.moves @ quirks[MANNERS:], 2))  # 2 × points × drawings.
+        stretch, slant, tilt = means + deviations * latents[:3]
+        shifts = np.stack(
+            np.split(self.moves @ latents[GLOBAL_LATENTS:], 2)
+        )  # 2 × points × drawings.
         x, y = self.curve @ (self.points + shifts)
         return np.array([x := x * np.exp(stretch) - slant * y, y + tilt * x], np.float32)
 
-    def depths(self, quirks: np.ndarray, width: float = PEN_WIDTH) -> np.ndarray:
+    def depths(self, latents: np.ndarray, width: float = PEN_WIDTH) -> np.ndarray:
         """How far inside the stroke each pixel lies, or outside if negative: 784×drawings."""
-        pen = np.minimum(width * np.exp(BOLDNESS * quirks[3]), WIDEST_PEN).astype(np.float32)
-        return np.asarray(pen / 2 - distances_to(place_on_grid(self.dabs(quirks), pen)))
+        pen = np.minimum(width * np.exp(BOLDNESS * latents[3]), WIDEST_PEN).astype(np.float32)
+        return np.asarray(pen / 2 - distances_to(place_on_grid(self.dabs(latents), pen)))
 
 
 def spline_weights(stroke: np.ndarray) -> np.ndarray:
@@ -78,7 +80,7 @@ def spline_weights(stroke: np.ndarray) -> np.ndarray:
 
 
 def point_moves(strokes: list[np.ndarray]) -> np.ndarray:
-    """How each quirk (a column) moves every point's x, then every point's y."""
+    """How each latent (a column) moves every point's x, then every point's y."""
     points = np.concatenate(strokes)
     bend = np.exp(-((points[:, None] - KNOTS) ** 2).sum(axis=2) / BEND_REACH**2)
     bend *= BEND / np.linalg.norm(bend, axis=1, keepdims=True)

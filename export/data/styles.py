@@ -1,4 +1,4 @@
-"""Ways to write each digit, set down from general knowledge of handwriting."""
+"""Stroke templates (styles) for each digit, written from general knowledge of handwriting."""
 
 
 class Style:

@@ -10,7 +10,7 @@ from runtime.contract import DIGITS, Digits, Floats
 def fit_temperature(scores: Floats, labels: Digits) -> float:
     """The divisor of held-out scores that gives the lowest Brier score.
 
-    Log loss would let a few confident mistakes make every answer timid.
+    With log loss, a few confident mistakes would make every answer underconfident.
     """
     spread = float(scores.std()) or 1.0  # A recipe's weights may have any size.
     truth = np.eye(DIGITS)[labels]

@@ -1,4 +1,4 @@
-"""Hold torch to one thread for a while."""
+"""Limit torch to one thread inside a `with` block."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

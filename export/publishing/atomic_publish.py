@@ -1,4 +1,4 @@
-"""Write a bundle so that its folder holds a whole one at every moment."""
+"""Write a bundle atomically: its folder always holds the whole old one or the whole new one."""
 
 import os
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Hold a new bundle to the model that it was made from."""
+"""Check that a new bundle's outputs match the model that it was converted from."""
 
 from typing import Any, NamedTuple
 

@@ -15,8 +15,8 @@ import numpy as np
 from ..contract import DIGITS, SIDE, UNUSABLE, Content, Floats, Levels
 from ..inputs import list_pictures
 from ..number_engine import shipped_engine
-from ..reading import digit_chances, interpret
-from ..threads import in_runs
+from ..reading import digit_probabilities, interpret
+from ..threads import for_each_chunk
 from .grid import find_grid, read_grids
 from .loading import Picture, load_in_batches, path_prefix
 from .mnist_normalisation import normalise_digit
@@ -75,7 +75,7 @@ def find_digits(pictures: Sequence[Any], threads: int = 1, sure: float = math.in
         for loaded in load_in_batches(pictures, indices, lock, found.faults):
             _read_drawings(_take_grids(loaded, found), found, sure)
 
-    in_runs(read, count, threads)
+    for_each_chunk(read, count, threads)
     for causes in (found.faults, found.refusals):
         causes.update(
             {index: path_prefix(pictures[index]) + cause for index, cause in causes.items()}
@@ -112,7 +112,7 @@ def _read_drawings(pictures: dict[int, Picture], found: PictureDigits, sure: flo
         elif reading.text.startswith("-") and reading.confidence > _SURE_OF_A_SIGN:
             found.refusals[index] = "shows a negative number" + _TO_READ_NUMBERS
         elif reading.text and observation.box:
-            found.chances[index] = digit_chances(observation)
+            found.chances[index] = digit_probabilities(observation)
             if found.chances[index].max() < sure:
                 found.images[index] = normalise_digit(
                     picture.pixels, observation.box, engine.cropper

@@ -9,7 +9,7 @@ from ..files import DECODING_ERRORS, cause_of
 from ..geometry import Box
 from ..number_engine import NumberEngine, Observation
 from ..reading import Reading, interpret
-from ..threads import in_runs
+from ..threads import for_each_chunk
 from .loading import Picture, load, load_in_batches, path_prefix
 
 
@@ -28,7 +28,7 @@ def read_numbers(
         for index, cause in faults.items():
             readings[index] = Reading("", 0.0, UNUSABLE, path_prefix(pictures[index]) + cause)
 
-    in_runs(read, len(pictures), threads)
+    for_each_chunk(read, len(pictures), threads)
     return [readings[index] for index in range(len(pictures))]
 
 

@@ -12,7 +12,7 @@ from export.data.pen import draw, draw_by_hand
 from export.data.stroke_variation import Hand, distances_to
 from export.data.styles import STYLES, Style
 from export.models.pen import em_fitting, likelihood
-from export.models.pen.likelihood import Gallery, sample_quirks
+from export.models.pen.likelihood import Gallery, sample_latents
 from export.models.pen.solver import as_masks
 from runtime import Classifier
 from support import masks_of
@@ -81,7 +81,7 @@ def test_every_grey_level_survives_float16():
 @pytest.mark.parametrize("pixels", [0, 1, 10])
 def test_the_evidence_is_the_mean_likelihood_over_all_drawings(pixels, monkeypatch):
     hands = [Hand(style) for style in STYLES if style.digit == 7]
-    gallery = Gallery(hands, sample_quirks(hands, 3000, rng()))
+    gallery = Gallery(hands, sample_latents(hands, 3000, rng()))
     depths = (gallery.depths - 64.0) / 16
     areas = (depths >= 0).sum(axis=0) + likelihood.BLUR_AREA
     passed_over = []

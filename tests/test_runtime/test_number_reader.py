@@ -17,7 +17,7 @@ from runtime.contract import CHARACTERS
 from runtime.ctc import likely_texts
 from runtime.geometry import Box
 from runtime.number_engine import Observation, shipped_engine
-from runtime.reading import digit_chances, interpret
+from runtime.reading import digit_probabilities, interpret
 from support import encoded, printed, python, whole_digits
 
 READER = NumberReader()
@@ -137,7 +137,7 @@ def test_a_known_length_settles_a_doubt_by_bayes_rule():
     assert (interpret(seen).text, interpret(seen).confidence) == ("17", 0.6)
     assert interpret(seen, 1).text == "7"
     assert interpret(seen, 1).confidence == pytest.approx(0.3 / (0.4 + 0.05 * 0.6))
-    chances = digit_chances(seen)
+    chances = digit_probabilities(seen)
     assert (sum(chances), np.argsort(chances)[-2:].tolist()) == (pytest.approx(1), [1, 7])
 
 

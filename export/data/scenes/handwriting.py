@@ -165,9 +165,9 @@ def _skeletons(digits: Array) -> list[Array]:
 def _drawings(style: Style, numpy_rng: np.random.Generator) -> list[Array]:
     """Random skeletons of one style, nearly upright, since the whole line is slanted later."""
     hand = Hand(style)
-    quirks = hand.quirks(_DRAWINGS_PER_STYLE, numpy_rng, variation=0.85)
-    quirks[1] = 0.55 * quirks[1] - 0.5
-    dabs = hand.dabs(quirks)
+    latents = hand.latents(_DRAWINGS_PER_STYLE, numpy_rng, variation=0.85)
+    latents[1] = 0.55 * latents[1] - 0.5
+    dabs = hand.dabs(latents)
     steps = np.diff(dabs, axis=1)
     is_down = (
         np.linalg.norm(np.diff(hand.curve @ hand.points[..., 0].T, axis=0), axis=1)

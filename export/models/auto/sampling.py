@@ -1,4 +1,4 @@
-"""The gate's examples: what each model learned from, and strokes that suit neither."""
+"""The gate's training data: both models' own examples, and thin, broken or speckled strokes."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What pens, scanners and careless crops do to a digit. Each takes N×28×28 values, 0 to 1."""
+"""Augmentations that imitate pens, scanners and crops. Each takes N×28×28 values, 0 to 1."""
 
 from functools import cache
 

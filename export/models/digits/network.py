@@ -11,7 +11,7 @@ _FAINTEST_PEAK = 1 / 255  # Keeps a blank image from being divided by zero.
 
 
 def brighten(images: Tensor) -> Tensor:
-    """Each image over its brightest pixel, so that faint ink reads as any other."""
+    """Divide each image by its brightest pixel, so that faint ink reads as any other."""
     return images / images.amax(dim=(-2, -1), keepdim=True).clamp(min=_FAINTEST_PEAK)
 
 

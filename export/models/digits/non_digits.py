@@ -1,4 +1,4 @@
-"""What is no digit: handwritten letters and signs, scribbles and specks."""
+"""Outliers for the model to be unsure of: handwritten letters and signs, scribbles, specks."""
 
 import numpy as np
 

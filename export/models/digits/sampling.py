@@ -1,4 +1,4 @@
-"""Fresh training examples: the user's digits, drawn and printed ones, and what is no digit."""
+"""Fresh training examples: the user's digits, drawn and printed ones, and non-digits."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -33,9 +33,9 @@ _STAGES: list[Stage] = [
     {degrading.coarsen: 0.08, degrading.blur: 0.05, degrading.binarise: 0.05},
     {degrading.fade: 0.06, degrading.soil: 0.04, degrading.rule: 0.04},
 ]
-# For real digits alone, since only they say how likely each digit is when little of it shows.
+# Only real digits are occluded: generated ones would teach the wrong odds for a partial stroke.
 _MISSING_INK: Stage = {degrading.hide: 0.04, degrading.scatter: 0.015}
-# Studies mask digits that are otherwise untouched. Without such examples the model is too timid.
+# Studies mask digits that are otherwise untouched. Without these the model is underconfident.
 _MASKING: Stage = {degrading.hide: 0.625, degrading.scatter: 0.375}
 
 _LAST_WARP_STRENGTH = 0.5  # It falls from 1 over the run, to end near digits as they are written.
@@ -87,7 +87,7 @@ def _certain(images: Array, labels: Digits) -> Epoch:
 
 
 def _flat(images: Array) -> Epoch:
-    """No digit is likelier than another, so this lowers confidence and changes no answer."""
+    """Uniform targets (outlier exposure): they lower confidence, and favour no digit."""
     return Epoch(images, np.full((len(images), DIGITS), 1 / DIGITS, np.float32))
 
 

@@ -1,4 +1,4 @@
-"""Bend, turn, size and move digits."""
+"""Geometric augmentation: random affine transforms and elastic distortion."""
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from runtime.contract import SIDE, Array
 
 _TURN, _SLANT, _STRETCH = 0.13, 0.13, 0.08  # Standard deviations, at full strength.
 _SHIFT, _BEND = 0.8, 0.9  # The same, in pixels.
-_KNOTS = 5  # Along each side: a bend is smooth between them.
+_KNOTS = 5  # Control points of the elastic distortion, along each side.
 _MOVED_SHARE, _FARTHEST_MOVE = 0.2, 4.5
 _RESIZED_SHARE, _SIZES = 0.12, (0.45, 1.35)
 _CROPPED_SHARE, _CROP_HEIGHTS, _CROP_ASPECTS = 0.1, (19, SIDE), (0.55, 1.1)

@@ -40,9 +40,9 @@ def fit_ensemble(cnn: Cnn, train: Dataset, recipe: Recipe) -> Ensemble:
     sparse = ~is_whole(images)
     features = extract_features(Trunk(cnn), images)
 
-    # The fewer the examples, the more a fold's model is weakened by those that it is denied.
+    # A small set gets more folds, since each held-out example then weakens the model more.
     fold_count = 20 if len(labels) <= _ENOUGH_HELD_OUT else 5
-    # Dealing each digit's examples out in turn keeps all ten in every fold's training part.
+    # Stratified folds, so that every fold trains on all ten digits.
     folds = np.argsort(np.argsort(labels, kind="stable")) % fold_count
     scores = np.empty((len(labels), DIGITS), np.float32)
     for fold in range(fold_count):

@@ -1,4 +1,4 @@
-"""The fitted ensemble, in torch and scikit-learn: what the graphs are made from and held to."""
+"""The fitted ensemble, in torch and scikit-learn: the graphs' source, and their reference."""
 
 from dataclasses import dataclass
 

@@ -75,7 +75,7 @@ class Head(nn.Module):
         whole = is_whole(pixels)
         shares = torch.where(whole.reshape(-1, 1, 1), cnn_alone, blended)
         scores = shares.sum(dim=1)
-        # The CNN's logits need no tempering.
+        # The CNN's logits need no temperature scaling.
         logits = torch.where(whole, scores, temper(scores, pixels, self.temperature))
         return scores, logits.softmax(dim=1), shares
 

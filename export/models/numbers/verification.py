@@ -1,4 +1,4 @@
-"""What a new bundle's manifest records: its graphs' agreement with torch, and its accuracy."""
+"""Check a new bundle's graphs against torch, and summarise its accuracy for the manifest."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any

@@ -7,10 +7,10 @@ from runtime.contract import DIGITS
 
 from ...data.stroke_variation import SHARED, Hand
 from ...data.styles import STYLES
-from .likelihood import Gallery, sample_quirks
+from .likelihood import Gallery, sample_latents
 
 ROUNDS, DRAWINGS_PER_ROUND = 4, 5000  # For each digit.
-# Fifty masks say little, so the starting values count too: each as much as this many masks.
+# Priors, since a digit has only fifty masks. Each weighs as much as this many masks.
 PRIOR_DIGIT_MEAN, PRIOR_STYLE_MEAN, PRIOR_SPREAD, PRIOR_SHARE = 12, 16, 25, 60
 
 
@@ -19,33 +19,33 @@ def fit_hands(masks: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -
     fitted = [[Hand(style) for style in STYLES if style.digit == digit] for digit in range(DIGITS)]
     for digit, hands in enumerate(fitted):
         for _ in range(ROUNDS):
-            quirks = sample_quirks(hands, DRAWINGS_PER_ROUND, rng)
-            update_hands(hands, quirks, credit_drawings(hands, quirks, masks[labels == digit]))
+            latents = sample_latents(hands, DRAWINGS_PER_ROUND, rng)
+            update_hands(hands, latents, credit_drawings(hands, latents, masks[labels == digit]))
     return fitted
 
 
 def credit_drawings(
-    hands: list[Hand], quirks: list[np.ndarray], masks: np.ndarray
+    hands: list[Hand], latents: list[np.ndarray], masks: np.ndarray
 ) -> list[np.ndarray]:
-    """Each mask splits one vote among the drawings that could have given it. Votes, by hand."""
-    gallery = Gallery(hands, quirks)
+    """The E-step: each mask splits one vote among the drawings, by likelihood. A list a hand."""
+    gallery = Gallery(hands, latents)
     votes = np.zeros(len(gallery.log_areas))
     for mask in masks:
         near, log_likelihoods = gallery.match(mask)
         votes[near] += special.softmax(log_likelihoods)
-    return np.split(votes, np.cumsum([columns.shape[1] for columns in quirks])[:-1])
+    return np.split(votes, np.cumsum([columns.shape[1] for columns in latents])[:-1])
 
 
-def update_hands(hands: list[Hand], quirks: list[np.ndarray], votes: list[np.ndarray]) -> None:
-    """Move a digit's hands toward the drawings that won votes."""
+def update_hands(hands: list[Hand], latents: list[np.ndarray], votes: list[np.ndarray]) -> None:
+    """The M-step: move a digit's hands toward the drawings that won votes."""
     mask_count = sum(weights.sum() for weights in votes)
-    sums = [columns @ weights for columns, weights in zip(quirks, votes, strict=True)]
+    sums = [columns @ weights for columns, weights in zip(latents, votes, strict=True)]
     digit_mean = sum(total[:SHARED] for total in sums) / (mask_count + PRIOR_DIGIT_MEAN)
     all_shares = sum(hand.style.share for hand in hands)
     scatter = PRIOR_SPREAD * np.eye(SHARED)
-    for hand, columns, weights, total in zip(hands, quirks, votes, sums, strict=True):
+    for hand, columns, weights, total in zip(hands, latents, votes, sums, strict=True):
         total[:SHARED] += PRIOR_STYLE_MEAN * digit_mean  # A rare style follows its digit's others.
-        # The mean quirks and the share follow the votes, held back by the starting values.
+        # The mean latents and the share follow the votes, held back by the starting values.
         hand.mean = total / (weights.sum() + PRIOR_STYLE_MEAN)
         hand.share = weights.sum() + PRIOR_SHARE * hand.style.share / all_shares
         offsets = columns[:SHARED] - hand.mean[:SHARED, None]

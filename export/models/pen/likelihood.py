@@ -29,18 +29,18 @@ def pixel_log_weights() -> np.ndarray:
 LOG_WEIGHTS = pixel_log_weights()
 
 
-def sample_quirks(hands: list[Hand], count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """For each hand, the quirks of its share of about `count` drawings."""
+def sample_latents(hands: list[Hand], count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """For each hand, the latents of its share of about `count` drawings."""
     total = sum(hand.share for hand in hands)
-    return [hand.quirks(1 + int(count * hand.share / total), rng) for hand in hands]
+    return [hand.latents(1 + int(count * hand.share / total), rng) for hand in hands]
 
 
 class Gallery:
     """Drawings of one digit. A row of `depths` is one pixel of them all, so a mask reads ten."""
 
-    def __init__(self, hands: list[Hand], quirks: list[np.ndarray]) -> None:
+    def __init__(self, hands: list[Hand], latents: list[np.ndarray]) -> None:
         batches = []
-        for hand, columns in zip(hands, quirks, strict=True):
+        for hand, columns in zip(hands, latents, strict=True):
             for start in range(0, columns.shape[1], DRAWN_AT_ONCE):
                 steps = STEPS_PER_PIXEL * hand.depths(columns[:, start : start + DRAWN_AT_ONCE])
                 batches.append(np.clip(steps + (EDGE + 0.5), 0, 255).astype(np.uint8))

@@ -11,13 +11,8 @@ from runtime import contract
 from ...data import stroke_variation, styles
 from . import em_fitting, likelihood, solver
 
-_MODULES = (
-    styles,
-    stroke_variation,
-    likelihood,
-    em_fitting,
-    solver,
-)  # Each needs only those before it.
+# Each needs only those before it.
+_MODULES = (styles, stroke_variation, likelihood, em_fitting, solver)
 
 _OPENING = '''\
 """A solution to "Pixels": name an MNIST digit from ten of its pixels. Made by `tenpixels solution`.

@@ -5,7 +5,7 @@ import numpy as np
 from runtime.contract import PIXELS
 
 from .em_fitting import fit_hands
-from .likelihood import Gallery, sample_quirks
+from .likelihood import Gallery, sample_latents
 
 DRAWINGS_PER_DIGIT = 60_000  # More are a little more accurate. Each takes 784 bytes.
 
@@ -16,7 +16,7 @@ class PenSolver:
     def __init__(self, images: np.ndarray, labels: np.ndarray, seed: int = 0) -> None:
         rng = np.random.default_rng(seed)
         self.galleries = [
-            Gallery(hands, sample_quirks(hands, DRAWINGS_PER_DIGIT, rng))
+            Gallery(hands, sample_latents(hands, DRAWINGS_PER_DIGIT, rng))
             for hands in fit_hands(as_masks(images), labels.ravel(), rng)
         ]
 

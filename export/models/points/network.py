@@ -16,7 +16,7 @@ _UNIT_COUNT = 64  # The projection of this many pixels keeps its size.
 
 
 def _blur(centres: Tensor) -> Tensor:
-    """A matrix that shares out each pixel of a line among the cells near it."""
+    """A 1-D Gaussian downsampling matrix, from pixels to the cells at these centres."""
     positions = torch.arange(SIDE).clamp(centres[0], centres[-1])
     distances = (positions[:, None] - centres).abs()
     # Far tails would underflow into denormal numbers, which many processors are slow at.
@@ -60,7 +60,7 @@ class Stem(nn.Module):
         # In a mask of 0 and 1, a white pixel need not be in a stroke's core.
         shortfall = count - core.sum(dim=1, keepdim=True)
         is_grey = (shortfall * _GREY_GAIN - 0.5).clamp(0.0, 1.0)
-        # Keeps one pixel and a whole digit to a like size, and tells the network which it has.
+        # Normalises for the pixel count, and gives the network that count as a feature.
         size = ((count + 1) / _UNIT_COUNT).sqrt()
         projected: Tensor = self.project(torch.cat([visible, core], dim=1))
         state: Tensor = projected / size + self.offset(is_grey)
@@ -68,7 +68,7 @@ class Stem(nn.Module):
 
 
 class Block(nn.Module):
-    """A product of two projections, since evidence from separate pixels multiplies."""
+    """A residual gated linear unit, since evidence from separate pixels multiplies."""
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()

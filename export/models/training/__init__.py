@@ -1,1 +1,1 @@
-"""What `points` and `digits` share: one resumable trainer, and one route to a bundle."""
+"""What the networks share: a resumable training loop, and the steps from it to a bundle."""

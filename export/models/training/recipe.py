@@ -1,4 +1,4 @@
-"""What a model must say of itself to be trained and bundled."""
+"""The base classes of recipes: a model's hyperparameters, network and training examples."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class Epoch(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe(ABC):
-    """A network and how it learns. With the training digits, the fields settle every weight."""
+    """A network and how it learns. The fields and the data determine every weight."""
 
     kind: ClassVar[str]
 
@@ -50,7 +50,7 @@ class GridRecipe(Recipe):
     """The recipe of a network from 28×28 images, of 0 to 1, to ten logits."""
 
     chunk_size: ClassVar[int]  # The most images that its graph should get at once.
-    rules: ClassVar[tuple[str, ...]]  # Those of `masking.RULES` that it is scored under.
+    rules: ClassVar[tuple[str, ...]]  # Those of `mask_sampling.RULES` that it is scored under.
     is_mixed_precision: ClassVar[bool] = False
 
     @abstractmethod

@@ -24,7 +24,7 @@ from .precision import mixed_precision
 from .recipe import Epoch, GridRecipe, Recipe
 
 _SECONDS_BETWEEN_SAVES = 10
-_WARM_UP = 0.02  # Of the run. The rate then falls in a line to zero.
+_WARM_UP = 0.02  # Of the run. The learning rate then decays linearly to zero.
 _SETTLING_BATCHES = 200
 _LOG_LINES = 20  # In a whole run, where there is no terminal to show a bar.
 
@@ -49,7 +49,7 @@ class Trainer:
         ]
 
     def learn(self, loss: Tensor, epoch_share: float) -> None:
-        """Take one step down a loss, when this share of the current epoch is done."""
+        """Take one optimiser step. `epoch_share` is how far through the current epoch it is."""
         done = (self.epoch + epoch_share) / self.recipe.epochs
         self.network.zero_grad()
         loss.backward()
@@ -107,7 +107,7 @@ class Trainer:
 
 
 def _is_hidden_matrix(weight: Tensor) -> bool:
-    """Muon suits these, and not biases, lone columns or the layer that gives the logits."""
+    """Muon is for hidden weight matrices, not for biases, vectors or the output layer."""
     return weight.ndim > 1 and min(weight.flatten(1).shape) > DIGITS
 
 
