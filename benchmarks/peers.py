@@ -55,7 +55,7 @@ def _other_digits() -> Array:
     """scikit-learn's 8×8 digits on MNIST's grid. The gate passes most of these on to `digits`."""
     levels = np.rint(load_digits().images * 255 / 16).astype(np.uint8)
     grids, _ = read_digits([*map(Image.fromarray, levels)])
-    return np.float32(grids[grids.any(axis=(1, 2))][:_IMAGES, None] / 255)
+    return np.asarray(grids[grids.any(axis=(1, 2))][:_IMAGES, None] / 255, np.float32)
 
 
 def _two_threads() -> None:

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from .errors import BundleError, InputError
-from .manifest import MANIFEST, ListedFile, Manifest
+from .manifest import AUTO, MANIFEST, ListedFile, Manifest
 
 # Each has a folder of its name under `artifacts/`. No other list of them is kept.
 SHIPPED = ("auto", "digits", "ensemble", "numbers", "points")
-DEFAULT_MODEL = "auto"
+DEFAULT_MODEL = AUTO
 
 NameOrPath = str | os.PathLike[str] | None
 

@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from .blending import NEEDS_NO_GRID, blend, blends
 from .bundle import Bundle, NameOrPath, load_bundle
 from .cascade import open_engine
 from .contract import (
@@ -25,6 +24,7 @@ from .errors import ImageError, InputError
 from .forking import no_fork
 from .inputs import as_items, is_picture
 from .labels import as_labels, check_label_count
+from .picture_averaging import NEEDS_NO_GRID, blend, blends
 from .prediction import Prediction
 from .preprocess import as_batch, check_scale, examine, prepare
 from .sessions import Provider, choose_providers

@@ -11,7 +11,8 @@ from .errors import BundleError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-ENSEMBLE = "ensemble"  # The kind of bundle that keeps the olympiad's rules.
+AUTO = "auto"  # The kind of bundle that chooses between two shipped models.
+ENSEMBLE = "ensemble"  # The kind that keeps the olympiad's rules.
 NUMBERS = "numbers"  # The kind that reads pictures, for `NumberReader`.
 
 

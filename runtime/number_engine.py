@@ -1,6 +1,6 @@
 """Run a `numbers` bundle on pictures: find the writing, zoom in if it is small, and read it.
 
-`export.convert.numbers` has the same steps as an ONNX graph, for other engines. Change both.
+`export.convert.fused_numbers` has the same steps as an ONNX graph, for other engines. Change both.
 """
 
 from collections.abc import Sequence

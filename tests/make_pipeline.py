@@ -5,7 +5,7 @@ It holds no weights, so it changes only with the code. With it, the page builds 
 
 from pathlib import Path
 
-from export.convert.numbers import pipeline_model
+from export.convert.fused_numbers import pipeline_model
 
 PIPELINE = Path(__file__).parents[1] / "examples" / "browser" / "pipeline.onnx"
 

@@ -7,18 +7,18 @@ import numpy as np
 
 from runtime import CheckError, NumberReader, Reading
 from runtime.bundle import Bundle, NameOrPath
-from runtime.contract import BLANK, OK, UNUSABLE, Array, Content, Levels
+from runtime.contract import BLANK, OK, UNUSABLE, Array, Content, Levels, Status
 from runtime.sessions import CPU, open_session
 
 from ..convert.finishing import finish
-from ..convert.numbers import link, pipeline_model
+from ..convert.fused_numbers import link, pipeline_model
 from ..data import pen
 from ..data.styles import STYLES
 from .atomic_publish import Folder, check_destination, publish
 from .bundle_assembly import SINGLE_GRAPH, make_bundle
 from .fused import require_folder_name
 
-_STATUSES = {Content.NUMBER: OK, Content.BLANK: BLANK}
+_STATUSES: dict[int, Status] = {Content.NUMBER: OK, Content.BLANK: BLANK}
 _PROBES = 60
 # The graph's confidence is exact. NumberReader's beam search leaves out unlikely paths.
 _CONFIDENCE_TOLERANCE = 0.05

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..blending import blend, blends
 from ..classifier import Classifier
 from ..contract import Array
 from ..errors import InputError
+from ..picture_averaging import blend, blends
 from ..prediction import Prediction
 from ..readers import Examples
 

@@ -82,7 +82,7 @@ class NumberReport:
         if self.unusable:
             facts["Unusable"] = f"{self.unusable:,} more, named on stderr and not scored"
         facts["Accuracy"] = describe_accuracy(evaluation.accuracy).strip()
-        facts["Mark for mark"] = describe_accuracy(evaluation.exact).strip()
+        facts["Exact match"] = describe_accuracy(evaluation.exact).strip()
         facts["Refused or blank"] = f"{evaluation.unanswered:,} numbers, counted as misses"
         right = f", of which {sure.value:.1%} are right" if sure.total else ""
         facts[f"Over {SURE:.0%} sure"] = f"{sure.total / total:.1%}{right}"

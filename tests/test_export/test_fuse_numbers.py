@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from export import fuse_numbers
-from export.convert.numbers import decoding, link
-from export.convert.numbers.scripting import types
+from export.convert.fused_numbers import decoding, link
+from export.convert.fused_numbers.scripting import types
 from make_pipeline import PIPELINE
 from number_support import assert_golden_numbers, golden_pictures, golden_readings
 from runtime import BundleError, NumberReader

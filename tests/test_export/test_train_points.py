@@ -7,7 +7,7 @@ import torch
 from export.models.points import recipe
 from export.models.points.network import Stem
 from export.models.points.sampling import epochs_of_masks
-from export.models.training import train_bundle, trainer
+from export.models.training import train_grid_model, trainer
 from export.models.training.muon import orthogonalise
 from export.models.training.occlusion import hide_patches
 from runtime import Classifier
@@ -25,7 +25,7 @@ def test_a_tiny_run_learns_and_its_graph_agrees_with_torch(export, monkeypatch, 
         networks.append(trainer.train_network(settings, digits, *arguments))
         return networks[0]
 
-    monkeypatch.setattr(train_bundle, "train_network", keep_network)
+    monkeypatch.setattr(train_grid_model, "train_network", keep_network)
     by_label = np.argsort(LABELS)
     np.savez("sorted.npz", images=DIGITS[by_label], labels=LABELS[by_label])
     outcome = export(*TRAIN[:2], "sorted.npz", "--epochs", 80, "--hold-out", 200, "--out", "tiny")

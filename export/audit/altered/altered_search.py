@@ -8,7 +8,7 @@ from runtime.contract import Array
 
 from ..images.image_set import NO_LABEL, ImageSet
 from .affine.affine_search import are_plausible_edits, propose_affine
-from .affine.distinctiveness import is_single_gradient
+from .affine.image_detail import is_single_gradient
 from .change_names import name_affine_changes
 from .dct_windows import DctWindows
 from .image_pairs import Pairs

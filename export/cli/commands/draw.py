@@ -6,7 +6,7 @@ import export
 from runtime.cli import SUCCESS, add_plot_option, add_reading_options, whole_number
 from runtime.writing import check_outputs, printable
 
-from ...models.default_sizes import MOST_DRAWINGS
+from ...models.cli_defaults import MOST_DRAWINGS
 from ..options import add_seed_option, npz_path
 
 SUMMARY = "draw labelled whole digits with a model of a pen"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import export
 
-from ...models.default_sizes import DIGITS_EPOCHS
+from ...models.cli_defaults import DIGITS_EPOCHS
 from ..training_command import add_network_options, train_and_report
 
 SUMMARY = "train the digits model, for whole digits by anyone"

@@ -6,7 +6,7 @@ from pathlib import Path
 import export
 from runtime.cli import SUCCESS
 
-from ...models.default_sizes import NUMBERS_EPOCHS
+from ...models.cli_defaults import NUMBERS_EPOCHS
 from ..bundle_reports import describe_held_out, describe_verification, loading_advice
 from ..options import MNIST_HELP, add_seed_option
 from ..training_command import add_run_options

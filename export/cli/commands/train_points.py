@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import export
 
-from ...models.default_sizes import POINTS_EPOCHS
+from ...models.cli_defaults import POINTS_EPOCHS
 from ..training_command import add_network_options, train_and_report
 
 SUMMARY = "train the points model, for any number of pixels"

@@ -7,7 +7,7 @@ from typing import Any
 import export
 from runtime.cli import FINDING, SUCCESS, describe_summary
 
-from ...models.default_sizes import TUNING_EPOCHS
+from ...models.cli_defaults import TUNING_EPOCHS
 from ..bundle_reports import describe_verification, loading_advice
 from ..options import add_seed_option
 from ..training_command import add_run_options

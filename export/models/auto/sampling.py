@@ -18,7 +18,7 @@ from ..points import sampling as points_sampling
 from ..training.occlusion import hide_patches
 from ..training.recipe import Epoch
 
-_PIXEL_COUNTS = 11, 150  # With fewer, the gate is not asked.
+_FEWEST_PIXELS, _MOST_PIXELS = 11, 150  # With fewer, the gate is not asked.
 _CHUNK = 1024
 
 
@@ -39,7 +39,9 @@ def gate_examples(digits: Array, labels: Digits, seed: int) -> Iterator[Epoch]:
 
 def _dense_masks(digits: Array, rng: Generator) -> Array:
     """Half from the bright pixels and half from the nonzero ones. Some are cut to 0 and 1."""
-    counts = np.exp(rng.uniform(*np.log(_PIXEL_COUNTS), len(digits))).astype(int)
+    counts = np.exp(rng.uniform(np.log(_FEWEST_PIXELS), np.log(_MOST_PIXELS), len(digits))).astype(
+        int
+    )
     is_bright, is_binary = rng.random((2, len(digits))) < [[0.5], [0.3]]
     masks: Array = Masker(digits, 127).draw(counts * is_bright, rng)
     masks |= Masker(digits, 0).draw(counts * ~is_bright, rng)

@@ -6,10 +6,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from runtime import Classifier
-from runtime.bundle import DEFAULT_MODEL, load_shipped, with_choices
+from runtime.bundle import load_shipped, with_choices
 from runtime.contract import DIGITS, FEATURES, GATE_OUTPUT, IMAGE_SHAPE, INPUT, OLYMPIAD_PIXELS
 from runtime.engine import Engine
 from runtime.errors import log
+from runtime.manifest import AUTO
 from runtime.preprocess import to_bytes
 from runtime.readers import SourceName
 from runtime.sessions import CPU
@@ -47,7 +48,7 @@ def train_gate(
         InputError: An argument cannot be used, or `out` holds something else.
     """
     check_whole_number("seed", seed, 0)
-    check_destination(out, {"kind": DEFAULT_MODEL})
+    check_destination(out, {"kind": AUTO})
     train, _ = load_whole_digits(None, mnist, None, None)
     members = [load_shipped(name) for name in _MEMBERS]
     points, digits = (Engine(member, {CPU: {}}) for member in members)
@@ -65,7 +66,7 @@ def train_gate(
     }
     graph = finish(trace(GateGraph(gate).eval(), shapes, [GATE_OUTPUT]), "gate")
     fields = {
-        "kind": DEFAULT_MODEL,
+        "kind": AUTO,
         "members": _MEMBERS,
         "chunk_sizes": [512],
         "switch": {"first_up_to_pixels": OLYMPIAD_PIXELS},

@@ -9,8 +9,8 @@ from ...data.fonts import find_fonts
 from ...data.inputs import Data
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination
-from ..default_sizes import DIGITS_EPOCHS
-from ..training.train_bundle import train_bundle
+from ..cli_defaults import DIGITS_EPOCHS
+from ..training.train_grid_model import train_grid_model
 from .recipe import DigitsRecipe
 
 
@@ -52,4 +52,4 @@ def train_digits(
     recipe = DigitsRecipe(epochs, seed, fonts=tuple(font_files))
     check_destination(out, {"kind": recipe.kind})
     digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
-    return Classifier(train_bundle(recipe, digits, test, out), scale=scale)
+    return Classifier(train_grid_model(recipe, digits, test, out), scale=scale)

@@ -19,9 +19,9 @@ from ...data.fonts import find_fonts
 from ...data.scenes import Rng, SceneGenerator
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination, make_bundle, publish
-from ..default_sizes import NUMBERS_EPOCHS
+from ..cli_defaults import NUMBERS_EPOCHS
 from ..torch_threads import on_one_thread
-from ..training.train_bundle import progress_file_of
+from ..training.train_grid_model import progress_file_of
 from .graphs import FinderGraph, ReaderGraph, make_graphs
 from .recipe import NumbersRecipe
 from .training_loop import train_networks

@@ -18,7 +18,7 @@ from ...data.datasets import Dataset
 from ...data.inputs import Data, check_whole_number, is_path
 from ...data.npz_writer import save_npz
 from ...data.styles import STYLES
-from ..default_sizes import MOST_DRAWINGS
+from ..cli_defaults import MOST_DRAWINGS
 from .em_fitting import fit_hands
 
 _FRACTIONS = (np.arange(256) / 255).astype(np.float16)

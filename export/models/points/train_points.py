@@ -10,8 +10,8 @@ from ...data.inputs import Data
 from ...data.mask_sampling import Masker
 from ...data.whole_digits import load_whole_digits
 from ...publishing import Folder, check_destination
-from ..default_sizes import POINTS_EPOCHS
-from ..training.train_bundle import train_bundle
+from ..cli_defaults import POINTS_EPOCHS
+from ..training.train_grid_model import train_grid_model
 from .recipe import PointsRecipe
 
 _SAMPLE = 500
@@ -53,4 +53,4 @@ def train_points(
     digits, test = load_whole_digits(train, mnist, split, scale, hold_out)
     if np.median(Masker(digits.images[:_SAMPLE], 0.5).ink_counts) < OLYMPIAD_PIXELS:
         raise InputError(f"{digits.source}: is too dim: most digits lack ten pixels above 0.5")
-    return Classifier(train_bundle(recipe, digits, test, out), scale=scale)
+    return Classifier(train_grid_model(recipe, digits, test, out), scale=scale)

@@ -19,7 +19,7 @@ from ..image_pairs import Pairs
 from ..letterbox import unpadded_thumbnails
 from ..registration import align, band_pass, edge_mismatches, without_orientation
 from .affine_candidates import AffineCandidateFinder
-from .distinctiveness import distinctiveness, noise_floor
+from .image_detail import distinctiveness, noise_floor
 
 SMALLEST_AFFINE_SIDE = 16
 _CANDIDATES = 28

@@ -22,7 +22,8 @@ def _warp(cell: Scene, rng: Rng) -> Array:
     # A long line rotates less, so that its ends stay in the box.
     rotation = rng.gauss(0, _ROTATION) * min(1, 2 * cell.size / max(right - left, 1))
     shear, shift = rng.gauss(0, _SHEAR), rng.uniform(0, _MOST_ELASTIC_SHIFT) * cell.size
-    rows, columns = np.indices(cell.pixels.shape[:2], np.float32)
+    grid: Array = np.indices(cell.pixels.shape[:2], np.float32)
+    rows, columns = grid
     x = columns + (shear + rotation) * (rows - (top + bottom) / 2)
     y = rows - rotation * (columns - (left + right) / 2)
     for coordinates in (x, y):

@@ -15,7 +15,7 @@ from runtime.sessions import CPU
 
 from ....data.inputs import is_path
 from ....publishing import Folder, check_destination, make_bundle, publish
-from ...default_sizes import TUNING_EPOCHS
+from ...cli_defaults import TUNING_EPOCHS
 from ...torch_threads import on_one_thread
 from ..verification import READER, VERIFIED_PICTURES, verify
 from .cells import describe_cells, load_cells, split_cells

@@ -6,9 +6,9 @@ is the better on clean, bold digits. Their weighted geometric mean is as good as
 
 import numpy as np
 
-from .bundle import DEFAULT_MODEL, Bundle
+from .bundle import Bundle
 from .contract import Floats
-from .manifest import NUMBERS
+from .manifest import AUTO, NUMBERS
 from .prediction import Prediction
 
 _GRID_WEIGHT = 0.4
@@ -18,7 +18,7 @@ NEEDS_NO_GRID = 0.99  # A reader this sure could not be outvoted, so it answers 
 
 def blends(bundle: Bundle) -> bool:
     """Whether a model is blended with the line reader. Only `auto` does."""
-    return bundle.manifest.kind == DEFAULT_MODEL
+    return bundle.manifest.kind == AUTO
 
 
 def blend(prediction: Prediction, chances: Floats) -> None:

@@ -15,14 +15,14 @@ from runtime.number_engine import (
 )
 
 from ..finishing import IR_VERSION
+from .boxes_and_crops import crop, crop_line, frame_of, grown, part, sides_of, view_width, within
 from .decoding import interpret
-from .geometry import crop, crop_line, frame_of, grown, part, sides_of, view_width, within
 from .scripting import Tensor, bundle, op, script, types
 
 _FLOAT, _INT64, _UINT8 = TensorProto.FLOAT, TensorProto.INT64, TensorProto.UINT8
 _BLANK = [int(Content.BLANK)]
-_ALL_BLANK = np.float32([content == Content.BLANK for content in Content])
-_RESOLUTIONS = np.float32([1, *FINER_VIEWS, 1e9])  # No picture is large enough for the last.
+_ALL_BLANK = np.array([content == Content.BLANK for content in Content], np.float32)
+_RESOLUTIONS = np.array([1, *FINER_VIEWS, 1e9], np.float32)  # No picture is as large as the last.
 _MARGIN_HEIGHTS, _MARGIN_PIXELS = ZOOM_MARGINS
 
 _OUTPUT_SIZES = [LONGEST_NUMBER, 1, 1, 4]

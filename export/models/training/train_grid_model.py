@@ -46,7 +46,7 @@ class _Graph(nn.Module):
         return scores, scores.softmax(dim=1), scores.reshape(-1, 1, DIGITS), features
 
 
-def train_bundle(
+def train_grid_model(
     recipe: GridRecipe, train: Dataset, test: Dataset | None, out: Folder | None
 ) -> Bundle:
     """Train, verify, score on `test` and write to `out`, beside which the progress is kept."""
