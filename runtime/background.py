@@ -6,8 +6,8 @@ from .contract import PIXELS, SIDE, Array
 
 USUALLY_LIT = PIXELS // 2  # An image with no more nonzero pixels than this needs no check.
 BORDER = np.flatnonzero(np.pad(np.zeros((SIDE - 2, SIDE - 2)), 1, constant_values=1))
-# Pairs of neighbours, of which one is zero. A digit's outline makes under 200, and noise about 700.
-_LONGEST_OUTLINE = 300
+# Adjacent pairs of a zero and a nonzero pixel. A digit has under 200, and clipped noise 300 to 700.
+_LONGEST_OUTLINE = 240
 
 
 def background_fault(image: Array) -> str | None:

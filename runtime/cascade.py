@@ -51,9 +51,9 @@ class Cascade:
     def _are_all_sparse(self, images: Floats) -> bool:
         """The gate passes no such image on, and counting pixels is cheaper than asking it."""
         bits = images.reshape(-1, PIXELS).view(np.uint32)  # Integers are the faster to count.
-        return np.count_nonzero(bits[0]) <= self._first_up_to_pixels and (
-            len(bits) == 1 or bool(count_by_row(bits != 0).max() <= self._first_up_to_pixels)
-        )
+        if np.count_nonzero(bits[0]) > self._first_up_to_pixels:
+            return False
+        return len(bits) == 1 or bool(count_by_row(bits != 0).max() <= self._first_up_to_pixels)
 
     def _passed_on(self, images: Floats, evidence: Sequence[Floats]) -> np.ndarray:
         feeds = {INPUT: images, **dict(zip(self._gate_inputs, evidence, strict=True))}

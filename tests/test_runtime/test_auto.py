@@ -129,7 +129,7 @@ def test_what_a_program_has_closed_or_left_out_fails_alone(tmp_path):
     batch = [None, unloaded, closed, io.BytesIO(), "data:image/png;base64,A", DIGITS[0, 0], path]
     prediction = AUTO.classify(batch, strict=False)
     assert prediction.digits.tolist() == [-1] * 6 + [LABELS[0]]
-    words = "NoneType", "was closed", "not open", "seek(0)", "data URL", "wrong shape"
+    words = "NoneType", "was closed", "file that is closed", "seek(0)", "data URL", "wrong shape"
     assert all(word in cause for word, cause in zip(words, prediction.causes, strict=False))
     assert AUTO.predict(tmp_path.glob("*.jpg")).shape == (0,)
 

@@ -15,27 +15,29 @@ TOO_LONG = len(Content)  # The one status that is no `Content`.
 
 _FLOAT, _INT64 = TensorProto.FLOAT, TensorProto.INT64
 _SYMBOLS = "\0" + CHARACTERS  # The reader's columns. The first is CTC's blank.
-_CODES = np.float32(list(map(ord, _SYMBOLS)))
+_CODES = np.array(list(map(ord, _SYMBOLS)), np.float32)
 _COLUMNS = np.arange(len(_SYMBOLS), dtype=np.float32)
-_IS_BLANK = np.float32(_COLUMNS == 0)
-_IS_DIGIT = np.float32([symbol.isdigit() for symbol in _SYMBOLS])
+_IS_BLANK = (_COLUMNS == 0).astype(np.float32)
+_IS_DIGIT = np.array([symbol.isdigit() for symbol in _SYMBOLS], np.float32)
 _OTHER_SYMBOLS = 1 - np.eye(len(_SYMBOLS), dtype=np.float32)
 # A text's probability includes those of the texts that have a comma for a point, or the reverse.
-_COUNTS_AS = np.float32([[a == b or {a, b} == {".", ","} for a in _SYMBOLS] for b in _SYMBOLS])
+_COUNTS_AS = np.array(
+    [[a == b or {a, b} == {".", ","} for a in _SYMBOLS] for b in _SYMBOLS], np.float32
+)
 
 # Each candidate weights the blank differently. Plain greedy decoding, the first, drops a character
 # whose probability is spread over two steps.
-_WEIGHTS = np.float32([1, 4, 2, 1 / 2, 1 / 4, 1 / 16])[:, None, None] ** _IS_BLANK
+_WEIGHTS = np.array([1, 4, 2, 1 / 2, 1 / 4, 1 / 16], np.float32)[:, None, None] ** _IS_BLANK
 
 # A text has a row for each of its prefixes, by length.
 _LENGTHS = np.arange(LONGEST_NUMBER + 1, dtype=np.float32)[:, None]
 _EMPTY_PREFIX_AND_REST = [1, LONGEST_NUMBER]
 _TO_NEXT_ROW = np.eye(len(_LENGTHS), k=-1, dtype=np.float32)
-_START = np.float32(_LENGTHS == 0) * _IS_BLANK * np.ones_like(_WEIGHTS)
+_START = (_LENGTHS == 0).astype(np.float32) * _IS_BLANK * np.ones_like(_WEIGHTS)
 _BEFORE_START = np.zeros((len(_WEIGHTS), 1, 1), np.float32)
 
 _NUMBER, _BLANK = [int(Content.NUMBER)], [int(Content.BLANK)]
-_IS_REFUSED = np.float32([content > Content.BLANK for content in Content])
+_IS_REFUSED = np.array([content > Content.BLANK for content in Content], np.float32)
 
 
 @script
