@@ -28,7 +28,7 @@ def find_fonts(folder: str | os.PathLike[str] | None) -> list[Path]:
         if path.suffix.lower() in (".ttf", ".otf") and _has_legible_digits(path, judge)
     ]
     if not files:
-        raise InputError(f"{folder}: is not a folder with TrueType or OpenType fonts in it")
+        raise InputError(f"{folder}: holds no TrueType or OpenType font with ten legible digits")
     return sorted(files, key=lambda path: path.name)
 
 

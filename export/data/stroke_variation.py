@@ -60,9 +60,7 @@ class Hand:
         """Where the pen goes, in the style's units: x and y, each dabs×drawings."""
         means, deviations = np.transpose([STRETCH, SLANT, TILT])[:, :, None]
         stretch, slant, tilt = means + deviations * latents[:3]
-        shifts = np.stack(
-            np.split(self.moves @ latents[GLOBAL_LATENTS:], 2)
-        )  # 2 × points × drawings.
+        shifts = np.stack(np.split(self.moves @ latents[GLOBAL_LATENTS:], 2))  # Of x, and of y.
         x, y = self.curve @ (self.points + shifts)
         return np.array([x := x * np.exp(stretch) - slant * y, y + tilt * x], np.float32)
 

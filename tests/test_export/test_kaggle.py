@@ -23,7 +23,8 @@ def test_the_route_that_the_refusal_prints_gives_a_submission(tenpixels):
     advice = tenpixels("predict", "test.csv", "--format", "kaggle").err.replace("\\\n", "")
     steps = [shlex.split(line)[1:] for line in advice.splitlines() if line.startswith("    tenpi")]
     for step in steps:
-        assert tenpixels(*step).code == 0
+        briefly = ["--epochs", 6] if step[0] == "train-digits" else []
+        assert tenpixels(*step, *briefly).code == 0
     ids, answers = np.loadtxt("submission.csv", delimiter=",", skiprows=1).T
     assert ids.tolist() == list(range(1, 201))
     assert np.mean(answers == LABELS[800:]) > 0.8

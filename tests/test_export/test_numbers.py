@@ -153,7 +153,7 @@ def test_the_command_writes_a_verified_bundle(tenpixels, tmp_path):
     Path("fonts/broken.TTF").write_text("no font")
     command = "train-numbers", "--out", "mine", "--fonts", "fonts", "--epochs", 1
     command += "--mnist", write_mnist(tmp_path / "idx")
-    tenpixels(*command).assert_refused("none of the fonts")
+    tenpixels(*command).assert_refused("holds no TrueType or OpenType font")
     shutil.copy(next(path for path in FONTS if path.name == "DejaVuSerif.ttf"), "fonts/deep")
     outcome = tenpixels(*command)
     assert (outcome.code, 'NumberReader("./mine")' in outcome.out) == (0, True)

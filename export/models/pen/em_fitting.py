@@ -27,7 +27,7 @@ def fit_hands(masks: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -
 def credit_drawings(
     hands: list[Hand], latents: list[np.ndarray], masks: np.ndarray
 ) -> list[np.ndarray]:
-    """The E-step: each mask splits one vote among the drawings, by likelihood. A list a hand."""
+    """The E-step: each mask splits one vote among the drawings. Gives each hand's votes."""
     gallery = Gallery(hands, latents)
     votes = np.zeros(len(gallery.log_areas))
     for mask in masks:
