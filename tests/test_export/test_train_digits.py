@@ -52,7 +52,7 @@ def test_a_short_run_learns_and_resumes_to_the_same_bytes(export, monkeypatch, t
         ({"train": (DIGITS, LABELS), "epochs": 0}, "epochs must be a whole number"),
         ({"train": (DIGITS, LABELS), "seed": 0.5}, "seed must be a whole number"),
         ({"train": (DIGITS, LABELS), "out": SOURCE}, "is not a bundle"),
-        ({"train": (DIGITS, LABELS), "fonts": SOURCE}, "not a folder with TrueType"),
+        ({"train": (DIGITS, LABELS), "fonts": SOURCE}, "holds no TrueType"),
     ],
 )
 def test_unusable_arguments_are_refused(arguments, cause):
