@@ -33,7 +33,7 @@ _CONTENT_WEIGHTS = {
 # What draws the text. "pen" redraws the skeletons of real and generated digits, "display" has
 # seven segments, and "real" pastes images of real digits as they are.
 _WRITER_WEIGHTS = {"pen": 64, "font": 21, "display": 9, "real": 6}
-_MOUSE_DRAWN_SHARE = {Content.NUMBER: 0.05, Content.BLANK: 0.1}
+_MOUSE_DRAWN_SHARE = {Content.NUMBER: 0.065, Content.BLANK: 0.22}
 _DISPLAYS = 600
 
 
@@ -91,6 +91,9 @@ class SceneGenerator:
         ink = layout.distort(ink, writer, has_comb, rng)
         if not ink.any() or (typeface and not typeface.glyphs.keys() >= set(text) - {GAP}):
             return self.make(rng, content, writer)
+        if writer == "font" and content == Content.NUMBER and len(text) == 1 and rng.chance(0.1):
+            bold, box, size = layout.bold_and_cropped(ink, rng)
+            return Scene(255 - bold if rng.chance(0.5) else bold, content, [box], text, size)
         page = layout.add_margins(ink, len(text) == 1, rng)
         boxes, lines = [page.box], np.zeros_like(page.ink)
         if content == Content.BLANK:

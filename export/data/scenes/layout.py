@@ -173,6 +173,15 @@ def add_margins(ink: Array, is_one_digit: bool, rng: Rng) -> Page:
     return Page(page, (left, top, left + ink.shape[1], top + ink.shape[0]), scale * HEIGHT)
 
 
+def bold_and_cropped(ink: Array, rng: Rng) -> Page:
+    """A very bold digit with no margin, where there may be more ink than paper."""
+    width = rng.randrange(3, 8, 2)
+    pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+    bold = cropped(cv2.dilate(np.pad(ink, width), pen))
+    bold = resized(bold, rng.uniform(20, 60) / len(bold))
+    return Page(bold, (0, 0, bold.shape[1], len(bold)), len(bold))
+
+
 def add_neighbours(page: Page, write: Write, rng: Rng) -> None:
     """Parts of other digits, cut by the picture's edge."""
     (height, width), (left, top, right, bottom) = page.ink.shape, page.box

@@ -41,7 +41,7 @@ def draw_on_canvas(is_blank: bool, rng: Rng) -> tuple[Page, str]:
     if is_blank or rng.chance(0.25):
         _draw_border(ink, rng)
     digit, path = rng.choices(
-        [rng.choice(_CURVED), rng.choice(_ANGULAR), _ANGULAR[0]], [5, 4, 1.5]
+        [rng.choice(_CURVED), rng.choice(_ANGULAR), _ANGULAR[0]], [5, 4, 3]
     )[0]
     strokes = [
         np.array([point.split(",") for point in each.split()], float) for each in path.split("|")
@@ -54,7 +54,8 @@ def draw_on_canvas(is_blank: bool, rng: Rng) -> tuple[Page, str]:
     extent = np.ptp(points, axis=0)
     scale = rng.uniform(0.35, 0.95) * min(height / extent[1], 0.9 * width / max(extent[0], 1))
     room = (width, height) - scale * extent
-    corner = room * (rng.uniform(0.22, 0.78), rng.uniform(0.15, 0.85))
+    # Only its place tells a plain 1 from a border, so many lie nearly as far out as borders do.
+    corner = room * (0.21 + 0.58 * rng.betavariate(0.5, 0.5), rng.uniform(0.15, 0.85))
     pen = 1 if rng.chance(0.5) else max(round(scale * rng.log_uniform(0.2, 1.8)), 1)
     written = np.zeros_like(ink)
     placed = [((each - points.min(axis=0)) * scale + corner).astype(np.int32) for each in strokes]
@@ -66,10 +67,10 @@ def draw_on_canvas(is_blank: bool, rng: Rng) -> tuple[Page, str]:
 
 def _draw_border(ink: Array, rng: Rng) -> None:
     height, width = ink.shape
-    inset = rng.choice([0, rng.uniform(0, 0.17), rng.uniform(0.1, 0.17)])
+    inset = rng.choice([0, rng.uniform(0, 0.17), rng.uniform(0.12, 0.17)])
     corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * (0.5 - inset)
     corners = corners + rng.choice([0, rng.gauss(0, 0.03)]) * corners[:, ::-1] * (1, -1)
     corners = ((corners + 0.5) * (width - 1, height - 1)).astype(int).tolist()
     thickness = rng.randint(1, 3)
-    for side in rng.sample(range(4), rng.choice([1, 1, 2, 2, 3, 4, 4, 4])):
+    for side in rng.sample(range(4), rng.choice([1, 1, 1, 2, 2, 3, 4, 4, 4])):
         cv2.line(ink, corners[side - 1], corners[side], 255, thickness, cv2.LINE_AA)
