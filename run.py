@@ -9,9 +9,9 @@ Both work in `.venv`, which they make and fill on first use.
 import hashlib
 import os
 import platform
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -27,6 +27,12 @@ TASKS = {
 WITHOUT_TORCH = {("Darwin", "x86_64"): "an Intel Mac", ("Windows", "ARM64"): "Windows on ARM"}
 
 
+def base_python() -> str:
+    """The Python in `.python-version` if it is on PATH: onnxruntime lags behind the newest one."""
+    version = (ROOT / ".python-version").read_text().strip()
+    return shutil.which(f"python{version}") or sys.executable
+
+
 def set_up(task: str, requirements: list[str]) -> None:
     """Install a task's requirements, unless they are there and have not changed."""
     settings = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
@@ -35,16 +41,15 @@ def set_up(task: str, requirements: list[str]) -> None:
         return
     print(f"Installing what `{task}` needs into .venv; this can take minutes", file=sys.stderr)
     if not any(VENV.glob("*.installed")):
-        # A copy of a relocatable Python, such as uv's, cannot find its own library.
-        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        subprocess.run([base_python(), "-m", "venv", VENV], check=True)
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--constraint", CONSTRAINTS.name]
     subprocess.run([*install, *requirements], cwd=ROOT, stdout=sys.stderr, check=True)
     stamp.write_text(state)
 
 
 def main(task: str = "", *options: str) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this script is what runs on an older one.
-        sys.exit("tenpixels needs Python 3.11 or newer")
+    if sys.version_info < (3, 14):
+        sys.exit("tenpixels needs Python 3.14 or newer")
     if task not in TASKS:
         print(__doc__, file=sys.stderr)
         return 0 if task in ("-h", "--help") else 2
@@ -60,7 +65,7 @@ def main(task: str = "", *options: str) -> int:
         set_up(task, requirements)
         return subprocess.call([PYTHON, *command, *options])
     except subprocess.CalledProcessError:
-        sys.exit("The set-up failed; pip's reason is above")
+        sys.exit("The set-up failed; the reason is above. The README names the Python to use")
     except KeyboardInterrupt:
         return 130
 

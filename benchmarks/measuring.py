@@ -7,9 +7,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-Key = TypeVar("Key")
 
 # A child's peak starts at its parent's size, so a small process in between does the measuring.
 _LAUNCHER = """
@@ -32,7 +29,7 @@ class Cost:
     output: str = ""  # The start of what a process printed.
 
 
-def race(entrants: Mapping[Key, Callable[[], object]], rounds: int = 5) -> dict[Key, float]:
+def race[Key](entrants: Mapping[Key, Callable[[], object]], rounds: int = 5) -> dict[Key, float]:
     """Each entrant's best time. They take turns, so that a slow spell hits them all."""
     best = dict.fromkeys(entrants, float("inf"))
     for _ in range(rounds):

@@ -38,7 +38,7 @@ class Bundle:
     graphs: Mapping[str, bytes] = field(repr=False)
     seen: bytes = field(default=b"", repr=False)
     files: tuple[str, ...] = field(default=(), repr=False)
-    choices: tuple["Bundle", ...] = field(default=(), repr=False)
+    choices: tuple[Bundle, ...] = field(default=(), repr=False)
 
     @property
     def fingerprint(self) -> str:
@@ -47,7 +47,7 @@ class Bundle:
         hashes = "".join(graph.sha256 for each in bundles for graph in each.manifest.graphs)
         return sha256(hashes.encode())[:12]
 
-    def with_fields(self, **fields: Any) -> "Bundle":
+    def with_fields(self, **fields: Any) -> Bundle:
         """A copy whose manifest has these fields too."""
         return replace(self, manifest=Manifest.of({**self.manifest, **fields}, self.name))
 

@@ -20,7 +20,7 @@ class Box(NamedTuple):
     bottom: float
 
     @classmethod
-    def of(cls, pixels: Array) -> "Box":
+    def of(cls, pixels: Array) -> Box:
         """A whole picture."""
         return cls(0, 0, pixels.shape[1], pixels.shape[0])
 
@@ -32,15 +32,16 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def grown(self, across: float, down: float) -> "Box":
+    def grown(self, across: float, down: float) -> Box:
         """With these margins on both sides."""
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
-    def within(self, other: "Box") -> "Box":
+    def within(self, other: Box) -> Box:
         """The part that is in the other box."""
-        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+        left, top = max(self.left, other.left), max(self.top, other.top)
+        return Box(left, top, min(self.right, other.right), min(self.bottom, other.bottom))
 
-    def part(self, left: float, top: float, right: float, bottom: float) -> "Box":
+    def part(self, left: float, top: float, right: float, bottom: float) -> Box:
         """The box whose edges lie at these fractions of this one's width and height."""
         x, y, width, height = self.left, self.top, self.width, self.height
         return Box(x + left * width, y + top * height, x + right * width, y + bottom * height)

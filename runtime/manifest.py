@@ -27,11 +27,11 @@ class Origin(StrEnum):
     UNKNOWN = "unknown"  # A checkpoint or masks that another program made.
 
     @classmethod
-    def _missing_(cls, value: object) -> "Origin":
+    def _missing_(cls, value: object) -> Origin:
         return cls.UNKNOWN
 
     @property
-    def mnist_splits(self) -> set["Origin"]:
+    def mnist_splits(self) -> set[Origin]:
         """The splits of MNIST that it is known to hold."""
         splits = {Origin.MNIST_TRAIN, Origin.MNIST_TEST}
         return splits if self is Origin.MNIST else splits & {self}
@@ -73,7 +73,7 @@ class Manifest(Mapping[str, Any]):
     text: str = field(repr=False)
 
     @classmethod
-    def of(cls, fields: Mapping[str, Any], name: str) -> "Manifest":
+    def of(cls, fields: Mapping[str, Any], name: str) -> Manifest:
         """Check the fields of the bundle called `name`. Raises `BundleError` if they cannot run."""
         match fields:
             case {"format_version": int(version)} if version > FORMAT_VERSION:
@@ -89,7 +89,7 @@ class Manifest(Mapping[str, Any]):
             ) from error
 
     @classmethod
-    def _of(cls, fields: Mapping[str, Any]) -> "Manifest":
+    def _of(cls, fields: Mapping[str, Any]) -> Manifest:
         sources = fields.get("learned_from", {}).values()
         origins = {Origin(source.get("origin")) for source in sources}
         seen, switch = fields.get("seen"), fields.get("switch")

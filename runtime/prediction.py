@@ -60,12 +60,12 @@ class Prediction:
     def __len__(self) -> int:
         return int(np.size(self.digits))
 
-    def __iter__(self) -> Iterator["Prediction"]:
+    def __iter__(self) -> Iterator[Prediction]:
         if np.ndim(self.digits) == 0:
             raise TypeError("one image's prediction has no rows")
         return (self[row] for row in range(len(self)))
 
-    def __getitem__(self, rows: SupportsIndex | slice | Array | list[int]) -> "Prediction":
+    def __getitem__(self, rows: SupportsIndex | slice | Array | list[int]) -> Prediction:
         index: Any = rows
         shares = {member: share[index] for member, share in self.shares.items()}
         return Prediction(

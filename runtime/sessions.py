@@ -45,8 +45,7 @@ def _float32_options(name: str, options: Mapping[str, Any]) -> dict[str, str]:
     if name == "CUDAExecutionProvider":
         return {"use_tf32": "0"}
     if name == "CoreMLExecutionProvider":
-        version = tuple(map(int, import_onnxruntime().__version__.split(".")[:2]))
-        return {"ModelFormat": "MLProgram"} if version >= (1, 21) else {}
+        return {"ModelFormat": "MLProgram"}
     if name == "OpenVINOExecutionProvider":
         # An NPU has no float32, and an older name such as GPU_FP16 states its own precision.
         device = str(options.get("device_type", ""))

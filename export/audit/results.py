@@ -135,7 +135,7 @@ class Audit:
     def _summarise(self, neighbours: Neighbours) -> dict[str, Any]:
         quantiles = np.quantile(neighbours.distances, list(_QUANTILES.values())).round(2)
         ours, theirs = self.queries.labels, self.references.labels[neighbours.rows]
-        is_labelled = all(map(_are_comparable, ours, theirs))
+        is_labelled = all(map(_are_comparable, ours, theirs, strict=True))
         return {
             "distances": dict(zip(_QUANTILES, quantiles.tolist(), strict=True)),
             "accuracy": float(np.mean(ours == theirs)) if is_labelled else None,

@@ -37,7 +37,7 @@ def with_inner_names_under(graph: GraphProto, prefix: str) -> GraphProto:
 
 
 def _under(graph: GraphProto, prefix: str, but: list[str]) -> GraphProto:
-    # Asked to leave some names alone, onnx 1.18 renames them all the same where a node uses them.
+    # Asked to leave some names alone, onnx may rename them all the same where a node uses them.
     renamed, kept = add_prefix_graph(graph, prefix), {prefix + name: name for name in but}
     for tensor in (*renamed.input, *renamed.output, *renamed.value_info):
         tensor.name = kept.get(tensor.name, tensor.name)

@@ -35,7 +35,7 @@ class Dataset:
     @classmethod
     def read(
         cls, data: Data, split: str | None = None, scale: int | None = None, name: str = "train"
-    ) -> "Dataset":
+    ) -> Dataset:
         """From a path or from arrays, which errors then call `name`."""
         check_scale(scale)
         examples = as_examples(data, name, split)
@@ -44,7 +44,7 @@ class Dataset:
         labels, origin = examples.require_labels(), examples.origin or Origin.UNKNOWN
         return cls(examples.prepared(scale), labels, examples.source, origin, examples.fingerprints)
 
-    def take(self, rows: Array) -> "Dataset":
+    def take(self, rows: Array) -> Dataset:
         """Some of the examples."""
         fingerprints = None if self.fingerprints is None else self.fingerprints[rows]
         return replace(

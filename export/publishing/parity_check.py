@@ -19,7 +19,7 @@ class Outputs(NamedTuple):
     shares: Floats
 
     @classmethod
-    def of(cls, prediction: Prediction) -> "Outputs":
+    def of(cls, prediction: Prediction) -> Outputs:
         """From what `Classifier.classify` gives."""
         shares = np.stack(list(prediction.shares.values()), axis=1)
         return cls(prediction.scores, prediction.probabilities, shares)
@@ -51,7 +51,7 @@ def require_agreement(
 
     Raises `CheckError`, which names the `reference`, for a difference over the tolerance.
     """
-    gaps = np.column_stack(list(map(differences, actual, expected))).max(axis=1)
+    gaps = np.column_stack(list(map(differences, actual, expected, strict=True))).max(axis=1)
     if excused is not None:
         gaps[excused] = 0
     if failures := np.count_nonzero(gaps > TOLERANCE):

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from ..scoring import Accuracy
 
 
-def describe_accuracy(accuracy: "Accuracy") -> str:
+def describe_accuracy(accuracy: Accuracy) -> str:
     """A percentage with its 95% interval, padded to line up; a dash if there were no images."""
     return _with_interval(accuracy.value, accuracy.interval) if accuracy.total else "      –"
 

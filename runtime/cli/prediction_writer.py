@@ -32,7 +32,7 @@ class PredictionWriter:
     """
 
     def __init__(
-        self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: "Overlap | None"
+        self, classifier: Classifier, format_name: str, out: IO[bytes], overlap: Overlap | None
     ) -> None:
         self._classifier, self._format_name = classifier, format_name
         self._out, self._overlap = out, overlap

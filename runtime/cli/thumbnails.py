@@ -20,7 +20,7 @@ class Thumbnail(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, file: File) -> "Thumbnail":
+    def of(cls, file: File) -> Thumbnail:
         """Plain grey if the file does not open."""
         from PIL import Image
 

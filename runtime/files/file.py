@@ -35,12 +35,12 @@ class File:
     budget: UnpackBudget | None = None
 
     @classmethod
-    def at(cls, path: str, place: tuple[str, ...]) -> "File":
+    def at(cls, path: str, place: tuple[str, ...]) -> File:
         """The file at a path."""
         return cls(path, place, partial(_open_bytes, path), path)
 
     @classmethod
-    def holding(cls, content: bytes, name: str = "") -> "File":
+    def holding(cls, content: bytes, name: str = "") -> File:
         """Bytes in memory, as a file."""
         return cls(name, ("",), partial(io.BytesIO, content))
 

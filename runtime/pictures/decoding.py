@@ -26,7 +26,7 @@ _DECODERS = re.compile(
 )
 # Pillow opens these only with the right version, build or plug-in.
 _OTHER_FORMATS = {
-    rb"....ftypavi[fs]": "AVIF, which needs Pillow 11.3 or newer",
+    rb"....ftypavi[fs]": "AVIF, which this build of Pillow lacks",
     rb"....ftyp(he[iv][cxms]|m[is]f1)": "HEIC, which Pillow opens only with pillow-heif",
     rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51": "JPEG 2000, which this Pillow was built without",
     rb"\0\0\0\x0cJXL |\xff\x0a": "JPEG XL, which needs a plug-in for Pillow",
@@ -60,13 +60,13 @@ def _other_format(start: bytes) -> str | None:
     return next(names, None)
 
 
-def decode_picture(file: File) -> tuple["Image", bool]:
+def decode_picture(file: File) -> tuple[Image, bool]:
     """`open_picture`, then `load_picture`."""
     picture, lossy = open_picture(file)
     return load_picture(picture), lossy
 
 
-def open_picture(file: File) -> tuple["Image", bool]:
+def open_picture(file: File) -> tuple[Image, bool]:
     """Read a picture's header. Returns the lazy PIL image, and whether its format is lossy.
 
     Raises:
@@ -91,7 +91,7 @@ def open_picture(file: File) -> tuple["Image", bool]:
     )
 
 
-def load_picture(picture: "Image") -> "Image":
+def load_picture(picture: Image) -> Image:
     """Decode a PIL image's pixels. If its EXIF has an orientation, return an upright copy.
 
     Raises:
@@ -119,7 +119,7 @@ def _decoder(name: str) -> Any:
     return getattr(import_module(f"PIL.{name}ImagePlugin"), f"{name}ImageFile")
 
 
-def _open_any(content: bytes) -> "Image":
+def _open_any(content: bytes) -> Image:
     """Open a less common format, letting Pillow try each of its decoders."""
     from PIL import Image, UnidentifiedImageError
 

@@ -96,7 +96,7 @@ def load_in_batches(
             batch, size = {}, 0
 
 
-def _of_image(image: "Image") -> Picture:
+def _of_image(image: Image) -> Picture:
     if getattr(image, "tile", None) and getattr(image, "fp", None) is None:
         raise InputError("is a PIL image whose file was closed before it was loaded")
     return Picture(pixels_of_image(load_picture(image)), image.format in ("JPEG", "MPO"))

@@ -15,7 +15,7 @@ WHITE, _WHITE_16_BIT = 255, 65535
 _MAX_UNDERSHOOT = 0.3  # Resampling can ring below zero, by up to this fraction of the peak.
 
 
-def pixels_of_image(picture: "Image") -> Levels:
+def pixels_of_image(picture: Image) -> Levels:
     if picture.mode.startswith(("I", "F")):  # Pillow's own conversion would clip levels over 255.
         return _to_bytes(np.asarray(picture))
     if picture.has_transparency_data:

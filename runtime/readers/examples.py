@@ -43,7 +43,7 @@ class Examples:
     chances: Floats | None = None
 
     @classmethod
-    def join(cls, chunks: Sequence["Examples"]) -> "Examples":
+    def join(cls, chunks: Sequence[Examples]) -> Examples:
         """Concatenate chunks. An optional field is kept only if every chunk has it."""
         files: list[str] = []
         faults: dict[int, str] = {}
@@ -68,7 +68,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.images)
 
-    def take(self, rows: slice | Array) -> "Examples":
+    def take(self, rows: slice | Array) -> Examples:
         """Select some rows, with their labels and fingerprints. File names are dropped."""
         labels = None if self.labels is None else self.labels[rows]
         fingerprints = None if self.fingerprints is None else self.fingerprints[rows]

@@ -73,7 +73,7 @@ class Contents:
     unread: list[Unread] = field(default_factory=list)
     label_files: list[str] = field(default_factory=list)
 
-    def add(self, other: "Contents") -> None:
+    def add(self, other: Contents) -> None:
         self.parts += other.parts
         self.unread += other.unread
         self.label_files += other.label_files

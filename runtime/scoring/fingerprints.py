@@ -33,7 +33,7 @@ class Seen:
     is_complete: bool = False
 
     @classmethod
-    def of(cls, bundle: Bundle) -> "Seen":
+    def of(cls, bundle: Bundle) -> Seen:
         """A bundle's set. It is empty for a bundle written before fingerprints existed."""
         if bundle.choices:
             first, second = map(cls.of, bundle.choices)
@@ -41,7 +41,7 @@ class Seen:
         return cls.unpack(bundle.seen, bundle.manifest.seen_is_complete)
 
     @classmethod
-    def unpack(cls, packed: bytes, is_complete: bool) -> "Seen":
+    def unpack(cls, packed: bytes, is_complete: bool) -> Seen:
         """The reverse of `pack`."""
         count = len(packed) // _BYTES
         wide = np.zeros((count, 8), np.uint8)
@@ -59,6 +59,6 @@ class Seen:
         found[found] = self.fingerprints[places[found]] == fingerprints[found]
         return np.asarray(found)
 
-    def __or__(self, other: "Seen") -> "Seen":
+    def __or__(self, other: Seen) -> Seen:
         both = np.union1d(self.fingerprints, other.fingerprints)
         return Seen(both, self.is_complete and other.is_complete)

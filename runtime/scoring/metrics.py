@@ -19,7 +19,7 @@ class Accuracy:
     total: int
 
     @classmethod
-    def of(cls, hits: Array) -> "Accuracy":
+    def of(cls, hits: Array) -> Accuracy:
         """From a boolean array that marks the correct answers."""
         return cls(int(np.count_nonzero(hits)), len(hits))
 
@@ -42,7 +42,7 @@ class Accuracy:
         rounded = (800 * self.correct + self.total) // (2 * self.total)  # 400 × accuracy, exactly.
         return min(max(rounded - 4 * 35, 0), 100)
 
-    def __add__(self, other: "Accuracy") -> "Accuracy":
+    def __add__(self, other: Accuracy) -> Accuracy:
         return Accuracy(self.correct + other.correct, self.total + other.total)
 
 

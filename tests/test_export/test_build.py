@@ -38,7 +38,6 @@ def test_the_default_build_matches_the_oracle(default_build, oracle):
     assert_matches_oracle(default_build[0], oracle, draws=10)
 
 
-@pytest.mark.lowest
 def test_the_report_gives_the_oracles_accuracy(default_build, oracle):
     validation, report = np.load(SOURCE / "val.npz"), default_build[1].stdout
     shares = oracle.shares(validation["images"].astype(np.float32))

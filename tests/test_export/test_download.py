@@ -62,7 +62,6 @@ def test_a_wrong_download_is_not_kept(export, mirror, tmp_path, content):
     assert not list(tmp_path.glob("cache/mnist/t10k-images*"))
 
 
-@pytest.mark.lowest
 def test_a_busy_server_is_asked_again_and_a_refusal_is_final(export, mirror):
     mirror.refusals = [503, 404]
     export(*AUDIT).assert_refused("answered 404")

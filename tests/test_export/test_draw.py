@@ -36,7 +36,6 @@ def test_seeds_differ():
     assert not np.array_equal(draw(20, seed=0)[0], draw(20, seed=1)[0])
 
 
-@pytest.mark.lowest
 def test_digits_fitted_to_masks_of_mnist_are_still_the_pens(tenpixels):
     arguments = "--count", 1, "--fit", SOURCE / "train.npz", "--plot", "a.png"
     assert tenpixels("draw", "--out", "a.npz", *arguments).code == 0

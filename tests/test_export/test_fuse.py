@@ -9,7 +9,6 @@ from runtime.sessions import import_onnxruntime
 from support import ENSEMBLE, assert_golden, contents
 
 
-@pytest.mark.lowest
 def test_the_fused_graph_needs_no_code_of_ours(export, tmp_path):
     assert export("fuse", "ensemble", "--out", "fused").code == 0
     assert set(contents(tmp_path / "fused")) == {"manifest.json", "model.onnx", "seen.bin"}

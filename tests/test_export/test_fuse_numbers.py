@@ -50,7 +50,6 @@ def interpret():
     return interpret
 
 
-@pytest.mark.lowest
 def test_the_graph_reads_as_number_reader_does(graph):
     assert_golden_numbers(runner(graph))
     assert {each["status"] for each in golden_readings().values()} >= {0, 1, 2, 3, 5}
@@ -98,7 +97,9 @@ def test_the_confidence_is_the_sum_over_all_paths(interpret, seed, length):
     chances = Counter()
     for path in itertools.product(steps[0], repeat=length):
         text = "".join(symbol for symbol, _ in itertools.groupby(path)).replace(",", ".")
-        chances[text if text.strip(".") else ""] += np.prod(list(map(dict.get, steps, path)))
+        chances[text if text.strip(".") else ""] += np.prod(
+            list(map(dict.get, steps, path, strict=True))
+        )
     text, confidence, status = interpret(steps)
     assert confidence == pytest.approx(chances[text.replace(",", ".")], abs=1e-5)
     assert status == (0 if text else 1)

@@ -57,7 +57,6 @@ def test_a_folder_that_is_not_a_bundle_is_never_replaced(export, tmp_path, name)
     assert contents(tmp_path) == {name: b'{"name": "my web app"}'}
 
 
-@pytest.mark.lowest
 def test_writers_take_turns_and_readers_always_find_a_whole_bundle(tmp_path):
     publish(OLD, tmp_path)
 

@@ -109,7 +109,6 @@ def test_a_search_tunes_the_recipe_and_its_best_is_saved(tmp_path):
     assert np.mean(gaps < 1e-3) > 0.99
 
 
-@pytest.mark.lowest
 def test_a_classifier_works_with_scorers_and_displays(classifier):
     answers, probabilities = classifier.predict(MASKS), classifier.predict_proba(MASKS)
     assert get_scorer("accuracy")(classifier, MASKS, LABELS) == np.mean(answers == LABELS)

@@ -185,7 +185,6 @@ def test_float64_is_taken_where_float32_is_not(gamma, rows):
     assert not is_float32(graph)
 
 
-@pytest.mark.lowest
 def test_tied_votes_go_to_the_first_class():
     model = SVC(kernel="linear").fit(ROWS, np.arange(600) % 5)
     labels = run(convert_svm(model, ROWS[:1]), ROWS)["label"]

@@ -64,7 +64,6 @@ def odd_texts(seed):
     return np.array(texts, object)
 
 
-@pytest.mark.lowest
 @settings(max_examples=25, phases=[Phase.generate])
 @given(
     kind=st.sampled_from([CountVectorizer, TfidfVectorizer]),
@@ -184,13 +183,11 @@ def test_the_parity_check_tries_missing_values_that_the_sample_lacks(monkeypatch
         convert_svm(vote().fit(ROWS, CLASSES), ROWS[:20])
 
 
-@pytest.mark.lowest
 def test_one_vs_rest_breaks_a_tie_as_the_installed_scikit_learn_does():
     model = OneVsRestClassifier(LinearSVC(fit_intercept=False)).fit(ROWS, CLASSES)
     assert run(convert_svm(model, ROWS), ROWS[:1] * 0)["label"] == model.predict(ROWS[:1] * 0)
 
 
-@pytest.mark.lowest
 @pytest.mark.parametrize(
     ("model", "targets"),
     [
@@ -204,7 +201,6 @@ def test_linear_models(model, targets):
     check(model, ROWS, targets)
 
 
-@pytest.mark.lowest
 def test_a_fixed_threshold_needs_no_fit_of_its_own():
     model = FixedThresholdClassifier(SVC().fit(ROWS, BINARY), threshold=0.4)
     expected = model.estimator.decision_function(ROWS) >= 0.4

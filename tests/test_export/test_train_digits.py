@@ -60,7 +60,6 @@ def test_unusable_arguments_are_refused(arguments, cause):
         train_digits(**arguments)
 
 
-@pytest.mark.lowest
 def test_examples_are_labelled_truly_and_what_is_no_digit_is_flat():
     [(images, targets)] = epochs_of_examples(
         DIGITS[:30].reshape(-1, 784), LABELS[:30], FONTS, 0, range(1)

@@ -75,7 +75,6 @@ def photographed(paper, noise=4):
     return Image.fromarray(((40 + 0.8 * np.asarray(paper)) * light + grain).astype(np.uint8))
 
 
-@pytest.mark.lowest
 def test_a_drawing_is_fitted_and_centred():
     for digit in DIGITS[:10]:
         paper = Image.new("RGB", (400, 300), "white")

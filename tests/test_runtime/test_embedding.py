@@ -100,7 +100,7 @@ if __name__ == "__main__":
         pool.join()
     print(np.concatenate(answers).tolist())
 """
-    # Python 3.12 warns of any fork beside a thread, and numpy's BLAS has some.
+    # Python warns of any fork beside a thread, and numpy's BLAS has some.
     assert program(source, env={"OPENBLAS_NUM_THREADS": "1"}) == DIGITS["ensemble"] * 32
 
 

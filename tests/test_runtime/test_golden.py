@@ -1,7 +1,6 @@
-"""What every supported Python, onnxruntime and provider must give. Needs only a base install."""
+"""What every supported numpy and onnxruntime must give. Needs only a base install."""
 
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from runtime import Classifier, NumberReader
 from runtime.sessions import import_onnxruntime
 from support import DATA, assert_golden, golden, whole_digits
 
-PROVIDER = os.environ.get("TENPIXELS_PROVIDER", "CPUExecutionProvider")
+PROVIDER = "CPUExecutionProvider"
 IMAGES, EXPECTED = golden()
 
 

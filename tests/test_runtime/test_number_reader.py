@@ -27,7 +27,6 @@ def texts_of(pictures, **options):
     return [reading.text for reading in READER.read(pictures, **options)]
 
 
-@pytest.mark.lowest
 @pytest.mark.parametrize(
     "text", ["7", "31", "1100", "12.5", "-0.04", "3,250", "12345678901234567890"]
 )

@@ -62,19 +62,15 @@ def test_a_bad_option_is_not_blamed_on_the_bundle(cuda, provider, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "version", "added"),
+    ("name", "options", "added"),
     [
-        ("OpenVINO", {"device_type": "GPU.1"}, "1.24.0", {"precision": "FP32"}),
-        ("OpenVINO", {"device_type": "AUTO:NPU,CPU"}, "1.24.0", {}),
-        ("OpenVINO", {"device_type": "CPU_FP32"}, "1.24.0", {}),
-        ("CoreML", {}, "1.20.1", {}),
-        ("CoreML", {}, "1.21.0", {"ModelFormat": "MLProgram"}),
-        ("QNN", {}, "1.24.0", {}),
+        ("OpenVINO", {"device_type": "GPU.1"}, {"precision": "FP32"}),
+        ("OpenVINO", {"device_type": "AUTO:NPU,CPU"}, {}),
+        ("OpenVINO", {"device_type": "CPU_FP32"}, {}),
+        ("CoreML", {}, {"ModelFormat": "MLProgram"}),
+        ("QNN", {}, {}),
     ],
 )
-def test_no_option_is_added_that_a_provider_would_refuse(
-    monkeypatch, name, options, version, added
-):
-    monkeypatch.setattr(import_onnxruntime(), "__version__", version)
+def test_no_option_is_added_that_a_provider_would_refuse(name, options, added):
     name += "ExecutionProvider"
     assert choose_providers([(name, options)]) == {name: options | added}

@@ -50,7 +50,6 @@ def test_every_picture_gets_a_row_in_order(runtime, cells):
         assert words in outcome.err
 
 
-@pytest.mark.lowest
 def test_a_folder_and_its_zip_give_the_same_with_a_plot(runtime, cells):
     shutil.make_archive("cells", "zip", "cells")
     found = []

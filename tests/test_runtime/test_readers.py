@@ -94,7 +94,6 @@ SAVERS = [
 
 @pytest.mark.parametrize("save", SAVERS)
 @given(rows=st.lists(st.integers(0, 999), min_size=1, max_size=12), pixels=st.integers(1, 300))
-@pytest.mark.lowest
 def test_round_trip(tmp_path, save, rows, pixels):
     images = masks_of(DIGITS[rows], pixels, min_level=0 if pixels < 20 or pixels > 200 else 127)
     examples = read(save(tmp_path, images, LABELS[rows]))

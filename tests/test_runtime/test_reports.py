@@ -44,7 +44,6 @@ def test_the_printed_matrix_has_true_digits_down(runtime, classifier):
     assert [row[11] for row in cells] == [f"{r[d] / r.sum():.1%}" for d, r in enumerate(expected)]
 
 
-@pytest.mark.lowest
 def test_the_plot_shows_the_matrix_and_the_surest_mistakes(runtime, classifier, figures):
     runtime("evaluate", VALIDATION, *ENSEMBLE, "--plot", "p.png")
     prediction = classifier.classify(MASKS)
@@ -100,7 +99,6 @@ def test_masks_of_the_training_digits_are_no_held_out_score(runtime, keys):
     assert "no held-out score" in runtime("evaluate", "masks.npz", "--model", "points").err
 
 
-@pytest.mark.lowest
 def test_unusable_pictures_are_named_and_counted_and_the_rest_scored(runtime, classifier):
     for row in range(12):
         Path(f"set/{LABELS[row]}").mkdir(parents=True, exist_ok=True)

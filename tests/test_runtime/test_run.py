@@ -1,7 +1,7 @@
 """`run.py`, short of installing anything."""
 
-import os
 import runpy
+import sys
 
 import pytest
 
@@ -22,10 +22,11 @@ def test_it_says_where_torch_has_no_wheel(script, monkeypatch):
         script("build")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows has a launcher in place of a link")
-def test_the_environment_links_to_its_python(script, monkeypatch, tmp_path):
-    monkeypatch.setattr("venv.EnvBuilder._setup_pip", lambda *_: None)
-    monkeypatch.setattr("subprocess.run", lambda *_, **__: None)
+@pytest.mark.parametrize("on_path", ["/somewhere/python3.14", None])
+def test_the_environment_is_made_with_the_projects_python(script, monkeypatch, tmp_path, on_path):
+    commands = []
+    monkeypatch.setattr("shutil.which", {"python3.14": on_path}.get)
+    monkeypatch.setattr("subprocess.run", lambda command, **_: commands.append(command))
     monkeypatch.setattr("subprocess.call", lambda *_: 0)
     assert script("test", "-e", "lint") == 0
-    assert (tmp_path / "bin" / "python").is_symlink()
+    assert commands[0] == [on_path or sys.executable, "-m", "venv", tmp_path]

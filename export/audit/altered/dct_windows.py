@@ -61,7 +61,7 @@ class DctWindows:
         )
 
     @classmethod
-    def for_sets(cls, *sets: ImageSet) -> "DctWindows":
+    def for_sets(cls, *sets: ImageSet) -> DctWindows:
         """Size them by the sets' median sizes: the largest up to 32×32, or else the smallest."""
         sizes = [images.usual_size for images in sets]
         small = [size for size in sizes if max(size) <= _LARGEST_SIDE]

@@ -44,7 +44,7 @@ class Pairs(Columns):
     is_copy: Array
 
     @classmethod
-    def of(cls, queries: Array, references: Array, transforms: Array | None = None) -> "Pairs":
+    def of(cls, queries: Array, references: Array, transforms: Array | None = None) -> Pairs:
         """Unverified pairs. The transforms default to the identity."""
         if transforms is None:
             transforms = identity_transforms(len(queries))
@@ -52,18 +52,18 @@ class Pairs(Columns):
         return cls(queries, references, transforms, changes, np.zeros(len(queries), bool))
 
     @classmethod
-    def none(cls) -> "Pairs":
+    def none(cls) -> Pairs:
         """An empty table."""
         return cls.of(np.empty(0, np.int64), np.empty(0, np.int64))
 
     def __len__(self) -> int:
         return len(self.queries)
 
-    def first_of_each_query(self) -> "Pairs":
+    def first_of_each_query(self) -> Pairs:
         """Each query's first pair, sorted by query row."""
         return self.take(np.unique(self.queries, return_index=True)[1])
 
-    def from_later_rows(self) -> "Pairs":
+    def from_later_rows(self) -> Pairs:
         """For pairs within one set: swap them as needed to make the later row the query."""
         earlier, later = np.sort([self.queries, self.references], axis=0)
         is_swapped = (later != self.queries)[:, np.newaxis, np.newaxis]

@@ -53,7 +53,7 @@ def unpadded_thumbnails(images: ImageSet, side: int) -> tuple[Array, Array]:
             places[is_padded], depths[is_padded].reshape(-1, 2, 2), strict=True
         ):
             row = stack.rows[place]
-            content = stack.levels[place][tuple(map(slice, starts, shape - ends))]
+            content = stack.levels[place][tuple(map(slice, starts, shape - ends, strict=True))]
             thumbnails[row] = resize(grey_of(content), (side, side))
             transforms[row, [0, 1], [0, 1]] = content.shape[:2] / shape
             transforms[row, :2, 2] = (starts - ends) / shape

@@ -61,7 +61,7 @@ class ImageSet:
         """One image at its original size, up to `LARGEST_COMPARED` pixels a side."""
         return self.full_size.load(row) if row in self.full_size else self.image(row)
 
-    def only(self, is_kept: Array) -> "ImageSet":
+    def only(self, is_kept: Array) -> ImageSet:
         """A set with the same row numbers, but with images only in the marked rows."""
         stacks = {key: stack.take(is_kept[stack.rows]) for key, stack in self.stacks.items()}
         return replace(self, stacks={key: each for key, each in stacks.items() if len(each.rows)})

@@ -36,7 +36,7 @@ class ImageStack:
     digests: Array | None = None
 
     @classmethod
-    def join(cls, stacks: Sequence["ImageStack"]) -> "ImageStack":
+    def join(cls, stacks: Sequence[ImageStack]) -> ImageStack:
         """Concatenate stacks that have the same key."""
         digests = [stack.digests for stack in stacks if stack.digests is not None]
         return cls(
@@ -46,7 +46,7 @@ class ImageStack:
             np.concatenate(digests) if digests else None,
         )
 
-    def take(self, chosen: Array) -> "ImageStack":
+    def take(self, chosen: Array) -> ImageStack:
         """Some of the images."""
         digests = None if self.digests is None else self.digests[chosen]
         return ImageStack(self.rows[chosen], self.levels[chosen], self.sizes[chosen], digests)

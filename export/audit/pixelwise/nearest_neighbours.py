@@ -39,7 +39,7 @@ class _Leaf:
 class _Branch:
     low: Array
     high: Array
-    children: "list[_Branch]"
+    children: list[_Branch]
     leaf: int | None = None
 
 

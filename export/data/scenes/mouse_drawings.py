@@ -40,9 +40,9 @@ def draw_on_canvas(is_blank: bool, rng: Rng) -> tuple[Page, str]:
     ink = np.zeros((height, width), np.uint8)
     if is_blank or rng.chance(0.25):
         _draw_border(ink, rng)
-    digit, path = rng.choices(
-        [rng.choice(_CURVED), rng.choice(_ANGULAR), _ANGULAR[0]], [5, 4, 3]
-    )[0]
+    digit, path = rng.choices([rng.choice(_CURVED), rng.choice(_ANGULAR), _ANGULAR[0]], [5, 4, 3])[
+        0
+    ]
     strokes = [
         np.array([point.split(",") for point in each.split()], float) for each in path.split("|")
     ]

@@ -3,14 +3,11 @@
 import math
 import random
 from collections.abc import Mapping
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from runtime.contract import Array
-
-Choice = TypeVar("Choice")
 
 _NOISE = np.random.default_rng(0).standard_normal(1 << 21, np.float32)
 
@@ -22,7 +19,7 @@ class Rng(random.Random):
         """True with this probability."""
         return self.random() < probability
 
-    def weighted_choice(self, weights: Mapping[Choice, float]) -> Choice:
+    def weighted_choice[Choice](self, weights: Mapping[Choice, float]) -> Choice:
         """A random key, with a probability in proportion to its weight."""
         return self.choices(list(weights), list(weights.values()))[0]
 

@@ -12,10 +12,17 @@ _DRAWINGS_PER_SCRIBBLE = 6
 _SCRIBBLE_STROKES, _SCRIBBLE_POINTS = (1, 4), (7, 14)  # With fewer points, many are digits.
 _SPECK_DENSITIES = 0.002, 0.5
 
+# Few fonts have the ampersand that is shaped like "Et", and it is the nearest to an 8.
+_AMPERSANDS = [
+    "5.5,0.3 3,0 1,1.7 1.8,4 4,4.6 | 9,4.6 3,4.6 0.3,6.7 1.3,9.4 4,10 7,9.6 | 7,3 7,9.6",
+    "6,1 3.3,0 1,2 3.5,4.5 | 3.5,4.5 0.4,6.5 1.3,9.4 4.5,10 6.8,8.3 7,5 | 5,5 9.5,5",
+]
+_SIGNS = [*SIGN_STYLES, *(Style(0, "ampersand", 3, path) for path in _AMPERSANDS)]
+
 
 def written_signs(count: int, rng: np.random.Generator) -> Array:
     """Letters and signs by the pen, as rows of 784 bytes."""
-    return draw(SIGN_STYLES, count, rng, variation=0.8, width=2.2)[0].reshape(count, PIXELS)
+    return draw(_SIGNS, count, rng, variation=0.8, width=2.2)[0].reshape(count, PIXELS)
 
 
 def scribbles(count: int, rng: np.random.Generator) -> Array:

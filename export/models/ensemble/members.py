@@ -17,7 +17,7 @@ class Blur(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, sigma: float) -> None:
         self.sigma = sigma
 
-    def fit(self, images: Array, labels: Digits | None = None) -> "Blur":
+    def fit(self, images: Array, labels: Digits | None = None) -> Blur:
         return self
 
     def transform(self, images: Array) -> Array:

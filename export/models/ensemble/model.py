@@ -34,7 +34,7 @@ class Ensemble:
         labels: Digits,
         recipe: Recipe,
         temperature: float = 1.0,
-    ) -> "Ensemble":
+    ) -> Ensemble:
         """`features` are passed in, because they are the same for every fold."""
         log_density = fit_log_density(images, labels, recipe.density_sigma)
         return cls(

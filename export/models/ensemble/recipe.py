@@ -44,7 +44,7 @@ class Recipe:
         return [float(getattr(self, f"{member}_weight")) for member in MEMBERS]
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any] | str | os.PathLike[str] | None) -> "Recipe":
+    def of(cls, settings: Mapping[str, Any] | str | os.PathLike[str] | None) -> Recipe:
         """From settings by name, flat or in tables, or from a TOML file of them."""
         if not isinstance(settings, str | os.PathLike):
             return cls(**_flatten({} if settings is None else settings))

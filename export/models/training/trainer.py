@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -27,8 +27,6 @@ _SECONDS_BETWEEN_SAVES = 10
 _WARM_UP = 0.02  # Of the run. The learning rate then decays linearly to zero.
 _SETTLING_BATCHES = 200
 _LOG_LINES = 20  # In a whole run, where there is no terminal to show a bar.
-
-Examples = TypeVar("Examples")
 
 
 class Trainer:
@@ -57,7 +55,7 @@ class Trainer:
             optimiser.param_groups[0]["lr"] = self.recipe.rate * min(done / _WARM_UP, 1 - done)
             optimiser.step()
 
-    def run(
+    def run[Examples](
         self,
         make_epochs: Callable[[range], Iterator[Examples]],
         run_epoch: Callable[[Examples], float],

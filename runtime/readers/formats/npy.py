@@ -31,7 +31,7 @@ class NpyArray:
     start: int
 
     @classmethod
-    def of(cls, file: File) -> "NpyArray":
+    def of(cls, file: File) -> NpyArray:
         with file.open() as content:
             header = io.BytesIO(content.read(_LONGEST_HEADER))
         layout = np.lib.format

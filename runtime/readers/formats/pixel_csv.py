@@ -77,7 +77,7 @@ class Table:
             )
         return rows
 
-    def _blocks(self, columns: Columns, lenient: bool = False) -> Generator[Rows, None, None]:
+    def _blocks(self, columns: Columns, lenient: bool = False) -> Generator[Rows]:
         """Parse the data in blocks. If `lenient`, a cell that is not a number becomes NaN."""
         line, row = self.first_line, 0
         with open_text(self.file) as text:

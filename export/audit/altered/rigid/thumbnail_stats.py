@@ -26,7 +26,7 @@ class ThumbnailStats(Columns):
     is_binary: Array
 
     @classmethod
-    def of(cls, thumbnails: Array, windows: DctWindows) -> "ThumbnailStats":
+    def of(cls, thumbnails: Array, windows: DctWindows) -> ThumbnailStats:
         """Measure each thumbnail."""
         chunks = []
         for chunk in in_chunks(thumbnails):
@@ -39,7 +39,7 @@ class ThumbnailStats(Columns):
             chunks.append(cls(means, deviations, has_two_levels(levels)))
         return cls.join(chunks)
 
-    def are_faint_like(self, others: "ThumbnailStats") -> Array:
+    def are_faint_like(self, others: ThumbnailStats) -> Array:
         """Whether these have low contrast, like sky, and match the others' mean and contrast."""
         is_faint = (self.deviations > _FLAT) & (self.deviations < _FAINT)
         is_faint &= self.means > _LIT * self.deviations

@@ -28,7 +28,7 @@ class _Block(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, svm: SvmParameters, chosen: Array, weights: Array, size: int) -> "_Block":
+    def of(cls, svm: SvmParameters, chosen: Array, weights: Array, size: int) -> _Block:
         """A block, padded to `size` with zero-weight vectors.
 
         onnxruntime keeps a buffer for each recurring width, so few distinct widths save memory.

@@ -35,7 +35,7 @@ class SvmParameters:
     owners: Array  # Each vector's class.
 
     @classmethod
-    def of(cls, svm: Any) -> "SvmParameters":
+    def of(cls, svm: Any) -> SvmParameters:
         """Read a fitted SVM. Raises `InputError` if it cannot be converted."""
         _require_convertible(svm)
         parameters = cls(

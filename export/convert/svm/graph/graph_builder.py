@@ -60,7 +60,7 @@ class GraphBuilder:
         outputs.extend(self._scope.get_unique_variable_name(op.lower()) for _ in range(count - 1))
         return list(outputs)
 
-    def with_dtype(self, dtype: np.dtype[Any]) -> "GraphBuilder":
+    def with_dtype(self, dtype: np.dtype[Any]) -> GraphBuilder:
         """A builder for the same graph, with another float type."""
         other = copy(self)
         other.dtype = dtype

@@ -23,7 +23,7 @@ class Sample:
     inputs: list[Tensor]
 
     @classmethod
-    def of(cls, rows: Any) -> "Sample":
+    def of(cls, rows: Any) -> Sample:
         """Infer the inputs. Raises `InputError` unless given feature rows or a list of texts."""
         if hasattr(rows, "tocsr"):
             rows = rows.tocsr()
@@ -54,7 +54,7 @@ class Sample:
             rows, [Tensor(str(name), dtype, (1,)) for name, dtype in zip(names, types, strict=True)]
         )
 
-    def widened(self) -> "Sample":
+    def widened(self) -> Sample:
         """The same numbers in float64, so that scikit-learn does no arithmetic in float32."""
         if len(self.inputs) == 1:
             return Sample(self.rows.astype(FLOAT64), self.inputs)

@@ -1,11 +1,8 @@
 """One-vs-rest and one-vs-one wrappers around binary classifiers."""
 
-from functools import cache
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyClassifier
-from sklearn.multiclass import OneVsRestClassifier
 
 from runtime.errors import InputError
 
@@ -38,9 +35,6 @@ def add_one_vs_rest(
     if binary or model.multilabel_:
         is_positive = node("Greater", responses, [0.0 if scores else 0.5])
         label = binary_label(node, is_positive, model.classes_ if binary else np.array([0, 1]))
-    elif _ties_go_to_the_last():
-        backwards = node("Gather", responses, np.arange(len(members))[::-1], axis=1)
-        label = argmax_label(node, backwards, model.classes_[::-1])
     else:
         label = argmax_label(node, responses, model.classes_)
     if not members[0].probabilities:
@@ -53,13 +47,6 @@ def add_one_vs_rest(
     elif not model.multilabel_:
         probabilities = normalised(node, probabilities, otherwise=0.0)
     return Outputs(label, scores, probabilities)
-
-
-@cache
-def _ties_go_to_the_last() -> bool:
-    """True in scikit-learn 1.6 and false in 1.9, so test the installed version."""
-    rows = np.zeros((3, 1))
-    return bool(OneVsRestClassifier(DummyClassifier()).fit(rows, [0, 1, 2]).predict(rows)[0])
 
 
 def add_one_vs_one(

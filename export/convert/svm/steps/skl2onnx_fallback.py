@@ -144,7 +144,7 @@ def _add_stock(
             failure = error
         else:
             names = node.inline(converted, [each.name for each in inputs])
-            return list(map(tensor_of, names, converted.graph.output))
+            return list(map(tensor_of, names, converted.graph.output, strict=True))
     cause = str(failure).strip().split("\n")[0]
     if isinstance(failure, MissingShapeCalculator):
         cause = "it has no converter for that, or for a part of it"

@@ -34,7 +34,7 @@ class Checkpoint:
     seen: Seen = field(default_factory=Seen, repr=False)
 
     @classmethod
-    def of(cls, source: "CheckpointSource") -> "Checkpoint":
+    def of(cls, source: CheckpointSource) -> Checkpoint:
         """From a state dict, its path, or None for the default. Raises `InputError` if unfit."""
         if isinstance(source, Checkpoint):
             return source
