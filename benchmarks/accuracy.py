@@ -84,7 +84,7 @@ def _masked_rows() -> Iterator[tuple[str, list[Draw]]]:
 def _whole_rows() -> Iterator[tuple[str, list[Draw]]]:
     test = mnist("test")
     images, is_first_half = test.images, np.arange(SIDE) < SIDE // 2
-    variants = {
+    variants: dict[str, Array] = {
         "as they are": images,
         "thresholded at 0.5": images > 0.5,
         "moved 3 pixels right and down": np.pad(images, [(0, 0), (0, 0), (3, 0), (3, 0)]),

@@ -33,7 +33,7 @@ def perceptual_hashes(images: Iterable[Array]) -> Array:
         for image in images
     ]
     dct = dctn(np.array(greys, float), axes=(1, 2))[:, :8, :8].reshape(-1, 64)
-    return np.where(dct > np.median(dct, axis=1, keepdims=True), 1, -1).astype(np.float32)
+    return np.asarray(np.where(dct > np.median(dct, axis=1, keepdims=True), 1, -1), np.float32)
 
 
 def _by_hash(queries: Array, references: Array) -> Array:

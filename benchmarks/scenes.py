@@ -122,7 +122,7 @@ def _photograph(ink: Array, rng: Generator) -> Image.Image:
     angle = rng.uniform(0, 2 * np.pi)
     across = rows * np.cos(angle) + columns * np.sin(angle) - rng.uniform(-0.4, 0.4)
     shadow = 1 - rng.uniform(0, 0.25) * (1 + np.tanh(across / rng.uniform(0.01, 0.15)))
-    light = shadow * (1 - rng.uniform(0, 0.5) * (rows**2 + columns**2))
+    light = np.asarray(shadow * (1 - rng.uniform(0, 0.5) * (rows**2 + columns**2)))
     paper, pen = rng.uniform(190, 245, 3), rng.uniform(0, 110, 3)
     levels = (paper + ink[..., np.newaxis] * (pen - paper)) * light[..., np.newaxis]
     return _saved(levels + rng.normal(0, rng.uniform(1, 6), (*ink.shape, 1)), rng)

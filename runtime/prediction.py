@@ -44,7 +44,8 @@ class Prediction:
     def statuses(self) -> Array:
         """`"ok"`, `"blank"` or `"unusable"` for each image, (N,), as a `Reading` has."""
         unanswered = np.where(np.asarray(self.causes, object) == BLANK_CAUSE, BLANK, UNUSABLE)
-        return np.where(self.digits >= 0, OK, unanswered)[()]
+        statuses: Array = np.where(self.digits >= 0, OK, unanswered)[()]
+        return statuses
 
     def to_dict(self) -> dict[str, Any]:
         """For JSON or a DataFrame: `digit`, `confidence`, `p0` to `p9`, `status`, `cause`."""

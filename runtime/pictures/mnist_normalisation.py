@@ -57,8 +57,8 @@ def _polarity(crop: Floats, has_margin: bool) -> float:
 def _stretch_contrast(ink: Floats) -> Floats:
     """Subtract the background from a light-on-dark crop, and scale it to run from 0 to 1."""
     ink -= _morphological_opening(ink)
-    ink -= max(np.sort(ink, axis=None)[-PIXELS // 2 :][0], 0)  # Zero at least half of the grid.
-    if (peak := ink.max()) <= 0:  # A 1 that fills its picture leaves no contrast.
+    ink -= np.sort(ink, axis=None)[-PIXELS // 2 :][0].clip(0)  # Zero at least half of the grid.
+    if (peak := float(ink.max())) <= 0:  # A 1 that fills its picture leaves no contrast.
         ink[:, ink.shape[1] // 2] = peak = 1
     return np.asarray(((ink / peak - _PAPER) / (_FULL_INK - _PAPER)).clip(0, 1))
 

@@ -53,7 +53,7 @@ def _to_bytes(levels: Array) -> Levels:
     # Resampled floats can also overshoot white a little.
     slack = LOWEST_BYTE_PEAK if levels.dtype.kind == "f" else 1
     white = next(white for white in (1, WHITE, _WHITE_16_BIT) if peak <= white * slack)
-    return np.rint(levels * np.float32(WHITE / max(white, peak))).astype(np.uint8)
+    return np.asarray(np.rint(levels * np.float32(WHITE / max(white, peak))), np.uint8)
 
 
 def _without_alpha(levels: Levels) -> Levels:

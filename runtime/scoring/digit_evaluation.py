@@ -104,7 +104,7 @@ class Evaluation:
         for at in wrong[:KEPT_MISTAKES]:
             sure = None if confidence is None else float(confidence[at])
             self.mistakes.append(
-                Mistake(rows[at], images[at].copy(), labels[at], answers[at], sure)
+                Mistake(int(rows[at]), images[at].copy(), labels[at], answers[at], sure)
             )
         self.mistakes.sort(key=lambda mistake: mistake.confidence or 0, reverse=True)
         del self.mistakes[KEPT_MISTAKES:]

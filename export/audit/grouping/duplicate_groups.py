@@ -167,9 +167,11 @@ class _Grouper:
         images, rows = self._images, np.array([link.row for link in doubtful])
         transforms = np.stack([link.transform for link in doubtful])
         pairs = Pairs.of(rows, np.full(len(rows), kept), transforms)
+        image = images.image(kept)
         is_near = np.array(
-            [are_near(images.image(row), images.image(kept), self._radius) for row in rows]
-        ) & (images.sizes[rows] == images.image(kept).shape[:2]).all(axis=1)
+            [are_near(images.image(each.row), image, self._radius) for each in doubtful]
+        )
+        is_near &= (images.sizes[rows] == image.shape[:2]).all(axis=1)
         pairs = confirm_chained(images, pairs, np.where(is_near, 0, lowest_scores), self._threads)
         found = _links_of(pairs, score_pairs(images, images, pairs))
         for link, near, is_copy in zip(found, is_near, pairs.is_copy, strict=True):

@@ -106,7 +106,7 @@ def photograph(paper: Array, size: float, contrast: float, max_blur: float, rng:
         exposure, 255 * (1 + contrast / 5) / float(paper.max())
     )  # Clipping spares the ink.
     noise = min(rng.log_uniform(0.3, 9), 0.1 * contrast * exposure)
-    levels = (exposure * paper + noise * rng.noise(*shape)).clip(0, 255).astype(np.uint8)
+    levels: Array = (exposure * paper + noise * rng.noise(*shape)).clip(0, 255).astype(np.uint8)
     if rng.chance(0.35):
         _, encoded = cv2.imencode(
             ".jpg", levels, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(45 if size > 14 else 70, 95)]

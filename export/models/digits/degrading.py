@@ -110,7 +110,7 @@ def scatter(images: Tensor, rng: Generator) -> Tensor:
 
 def _resample(images: Tensor, filters: Tensor, rng: Generator) -> Tensor:
     """Apply one of the 28×28 `filters` to each image's columns and rows."""
-    chosen = filters[rng.integers(len(filters), size=len(images))]
+    chosen = filters[torch.from_numpy(rng.integers(len(filters), size=len(images)))]
     return chosen @ images @ chosen.mT
 
 

@@ -43,4 +43,4 @@ class DigitsNetwork(nn.Sequential):
             nn.Flatten(),
             nn.Linear(fifth, DIGITS),
         )
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # Trains faster.
+        self.to(memory_format=torch.channels_last)  # Trains faster.

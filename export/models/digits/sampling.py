@@ -102,7 +102,7 @@ def _vary(levels: Array, warp_strength: float, stages: list[Stage], rng: Generat
             chances = list(stage.values())
             choices = rng.choice(len(stage) + 1, len(images), p=[*chances, 1 - sum(chances)])
             for index, degrade in enumerate(stage):
-                if (rows := np.flatnonzero(choices == index)).size:
+                if len(rows := torch.from_numpy(np.flatnonzero(choices == index))):
                     images[rows] = degrade(images[rows], rng)
         varied.append((brighten(images).clamp_(min=0) * 255).round_().byte())
     return torch.cat(varied).reshape(-1, PIXELS).numpy()

@@ -102,4 +102,4 @@ class NumbersNetwork(nn.Module):
     def __init__(self, finder_channels: int, reader_channels: int) -> None:
         super().__init__()
         self.finder, self.reader = Finder(finder_channels), Reader(reader_channels)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # Trains faster.
+        self.to(memory_format=torch.channels_last)  # Trains faster.

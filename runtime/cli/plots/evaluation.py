@@ -38,7 +38,7 @@ def plot_evaluation(path: Path, evaluation: Evaluation, model: str, source: str)
 def _draw_confusion(axes: Axes, confusion: Array) -> None:
     rates = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
     axes.imshow(np.sqrt(rates), "Blues", vmin=0, vmax=1)  # The root keeps rare confusions visible.
-    for truth, answer in np.argwhere(confusion):
+    for truth, answer in np.argwhere(confusion).tolist():
         colour = "white" if rates[truth, answer] > _DARK_RATE else "black"
         count = str(confusion[truth, answer])
         axes.text(answer, truth, count, color=colour, ha="center", va="center", fontsize=7.5)

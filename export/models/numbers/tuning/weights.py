@@ -27,7 +27,7 @@ def load_reader(graph: bytes) -> Reader:
     reader = _empty_reader(channels=parameters[-1][0].dims[1])
     for layer, tensors in zip(_convolutions(reader), parameters, strict=True):
         layer.weight, layer.bias = (nn.Parameter(torch.tensor(to_array(each))) for each in tensors)
-    reader.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # Trains faster.
+    reader.to(memory_format=torch.channels_last)  # Trains faster.
     return reader
 
 
