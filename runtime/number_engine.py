@@ -81,7 +81,8 @@ class NumberEngine:
             for resolution in FINER_VIEWS:
                 if observations[index].is_blank and min(pixels.shape[:2]) >= resolution * VIEW_SIDE:
                     [finer] = self._search([pixels], resolution)
-                    observations[index] = observations[index] if finer.is_blank else finer
+                    if not (finer.is_blank or _is_too_tall(finer, len(pixels) / resolution)):
+                        observations[index] = finer
         return observations
 
     def _search(self, pictures: Sequence[Levels], resolution: int) -> list[Observation]:
@@ -147,6 +148,14 @@ class NumberEngine:
                 Observation(contents, likely_texts(steps), box.within(Box.of(pixels)))
             )
         return observations
+
+
+def _is_too_tall(finer: Observation, tallest: float) -> bool:
+    """A finer view is for small writing. A tall "number" there is a border that the first view,
+    which saw all of the picture at once, has rightly passed over.
+    """
+    is_number = finer.contents[Content.NUMBER] > 0.5
+    return is_number and finer.box is not None and finer.box.height > tallest
 
 
 def _blank(presence: float) -> Observation:

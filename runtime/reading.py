@@ -55,14 +55,15 @@ def interpret(observation: Observation, length: int | None = None) -> Reading:
     objections = {cause: observation.contents[content] for content, cause in _CAUSES.items()}
     for found, chance in wrong_lengths.items():
         objections[f"shows {found} digit{'s' * (found != 1)}, not {length}"] = chance
-    objection = sum(objections.values()) * (_ODDS_OF_A_SURPRISE if length else 1)
+    objection = sum(objections.values())
     number, blank = sum(texts.values()), observation.contents[Content.BLANK] + empty
 
     if blank >= max(number, objection) or observation.box is None:
         return Reading("", min(blank, 1.0), BLANK, BLANK_CAUSE)
     left, top, right, bottom = map(round, observation.box)
     box = left, top, right, bottom
-    if objection >= number:
+    # An expected length favours a number over these objections, but does not favour a blank.
+    if max(blank, objection * (_ODDS_OF_A_SURPRISE if length else 1)) >= number:
         return Reading("", 0.0, UNUSABLE, max(objections, key=objections.__getitem__), box)
     text, chance = _likeliest(texts)
     if len(text) > LONGEST_NUMBER:

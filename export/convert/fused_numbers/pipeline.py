@@ -20,7 +20,7 @@ from .decoding import interpret
 from .scripting import Tensor, bundle, op, script, types
 
 _FLOAT, _INT64, _UINT8 = TensorProto.FLOAT, TensorProto.INT64, TensorProto.UINT8
-_BLANK = [int(Content.BLANK)]
+_NUMBER, _BLANK = [int(Content.NUMBER)], [int(Content.BLANK)]
 _ALL_BLANK = np.array([content == Content.BLANK for content in Content], np.float32)
 _RESOLUTIONS = np.array([1, *FINER_VIEWS, 1e9], np.float32)  # No picture is as large as the last.
 _MARGIN_HEIGHTS, _MARGIN_PIXELS = ZOOM_MARGINS
@@ -67,9 +67,15 @@ def _search(pixels: Tensor, resolution: Tensor) -> tuple[Tensor, Tensor]:
     weight = presence * op.Cast(presence >= 0.5, to=_FLOAT)
     contents = op.Reshape(content, [-1]) * weight + (1 - presence) * _ALL_BLANK
     codes, confidence, status = interpret(op.Squeeze(characters, [0]), contents)
-    box = within(writing, frame_of(pixels)) * op.Cast(op.Not(status == _BLANK), to=_FLOAT)
+    frame = frame_of(pixels)
+    inside = within(writing, frame)
+    box = inside * op.Cast(op.Not(status == _BLANK), to=_FLOAT)
     reading = op.Concat(codes, confidence, op.Cast(status, to=_FLOAT), box, axis=0)
-    return reading, op.Gather(contents, _BLANK) > 0.5
+    _, text_height = sides_of(inside)
+    _, height = sides_of(frame)
+    is_tall = op.And(resolution > 1, text_height > height / resolution)
+    is_a_border = op.And(is_tall, op.Gather(contents, _NUMBER) > 0.5)
+    return reading, op.Or(is_a_border, op.Gather(contents, _BLANK) > 0.5)
 
 
 @script
