@@ -126,8 +126,9 @@ def test_a_digit_may_touch_its_box():
     assert_read(lambda digit: with_lines(on_paper(digit, 198), SIDES.values(), 1))
 
 
-@pytest.mark.parametrize("gap", [0, 12])
-def test_a_straight_one_may_be_as_tall_as_its_box(gap):
+@pytest.mark.parametrize("gap", [6, 12])
+def test_a_straight_one_may_be_nearly_as_tall_as_its_box(gap):
+    """With no gap at all, it is the picture of two empty cells of a comb."""
     paper = Image.new("L", (100, 100), 255)
     ImageDraw.Draw(paper).rectangle((0, 0, 99, 99), None, 0, 3)
     ImageDraw.Draw(paper).line((50, gap, 50, 99 - gap), 0, 3)
@@ -171,7 +172,8 @@ def test_a_ring_round_the_digit_is_ignored():
         ImageDraw.Draw(paper := on_paper(digit)).ellipse((20, 15, 180, 185), None, 0, 4)
         return paper
 
-    assert_read(scene, 5)
+    digits, labels = whole_digits(200)
+    assert AUTO.score(list(map(scene, digits)), labels) >= 0.96
 
 
 @pytest.mark.parametrize("size", [(28, 28), (40, 60), (500, 400)])

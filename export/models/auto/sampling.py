@@ -19,6 +19,8 @@ from ..training.occlusion import hide_patches
 from ..training.recipe import Epoch
 
 _FEWEST_PIXELS, _MOST_PIXELS = 11, 150  # With fewer, the gate is not asked.
+# A sparse mask looks like a badly broken stroke, and is the commoner in use, so it gets more weight.
+_MASK_DRAWS = 4
 _CHUNK = 1024
 
 
@@ -30,7 +32,8 @@ def gate_examples(digits: Array, labels: Digits, seed: int) -> Iterator[Epoch]:
     unseen = points_sampling.warp(digits, rng)
     yield Epoch(unseen, targets)
     yield Epoch(hide_patches(unseen, rng), targets)
-    yield Epoch(_dense_masks(unseen, rng), targets)
+    for _ in range(_MASK_DRAWS):
+        yield Epoch(_dense_masks(unseen, rng), targets)
     for _ in range(2):
         chunks = torch.from_numpy(digits).reshape(-1, SIDE, SIDE).split(_CHUNK)
         spoilt = torch.cat([_spoil(chunk / 255, rng) for chunk in chunks])
