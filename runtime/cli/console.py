@@ -79,7 +79,8 @@ def launch(main: Callable[[], int]) -> NoReturn:
         sys.stdout.flush()
     except OSError:  # `run` has reported this, and it must not change the exit code.
         _redirect_to_devnull(sys.stdout.fileno())
-    gc.freeze()
+    if "torch" not in sys.modules:  # Its triton would report each uncollected object as a leak.
+        gc.freeze()
     sys.exit(code)
 
 
