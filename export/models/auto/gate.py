@@ -3,23 +3,31 @@
 import torch
 from torch import Tensor, nn
 
-from runtime.contract import OLYMPIAD_PIXELS, PIXELS
+from runtime.contract import OLYMPIAD_PIXELS, PIXELS, SIDE
 
 _HIDDEN = 64
-_STATISTICS = 3
+_STATISTICS = 6
 _LEAST_DOUBT = 1e-5  # Float32 rounding blurs a smaller one, differently in each engine.
 
 
 def gate_inputs(images: Tensor, features: Tensor, probabilities: Tensor) -> Tensor:
-    """The last hidden state of `points`, its doubt, and the image's pixel count and peak."""
+    """The last hidden state of `points`, its doubt, and five statistics of the image."""
     doubt = 1 + _LEAST_DOUBT - probabilities.amax(dim=1, keepdim=True)
-    peak = images.flatten(1).amax(dim=1, keepdim=True)
-    return torch.cat([features, doubt.log(), _visible(images) / (PIXELS / 8), peak], dim=1)
+    pixels, visible = images.flatten(1), _visible(images)
+    count, peak = _total(visible), pixels.amax(dim=1, keepdim=True)
+    # A broken stroke has more adjacent pixels than a random mask of as many.
+    adjacent = [_total(visible[:, :-step] * visible[:, step:]) for step in (1, SIDE)]
+    per_pixel = [3 * each / count.clamp(min=1) for each in (*adjacent, _total(pixels))]
+    return torch.cat([features, doubt.log(), count / (PIXELS / 8), peak, *per_pixel], dim=1)
 
 
 def _visible(images: Tensor) -> Tensor:
-    """Counts the nonzero pixels with Ceil, which is faster than a comparison."""
-    return (images.flatten(1) * 0.5).ceil().sum(dim=1, keepdim=True)
+    """1 for each nonzero pixel, by Ceil, which is faster than a comparison."""
+    return (images.flatten(1) * 0.5).ceil()
+
+
+def _total(pixels: Tensor) -> Tensor:
+    return pixels.sum(dim=1, keepdim=True)
 
 
 class Gate(nn.Sequential):
@@ -41,4 +49,4 @@ class GateGraph(nn.Module):
     def forward(self, images: Tensor, features: Tensor, probabilities: Tensor) -> Tensor:
         logit = self.gate(gate_inputs(images, features, probabilities))
         # Min stands for And, which OpenCV 4 lacks.
-        return (torch.minimum(logit, _visible(images) - OLYMPIAD_PIXELS) > 0).float()
+        return (torch.minimum(logit, _total(_visible(images)) - OLYMPIAD_PIXELS) > 0).float()

@@ -20,7 +20,7 @@ from ..training.recipe import Epoch
 
 _FEWEST_PIXELS, _MOST_PIXELS = 11, 150  # With fewer, the gate is not asked.
 # A sparse mask looks like a badly broken stroke, and is the commoner in use, so it gets more weight.
-_MASK_DRAWS = 4
+_MASK_DRAWS = 3
 _CHUNK = 1024
 
 
