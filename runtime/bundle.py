@@ -10,7 +10,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from .errors import BundleError, InputError
+from .errors import BundleError, InputError, log
 from .manifest import AUTO, MANIFEST, ListedFile, Manifest
 
 # Each has a folder of its name under `artifacts/`. No other list of them is kept.
@@ -84,6 +84,9 @@ def load_shipped(name: str) -> Bundle:
 def with_choices(gate: Bundle) -> Bundle:
     """A gate with its two shipped models. It has learned from whatever they have."""
     choices = tuple(load_shipped(name) for name in gate.manifest.members)
+    fitted_to = gate.manifest.get("recipe", {}).get("fitted_to", {})
+    if any(fitted_to.get(each.name, each.fingerprint) != each.fingerprint for each in choices):
+        log.warning(f"{gate.name} was fitted to other models than these: run `train-gate` again")
     learned_from = {
         f"{choice.name}.{role}": source
         for choice in choices

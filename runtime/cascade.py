@@ -9,7 +9,7 @@ from .contract import GATE_OUTPUT, IMAGE_SHAPE, INPUT, PIXELS, Floats, output_sh
 from .engine import Engine
 from .errors import BundleError
 from .manifest import NUMBERS
-from .preprocess import count_by_row
+from .masks import count_by_row
 from .sessions import Providers, open_session
 
 

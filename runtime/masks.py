@@ -6,11 +6,15 @@ Which model reads an image better is another question, which the gate of `auto` 
 import numpy as np
 
 from .contract import OLYMPIAD_PIXELS, SIDE, Array
-from .preprocess import count_by_row
 
 BRIGHT = 0.5  # Of the image's brightest pixel.
 WHOLE_CONTACT = 0.9  # For each bright pixel. Chosen by `python -m benchmarks.mask_rule`.
 _SAMPLE, _USUALLY_WHOLE = 500, 0.9
+
+
+def count_by_row(marks: Array) -> Array:
+    """How many are true in each row of booleans. `count_nonzero` takes several times as long."""
+    return np.asarray(marks.view(np.uint8).sum(axis=1, dtype=np.uint16))
 
 
 def is_whole(images: Array, height: int = SIDE, width: int = SIDE) -> Array:

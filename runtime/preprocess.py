@@ -19,6 +19,7 @@ from .contract import (
     Levels,
 )
 from .errors import ImageError, InputError
+from .masks import count_by_row
 
 _GREY_LEVEL = 1 / 255
 _TOP_BYTE = np.float32(255)
@@ -135,11 +136,6 @@ def _own_ranges(
         if cause:
             faults[row] = cause
     return ranges, faults
-
-
-def count_by_row(marks: Array) -> Array:
-    """How many are true in each row of booleans. `count_nonzero` takes several times as long."""
-    return np.asarray(marks.view(np.uint8).sum(axis=1, dtype=np.uint16))
 
 
 def check_scale(scale: int | None) -> None:

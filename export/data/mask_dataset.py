@@ -12,8 +12,8 @@ from runtime import InputError
 from runtime.contract import IMAGE_SHAPE, OLYMPIAD_PIXELS, PIXELS, SIDE, Array
 from runtime.errors import log
 from runtime.manifest import Origin
-from runtime.masks import are_whole_digits
-from runtime.preprocess import check_scale, count_by_row, prepare, to_bytes
+from runtime.masks import are_whole_digits, count_by_row
+from runtime.preprocess import check_scale, prepare, to_bytes
 from runtime.readers import CHUNK_ROWS, Examples, join_if_all
 from runtime.scoring import fingerprint
 from runtime.writing import check_outputs

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..contract import DIGITS
+from ..manifest import AUTO
 from ..scoring import Evaluation
 from ..writing import printable
 from .accuracy_text import describe_accuracy
@@ -45,7 +46,9 @@ class DigitReport:
     def as_text(self) -> str:
         lines = [f"{name:<19}{printable(value)}" for name, value in self._headlines().items()]
         if len(self.evaluation.members) > 1:
-            lines += ["\nEach member alone", *self._member_lines()]
+            is_auto = self.evaluation.bundle and self.evaluation.bundle.manifest.kind == AUTO
+            title = "Each model, on the images that it answered" if is_auto else "Each member alone"
+            lines += [f"\n{title}", *self._member_lines()]
         lines += ["\nTrue digit (down) by answer (across)", *self._confusion_lines()]
         return "\n".join(lines)
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..background import BORDER, USUALLY_LIT, background_fault
 from ..contract import PIXELS, SIDE, Array, Levels
-from ..masks import is_whole
-from ..preprocess import count_by_row
+from ..masks import count_by_row, is_whole
 from .pixels import WHITE
 
 _SPECKLE = 4  # Compression noise stays below the brightest ink divided by this.

@@ -46,8 +46,8 @@ def stream_cells(
     Args:
         source: A folder or a zip whose subfolders are named by value, or a table of file and value.
         split: The split to read, of a folder with several.
-        on_bad_value: If given, a picture whose value is no number is left out, and this is told
-            the place and the cause. Otherwise it is an error.
+        on_bad_value: If given, a row with no picture, or whose value is no number, is left out,
+            and this is told the place and the cause. Otherwise it is an error.
 
     Raises:
         InputError: With the file, the line and the cause.
@@ -57,7 +57,7 @@ def stream_cells(
         with open_file(source) as table, blaming(table.name):
             listed = None if _is_a_zip(table) else _read_table(table)
         if listed:
-            cells = _with_table_values(*listed, table.name, on_bad_value)
+            cells = _with_table_values(*listed, table, on_bad_value)
             for start in range(0, len(cells.files), CHUNK_PICTURES):
                 rows = slice(start, start + CHUNK_PICTURES)
                 yield Cells(cells.files[rows], cells.values[rows])
@@ -102,15 +102,18 @@ def _with_folder_values(files: Sequence[File], on_bad_value: OnBadValue) -> Cell
 
 
 def _with_table_values(
-    files: Sequence[File], texts: Column, table_name: str, on_bad_value: OnBadValue
+    names: Column, texts: Column, table: File, on_bad_value: OnBadValue
 ) -> Cells:
-    kept, values = [], []
-    for file, text, line in zip(files, texts.cells, texts.lines, strict=True):
-        if _is_a_value(value := _clean_value(text)):
-            kept.append(file)
-            values.append(value)
+    folder, kept, values = Path(table.path or "").parent, [], []
+    for name, text, line in zip(names.cells, texts.cells, texts.lines, strict=True):
+        if not _is_a_picture(name):
+            on_bad_value(f"{table.name}: line {line}: {name[:40]!r} is not the name of a picture")
+        elif not _is_a_value(value := _clean_value(text)):
+            on_bad_value(f"{table.name}: line {line}: {text[:40]!r} is not a number or a blank")
         else:
-            on_bad_value(f"{table_name}: line {line}: {text[:40]!r} is not a number, or blank")
+            path = folder / PureWindowsPath(name).as_posix()  # Either slash.
+            kept.append(File.at(str(path), (path.name,)))
+            values.append(value)
     return Cells(kept, values)
 
 
@@ -127,8 +130,8 @@ def _names_a_picture(cells: list[str]) -> bool:
     return any(map(_is_a_picture, cells))
 
 
-def _read_table(table: File) -> tuple[list[File], Column]:
-    """A table's files and values. The data starts at the first row that names a picture."""
+def _read_table(table: File) -> tuple[Column, Column]:
+    """A table's file names and values. The data starts at the first row that names a picture."""
     lines = read_lines(table)
     delimiter = _find_delimiter(lines.values())
     rows = {number: split_cells(line, delimiter) for number, line in lines.items()}
@@ -137,17 +140,15 @@ def _read_table(table: File) -> tuple[list[File], Column]:
     width = len(header) or max(min(map(len, rows.values())), 2)
     for number, cells in rows.items():
         if len(cells) > width:
-            raise InputError(f"line {number}: has {len(cells)} cells, not {width}. {_QUOTE_COMMAS}")
+            advice = _QUOTE_COMMAS if delimiter == "," else "Give each column a name, in a header"
+            raise InputError(f"line {number}: has {len(cells)} cells, not {width}. {advice}")
 
     columns = as_columns(header, rows, width)
     names = next(column for column in columns if _is_a_picture(column.cells[0]))
     texts = _value_column([column for column in columns if column is not names])
-    names.require(list(map(_is_a_picture, names.cells)), "is not the name of a picture")
     if not any(map(_clean_value, texts.cells)) and not header:
         raise InputError(f"has no values: {_LAYOUTS}")
-    folder = Path(table.path or "").parent
-    paths = [folder / PureWindowsPath(name).as_posix() for name in names.cells]  # Either slash.
-    return [File.at(str(path), (path.name,)) for path in paths], texts
+    return names, texts
 
 
 def _find_delimiter(lines: Collection[str]) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from ..bundle import Bundle
 from ..contract import DIGITS, OLYMPIAD_PIXELS, PIXELS, Array, Digits
 from ..manifest import ENSEMBLE, Origin
+from ..masks import count_by_row
 from ..prediction import Prediction
-from ..preprocess import count_by_row
 from .metrics import Accuracy, Reliability
 from .overlap import Novelty
 

@@ -128,6 +128,19 @@ def test_the_command_skips_what_is_bad_and_warns_of_too_few_cells(tuned, tenpixe
     assert " 47 " in tenpixels("read", "new.png", "--model", "again").out
 
 
+def test_a_half_typed_sheet_is_refused_and_a_footer_is_skipped(tenpixels):
+    rows = ["file;value"]
+    for value in range(10, 22):
+        printed(str(value)).save(f"{value}.png")
+        rows.append(f"{value}.png;{value if value < 16 else ''}")
+    Path("half.csv").write_text("\n".join([*rows, "Total;75"]))
+    outcome = tenpixels("tune-numbers", "half.csv", "--out", "mine")
+    assert outcome.code == 2
+    assert "line 14: 'Total' is not the name of a picture" in outcome.err
+    assert "6 of the 6 cells with no value clearly show a number, such as 16.png" in outcome.err
+    assert not Path("mine").exists()
+
+
 def test_a_worse_result_is_a_warning_and_a_finding(tenpixels):
     for value in range(100, 160):
         printed(str(value), 20, 6).save(f"{value}.png")
@@ -180,7 +193,7 @@ def test_a_bad_value_in_a_table_is_named_by_its_line(command, caplog):
     cells, skipped = load_cells("cells.csv", None)
     assert (sorted(each.value for each in cells), skipped) == (["", "97"], 2)
     assert caplog.messages == [
-        "Skipped cells.csv: line 3: 'n/a' is not a number, or blank",
+        "Skipped cells.csv: line 3: 'n/a' is not a number or a blank",
         "Skipped d.png: no such file",
     ]
 

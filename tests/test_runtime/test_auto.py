@@ -170,7 +170,11 @@ def test_an_array_that_needs_fitting_says_how(image, cause):
 
 SPOILERS = {
     **{f"{count} pixels": partial(masks_of, pixels=count) for count in (20, 40, 60, 90)},
+    "11 bright": partial(masks_of, pixels=11),
+    "20 as 0 and 1": lambda images: (masks_of(images, 20) > 0) * np.uint8(255),
     "top half": lambda images: images * (np.arange(28) < 14)[:, None],
+    "small, in a corner": lambda images: np.pad(images[:, ::2, ::2], [(0, 0), (1, 13), (12, 2)]),
+    "moved by 5": lambda images: np.roll(images, 5, axis=2),
     "dim": lambda images: images // 6,
     "thin and broken": lambda images: broken(moved(thin(images)), 0.1),
     "thin and badly broken": lambda images: broken(moved(thin(images)), 0.3),

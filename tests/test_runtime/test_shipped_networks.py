@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 
 from runtime import Classifier
-from support import ROOT, contents, whole_digits
+from support import ROOT, contents, masks_of, whole_digits
 
 DIGITS, LABELS = whole_digits(300)
 
@@ -47,9 +48,22 @@ def test_digits_reads_small_large_and_blocky_digits():
         assert Classifier().score(images, LABELS) > 0.96
 
 
+def test_the_faint_traces_of_resampling_are_no_background():
+    turned = ndimage.rotate(DIGITS / 255, 10, (1, 2), reshape=False).clip(0, 1)
+    assert np.mean(np.count_nonzero(turned, axis=(1, 2)) > 392) > 0.5
+    assert Classifier().score(turned, LABELS) > 0.96
+
+
 def test_a_large_digit_is_not_taken_for_a_lit_background_nor_the_reverse():
     large = resized(DIGITS[:, 4:25, 4:25], 28, Image.BILINEAR)
     assert np.mean(np.count_nonzero(large, axis=(1, 2)) > 392) > 0.1
     noise = np.random.default_rng(0).normal(0, 20, large.shape)
-    for spoilt in (255 - large, np.maximum(large, 9), (large + noise).clip(0, 255)):
+    framed = np.pad(255 - DIGITS[:, 1:-1, 1:-1], [(0, 0), (1, 1), (1, 1)])
+    for spoilt in (
+        framed,
+        np.maximum(masks_of(DIGITS), 2),
+        255 - large,
+        np.maximum(large, 9),
+        (large + noise).clip(0, 255),
+    ):
         assert set(Classifier().classify(spoilt, strict=False).statuses) == {"unusable"}

@@ -5,28 +5,36 @@ import { SIDE } from "./mask.js";
 
 /**
  * A function from one image's 784 grey levels to `{ answeredBy, scores, probabilities }`.
- * It runs a bundle's graphs in order, passing tensors by name.
- * `answeredBy` is `name`, or for a switch the name of the member that it chose.
+ * `answeredBy` is `name`, or for a cascade the name of the member that its gate chose.
  */
 export async function loadModel(name) {
+  const run = await loadBundle(name);
+  return async (levels) => {
+    const pixels = Float32Array.from(levels, (level) => level / 255);
+    const { answeredBy, tensors } = await run(await toTensor(pixels, [1, 1, SIDE, SIDE]));
+    return { answeredBy, scores: [...tensors.scores.data], probabilities: [...tensors.probabilities.data] };
+  };
+}
+
+/** A function from `images` to `{ answeredBy, tensors }`. It runs the graphs in order, passing tensors by name. */
+async function loadBundle(name) {
   const { files, choices } = await fetchJson(`models/${name}/manifest.json`, (manifest) => ({
     files: manifest.graphs.map((graph) => graph.file),
     choices: manifest.switch ? manifest.members : [],
   }));
-  const [graphs, members] = await Promise.all([
+  const [graphs, [runFirst, runSecond]] = await Promise.all([
     Promise.all(files.map((file) => openGraph(`models/${name}/${file}`))),
-    Promise.all(choices.map(loadModel)),
+    Promise.all(choices.map(loadBundle)),
   ]);
 
-  return async (levels) => {
-    const pixels = Float32Array.from(levels, (level) => level / 255);
-    const tensors = { images: await toTensor(pixels, [1, 1, SIDE, SIDE]) };
+  return async (images) => {
+    const tensors = { images };
+    // A gate reads the first member's outputs, under names such as `points/features`.
+    const first = await runFirst?.(images);
+    for (const [key, tensor] of Object.entries(first?.tensors ?? {})) tensors[`${choices[0]}/${key}`] = tensor;
     for (const graph of graphs) Object.assign(tensors, await graph(tensors));
-    if (members.length) {
-      const [choice] = tensors.choice.data;
-      return members[choice](levels);
-    }
-    return { answeredBy: name, scores: [...tensors.scores.data], probabilities: [...tensors.probabilities.data] };
+    if (!first) return { answeredBy: name, tensors };
+    return tensors.choice.data[0] ? runSecond(images) : first;
   };
 }
 

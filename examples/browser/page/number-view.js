@@ -25,6 +25,7 @@ let readNumber;
 const pad = new Pad(canvas, {
   size: [canvas.width, canvas.height],
   pen: PEN,
+  keepsImageOnTap: true,
   onChange() {
     paint();
     showReading();
@@ -51,8 +52,10 @@ function paint() {
   byId("hint").hidden = !pad.isEmpty;
 }
 
+const isMoreThanADot = ([[left, top], ...rest]) => rest.some(([x, y]) => Math.hypot(x - left, y - top) > PEN);
+
 const requestReading = oncePerFrame(byId("reading"), async () => {
-  if (!readNumber || pad.isEmpty || pad.isDrawing) return;
+  if (!readNumber || pad.isDrawing || !(pad.image || pad.strokes.some(isMoreThanADot))) return;
   const failed = (cause) => reportProblem(new Error("The model failed to answer. Reload to try again.", { cause }));
   showReading(await readNumber(pixelsOf(pad.image ?? canvas)).catch(failed));
 });

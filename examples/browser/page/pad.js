@@ -15,6 +15,7 @@ export class Pad {
 
   /**
    * `size` is the pad's [width, height], and `pen` the width of its lines, in any one unit.
+   * With `keepsImageOnTap`, only a stroke, and no tap, replaces an image.
    * `onChange` must paint it. After an undo, it gets what `snapshot` gave before the undone step.
    */
   constructor(canvas, options) {
@@ -37,6 +38,10 @@ export class Pad {
 
   get isEmpty() {
     return !this.image && !this.strokes.length;
+  }
+
+  get #ignoresTaps() {
+    return this.#options.keepsImageOnTap && this.image;
   }
 
   /** Whether a stroke is under way. */
@@ -89,7 +94,7 @@ export class Pad {
     const points = [[x, y], [x + 0.01, y]]; // A line of no length would leave no dot.
     const press = { points, start: event, isDrawing: false };
     this.#presses.set(event.pointerId, press);
-    if (event.pointerType !== "touch") this.#beginStroke(press);
+    if (event.pointerType !== "touch" && !this.#ignoresTaps) this.#beginStroke(press);
   }
 
   #move(event) {
@@ -110,7 +115,7 @@ export class Pad {
     this.#presses.delete(event.pointerId);
     const isTap = event.type === "pointerup" && event.timeStamp - press.start.timeStamp < TAP_MILLISECONDS;
     if (press.isDrawing) this.#options.onStrokeEnd?.();
-    else if (isTap) this.#beginStroke(press);
+    else if (isTap && !this.#ignoresTaps) this.#beginStroke(press);
   }
 
   #beginStroke(press) {

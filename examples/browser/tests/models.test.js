@@ -32,13 +32,22 @@ test("every model matches the golden file", async (context) => {
   await page.close();
 });
 
+test("auto keeps a mask with points, and passes a dim digit on to digits", async () => {
+  const page = await barePage();
+  const images = { points: goldenImages[0], digits: samples[5].map((level) => Math.floor(level / 6)) };
+  for (const [member, image] of Object.entries(images)) {
+    assert.deepEqual(await runModel(page, "auto", [image]), await runModel(page, member, [image]));
+  }
+  await page.close();
+});
+
 test("the cards show the answers to the pixels on show, and whose they are", async () => {
   const shown = [];
   await onPage(async (page) => {
     await page.getByLabel("Sample 5").click();
-    for (const member of ["points", "digits"]) {
-      if (member === "digits") await page.locator("#count").press("End");
-      assert.match(await textOf(page, "#auto"), new RegExp(`Answered by ${member}`));
+    for (const isWhole of [false, true]) {
+      if (isWhole) await page.locator("#count").press("End");
+      const [, member] = (await textOf(page, "#auto")).match(isWhole ? /Answered by (points|digits)/ : /Answered by (points)/);
       const lit = await litPixels(page);
       const image = samples[5].map((level, pixel) => (lit.includes(pixel) ? level : 0));
       shown.push([member, image, await barsOf(page, "auto")], ["ensemble", image, await barsOf(page, "ensemble")]);

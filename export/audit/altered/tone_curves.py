@@ -6,7 +6,7 @@ Brightness with clipping, gamma and binarising at any threshold all keep the pix
 import numpy as np
 
 from runtime.contract import Array
-from runtime.preprocess import count_by_row
+from runtime.masks import count_by_row
 
 from ..images.pixel_ops import grey_of
 

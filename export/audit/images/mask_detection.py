@@ -3,8 +3,7 @@
 import numpy as np
 
 from runtime.contract import OLYMPIAD_PIXELS, PIXELS, Array
-from runtime.masks import is_whole
-from runtime.preprocess import count_by_row
+from runtime.masks import count_by_row, is_whole
 
 from .pixel_ops import in_chunks
 

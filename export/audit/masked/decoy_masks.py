@@ -6,7 +6,7 @@ A decoy has as many pixels as a real mask, is as bright, and comes from an image
 import numpy as np
 
 from runtime.contract import Array
-from runtime.preprocess import count_by_row
+from runtime.masks import count_by_row
 
 _CANDIDATE_SOURCES = 16
 _ODDS_OF_INK = 20  # That a mask's pixel falls on the ink of a similar image, rather than off it.

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from runtime.contract import Array
-from runtime.preprocess import count_by_row
+from runtime.masks import count_by_row
 
 from ..images.pixel_ops import in_chunks
 from .hash_join import NO_MATCH

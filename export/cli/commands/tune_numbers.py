@@ -35,8 +35,10 @@ def run(options: Namespace) -> int:
     if measured:
         print(*_score_table(measured["before"], measured["after"]), "", sep="\n")
         print(_describe_threshold(measured["after"]), end="\n\n")
+    if skipped := bundle.manifest["tuning"]["skipped"]:
+        print(f"Skipped {skipped:,} of the cells, as named above", end="\n\n")
     print(loading_advice(options.out, "NumberReader", "reader"))
-    return FINDING if bundle.manifest["tuning"]["skipped"] or measured.get("is_worse") else SUCCESS
+    return FINDING if skipped or measured.get("is_worse") else SUCCESS
 
 
 def _score_table(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:

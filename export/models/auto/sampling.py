@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
+from torch.nn.functional import affine_grid, grid_sample
 
 from runtime.contract import DIGITS, PIXELS, SIDE, Array, Digits
 
@@ -18,9 +19,11 @@ from ..points import sampling as points_sampling
 from ..training.occlusion import hide_patches
 from ..training.recipe import Epoch
 
-_FEWEST_PIXELS, _MOST_PIXELS = 11, 150  # With fewer, the gate is not asked.
-# A sparse mask looks like a badly broken stroke, and is the commoner in use, so it gets more weight.
-_MASK_DRAWS = 3
+_FEWEST_PIXELS = 11  # With fewer, the gate is not asked.
+# For each draw of masks. A sparse mask looks like a badly broken stroke, but is commoner in use.
+_MOST_PIXELS = 150, 150, 60, 25
+_SIZES = 0.45, 1.35
+_DIGIT_SHARE = 0.6  # Of the grid's side: about what a digit of MNIST spans.
 _CHUNK = 1024
 
 
@@ -32,17 +35,28 @@ def gate_examples(digits: Array, labels: Digits, seed: int) -> Iterator[Epoch]:
     unseen = points_sampling.warp(digits, rng)
     yield Epoch(unseen, targets)
     yield Epoch(hide_patches(unseen, rng), targets)
-    for _ in range(_MASK_DRAWS):
-        yield Epoch(_dense_masks(unseen, rng), targets)
-    for _ in range(2):
+    for most in _MOST_PIXELS:
+        yield Epoch(_masks(unseen, most, rng), targets)
+    for change in (_spoil, _spoil, _relocate):
         chunks = torch.from_numpy(digits).reshape(-1, SIDE, SIDE).split(_CHUNK)
-        spoilt = torch.cat([_spoil(chunk / 255, rng) for chunk in chunks])
-        yield Epoch((spoilt * 255).round().byte().reshape(-1, PIXELS).numpy(), targets)
+        changed = torch.cat([change(chunk / 255, rng) for chunk in chunks])
+        yield Epoch((changed * 255).round().byte().reshape(-1, PIXELS).numpy(), targets)
 
 
-def _dense_masks(digits: Array, rng: Generator) -> Array:
+def _relocate(images: Tensor, rng: Generator) -> Tensor:
+    """Each digit at any size, anywhere on the grid. There `points` is often sure, and wrong."""
+    sizes = rng.uniform(*_SIZES, (len(images), 1)) * rng.lognormal(0, 0.08, (len(images), 2))
+    room = (1 - sizes * _DIGIT_SHARE).clip(0.15)  # In half sides of the grid.
+    matrices = np.zeros((len(images), 2, 3), np.float32)
+    matrices[:, [0, 1], [0, 1]] = 1 / sizes
+    matrices[:, :, 2] = rng.uniform(-room, room) / sizes
+    grid = affine_grid(torch.from_numpy(matrices), [len(images), 1, SIDE, SIDE], False)
+    return grid_sample(images[:, None], grid, align_corners=False)[:, 0]
+
+
+def _masks(digits: Array, most_pixels: int, rng: Generator) -> Array:
     """Half from the bright pixels and half from the nonzero ones. Some are cut to 0 and 1."""
-    counts = np.exp(rng.uniform(np.log(_FEWEST_PIXELS), np.log(_MOST_PIXELS), len(digits))).astype(
+    counts = np.exp(rng.uniform(np.log(_FEWEST_PIXELS), np.log(most_pixels), len(digits))).astype(
         int
     )
     is_bright, is_binary = rng.random((2, len(digits))) < [[0.5], [0.3]]
@@ -69,7 +83,7 @@ def _spoil(images: Tensor, rng: Generator) -> Tensor:
     moved = [image.roll(shift, (0, 1)) for image, shift in zip(images, shifts, strict=True)]
     images = sometimes(0.5, torch.stack(moved))
     images = sometimes(0.45, degrading.skeletonise(images, rng))
-    images = sometimes(0.5, images * (noise() > uniform(0, 0.85)))
+    images = sometimes(0.5, images * (noise() > uniform(0, 0.6)))
     specks = (noise() < uniform(0, 0.03)) * (noise() + uniform(0, 2)).clamp(max=1)
     images = sometimes(0.3, torch.maximum(images, specks))
     return sometimes(0.15, images * uniform(0.1, 1))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from runtime import NumberReader
 from runtime.bundle import sha256
 from runtime.contract import LONGEST_NUMBER, Levels
 from runtime.errors import InputError, log
@@ -14,11 +15,14 @@ from runtime.files import DECODING_ERRORS, cause_of
 from runtime.manifest import Origin
 from runtime.pictures import load
 from runtime.readers import SourceName, stream_cells
+from runtime.scoring import SURE
 
 from ....audit import audit
 
 _ONE_HELD_OUT_IN = 5
 _LONGEST_SIDE = 1024  # Pixels. All cells are in memory at once, so larger ones are reduced.
+# Blank cells that the model may confidently misread, before their values are doubted.
+_FEW_MISTAKES, _MISTAKEN_SHARE = 2, 0.05
 _AUDITED_SIZE = 96, 48  # Width and height.
 
 
@@ -65,6 +69,23 @@ def load_cells(source: SourceName, split: str | None) -> tuple[list[Cell], int]:
     if repeats := sum(len(copies[cell.checksum]) - 1 for cell in cells):
         log.info(f"Left out {repeats:,} exact copies of other cells")
     return cells, len(skipped)
+
+
+def refuse_untyped_cells(cells: Sequence[Cell], reader: NumberReader) -> None:
+    """An empty value means a blank, so a half-typed sheet would teach that numbers are blanks."""
+    blanks = [cell for cell in cells if not cell.value]
+    readings = reader.read([cell.pixels for cell in blanks])
+    written = sorted(
+        cell.name
+        for cell, reading in zip(blanks, readings, strict=True)
+        if reading.text and reading.confidence > SURE
+    )
+    if len(written) > max(_FEW_MISTAKES, _MISTAKEN_SHARE * len(blanks)):
+        raise InputError(
+            f"{len(written):,} of the {len(blanks):,} cells with no value clearly show a number, "
+            f"such as {written[0]}. An empty value means a blank cell: "
+            "type these values in, or remove the rows that are not typed yet"
+        )
 
 
 def split_cells(cells: Sequence[Cell]) -> tuple[list[Cell], list[Cell]]:

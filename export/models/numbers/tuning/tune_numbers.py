@@ -18,7 +18,7 @@ from ....publishing import Folder, check_destination, make_bundle, publish
 from ...cli_defaults import TUNING_EPOCHS
 from ...torch_threads import on_one_thread
 from ..verification import READER, VERIFIED_PICTURES, verify
-from .cells import describe_cells, load_cells, split_cells
+from .cells import describe_cells, load_cells, refuse_untyped_cells, split_cells
 from .scoring import score
 from .training_loop import TuningRecipe, as_scenes, tune_reader
 from .weights import can_load_reader, with_weights
@@ -67,6 +67,7 @@ def tune_numbers(
     recipe = TuningRecipe(epochs, seed, start=start.graphs[READER])
     _check_destination(out, start)
     usable, skipped = load_cells(cells, split)
+    refuse_untyped_cells(usable, before)
     training, held_out = split_cells(usable)
 
     engine = NumberEngine(start, {CPU: {}})
@@ -123,7 +124,7 @@ def _warn_of_doubts(measured: dict[str, Any] | None) -> None:
     sure = measured["after"].get("sure", {"images": 0, "is_enough": False})
     if not sure["is_enough"]:
         log.warning(
-            f"Too few cells to tell where 99% are right: that takes a run of 99 held-out cells "
-            f"with no mistake, from the most confident down, and there are {sure['images']}. "
-            "Tune again with more cells before you accept readings unchecked"
+            "Too few cells to tell where 99% are right: the 99 most confident held-out cells must "
+            f"all be right, and only the first {sure['images']} can be counted. "
+            "Tune again with more cells, about 1,000, before you accept readings unchecked"
         )
