@@ -11,7 +11,8 @@ import pytest
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from runtime import Classifier, ImageError, InputError
+from runtime import Classifier, ImageError, InputError, Prediction
+from runtime.picture_averaging import blend
 from runtime.readers import read
 from support import DATA, masks_of, whole_digits
 
@@ -196,3 +197,10 @@ def test_on_mnist_test_it_is_near_the_better_model(mnist_folder, kind):
 def test_most_of_mnist_never_reaches_digits(mnist_folder):
     shares = AUTO.explain(read(mnist_folder, "test").images)
     assert 0.05 < shares["digits"].any(axis=1).mean() < 0.3
+
+
+def test_a_badly_cropped_grid_cannot_veto_the_line_reader():
+    certain = np.eye(10, dtype=np.float32)[[3]]
+    prediction = Prediction(np.array([3]), certain, certain.copy(), {})
+    blend(prediction, np.float32([[0.02 / 9] * 9 + [0.98]]))
+    assert prediction.digits.tolist() == [9]

@@ -284,3 +284,13 @@ def test_any_array_gets_a_sound_reading(size, channels, seed):
     left, top, right, bottom = reading.box or (0, 0, 0, 0)
     assert 0 <= left <= right <= size[0]
     assert 0 <= top <= bottom <= size[1]
+
+
+def test_a_number_in_a_long_strip_gets_a_tight_box():
+    number = printed("73")
+    for left in range(100, 3800, 700):
+        strip = Image.new(number.mode, (4000, number.height), "white")
+        strip.paste(number, (left, 0))
+        [reading], [alone] = READER.read(strip), READER.read(number)
+        assert reading.text == "73"
+        assert reading.box[0] - left == pytest.approx(alone.box[0], abs=8)
