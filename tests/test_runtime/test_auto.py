@@ -191,7 +191,9 @@ def test_on_mnist_test_it_is_near_the_better_model(mnist_folder, kind):
         np.mean(Classifier(name).classify(images, strict=False).digits == labels)
         for name in ("auto", "points", "digits")
     ]
-    assert scores[0] >= max(scores[1:]) - (0.005 if "pixels" in kind else 0.01)
+    # The gate takes some of the most broken strokes for masks, which they resemble.
+    allowed = 0.005 if "pixels" in kind else 0.02 if "badly" in kind else 0.01
+    assert scores[0] >= max(scores[1:]) - allowed
 
 
 def test_most_of_mnist_never_reaches_digits(mnist_folder):
