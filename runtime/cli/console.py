@@ -69,6 +69,7 @@ def launch(main: Callable[[], int]) -> NoReturn:
     gc.set_threshold(50_000)
     _set_up_streams()
     warnings.filterwarnings("ignore", module="PIL")  # They concern only metadata.
+    warnings.filterwarnings("ignore", module="sklearn.experimental")  # skl2onnx imports from it.
     signal.signal(signal.SIGTERM, _stop)
     try:
         code = main()

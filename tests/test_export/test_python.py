@@ -87,7 +87,7 @@ def test_a_search_tunes_the_recipe_and_its_best_is_saved(tmp_path):
     rows, text = MASKS.reshape(-1, 784), LABELS.astype(str)
     grid = {"density_weight": np.array([1, 50])}
     search = GridSearchCV(
-        export.EnsembleClassifier(blur_svc_c=3), grid, cv=[(range(200), range(200, 700))]
+        export.EnsembleClassifier(blur_svc_c=3), grid, cv=[(np.arange(200), np.arange(200, 700))]
     )
     search.fit(rows[:700], text[:700])
     for weight, score in zip([1, 50], search.cv_results_["mean_test_score"], strict=True):

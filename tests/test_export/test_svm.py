@@ -1,5 +1,7 @@
 """`convert_svm` against scikit-learn, on rows that its parity check has not seen."""
 
+from dataclasses import replace
+
 import numpy as np
 import onnx
 import pandas as pd
@@ -37,6 +39,7 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from export.convert.svm import convert_svm
 from export.convert.svm.decision import svm_outputs
+from export.convert.svm.steps import transformer_dispatch
 from runtime.errors import CheckError, InputError
 from support import python
 from svm_support import BINARY, CLASSES, ROWS, VALUES, WORDS, check, run
@@ -268,8 +271,11 @@ def test_a_graph_that_disagrees_is_never_returned(step, monkeypatch):
 
 
 def test_a_step_that_errs_only_beyond_the_sample_fails_the_parity_check(monkeypatch):
-    # That leaves the step to skl2onnx's converter, which ignores signs.
-    monkeypatch.setattr("export.convert.svm.steps.transformer_dispatch.Normalizer", None)
+    def without_signs(node, norm, rows):
+        return add_normalizer(node, norm, replace(rows, name=node("Abs", rows.name)))
+
+    add_normalizer = transformer_dispatch._add_normalizer
+    monkeypatch.setattr(transformer_dispatch, "_add_normalizer", without_signs)
     model = make_pipeline(Normalizer("max"), SVC()).fit(abs(ROWS), CLASSES)
     with pytest.raises(CheckError, match="rows made up"):
         convert_svm(model, abs(ROWS[:20]))

@@ -178,7 +178,15 @@ def test_a_forest_sends_missing_values_its_own_way(fitted_on, dtype):
 
 
 def test_the_parity_check_tries_missing_values_that_the_sample_lacks(monkeypatch):
-    monkeypatch.setattr(skl2onnx_fallback, "route_missing_values", lambda *_: None)
+    def with_nan_going_right(*arguments, **keywords):
+        model = inline(*arguments, **keywords)
+        for field in (field for node in model.graph.node for field in node.attribute):
+            if field.name == "nodes_missing_value_tracks_true":
+                field.ints[:] = [0] * len(field.ints)
+        return model
+
+    inline = skl2onnx_fallback.inline_local_functions
+    monkeypatch.setattr(skl2onnx_fallback, "inline_local_functions", with_nan_going_right)
     with pytest.raises(CheckError, match="RandomForestClassifier, on rows with missing values"):
         convert_svm(vote().fit(ROWS, CLASSES), ROWS[:20])
 

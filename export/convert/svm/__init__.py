@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import onnx
 
 
-def convert_svm(model: Any, sample: Any) -> onnx.ModelProto:
+def convert_svm(model: Any, sample: Any) -> "onnx.ModelProto":  # noqa: UP037 - for `inspect`.
     """Convert a fitted SVM to ONNX, and check that the graph's outputs match scikit-learn's.
 
     The graph computes in float32 where that is exact enough, and otherwise in float64.

@@ -19,7 +19,7 @@ from ..graph.graph_builder import FLOAT32, FLOAT64, TEXT, GraphBuilder, Tensor
 from ..graph.non_finite_rows import track_finite_inputs
 from ..graph.output_tensors import AddModel, Outputs, label_array, two_class_scores
 from ..graph.skl2onnx_adapter import open_session, operator_inputs, tensor_of, type_of
-from .tree_missing_values import route_missing_values, with_finite_thresholds
+from .tree_missing_values import with_finite_thresholds
 
 _MOST_QUANTILES = 400
 
@@ -134,7 +134,6 @@ def _add_stock(
                 **settings,
             )
             converted = inline_local_functions(converted, convert_version=True)
-            route_missing_values(converted.graph, model)
             open_session(converted)
             if converted.functions:
                 raise NotImplementedError("its graph calls functions that cannot be inlined")
